@@ -3,7 +3,7 @@ import { Approval } from './approvals.ts';
 import { Id, Timestamp } from './common.ts';
 import { AccountScope } from './connectors.ts';
 import { AssistantMessage, Attachment, NoteMessage, ToolMessage, UserMessage } from './messages.ts';
-import { PauseReason } from './runs.ts';
+import { RunPause } from './runs.ts';
 import { BudgetState } from './usage.ts';
 
 const origin = { runId: Id, conversationId: Id };
@@ -14,7 +14,7 @@ const approval = { approvalId: Id, approval: Approval };
 export const LoggedEvent = z
   .discriminatedUnion('type', [
     z.object({ type: z.literal('run.started'), ...logged, memberId: Id }),
-    z.object({ type: z.literal('run.paused'), ...logged, reason: PauseReason }),
+    z.object({ type: z.literal('run.paused'), ...logged, reason: RunPause }),
     z.object({ type: z.literal('run.resumed'), ...logged, memberId: Id }),
     z
       .object({

@@ -17,10 +17,10 @@ export const WaitingOn = z
   .describe('`service` is one of our own, such as the object store.');
 export type WaitingOn = z.infer<typeof WaitingOn>;
 
-export const PauseReason = z
+export const RunPause = z
   .enum(['workspace', 'restore'])
   .describe('An operator has paused its workspace, or it was open in a restored backup and has to be resumed.');
-export type PauseReason = z.infer<typeof PauseReason>;
+export type RunPause = z.infer<typeof RunPause>;
 
 export const Run = z
   .object({
@@ -35,7 +35,7 @@ export const Run = z
     status: RunStatus,
     stopping: z.boolean(),
     waitingOn: WaitingOn.nullable(),
-    paused: PauseReason.nullable(),
+    paused: RunPause.nullable(),
     steps: z.number().describe('How many replies the model has given.'),
     error: z.string().nullable(),
     errorCode: z.string().nullable(),

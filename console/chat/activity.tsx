@@ -1,6 +1,6 @@
 import { Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PauseReason } from '../../client/index.ts';
+import type { RunPause } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useMe } from '../app/session.tsx';
@@ -40,7 +40,7 @@ export function Activity({ timeline }: { timeline: Timeline }): ReactNode {
   );
 }
 
-function Paused({ run, reason }: { run: ActiveRun; reason: PauseReason }): ReactNode {
+function Paused({ run, reason }: { run: ActiveRun; reason: RunPause }): ReactNode {
   const [t, client] = [useStrings(), useClient()];
   const { member } = useMe();
   const resume = useAction(() => client.runs.resume(run.id));

@@ -1,5 +1,5 @@
 import { sql, type UpdateObject } from 'kysely';
-import type { PauseReason } from '../../contracts/runs.ts';
+import type { RunPause } from '../../contracts/runs.ts';
 import type { RunRef } from '../../contracts/workflows.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
 import type { Database, Row, Tables, Transaction } from '../platform/database.ts';
@@ -15,10 +15,10 @@ export type ActiveRun = Row<'runs'> &
   Pick<
     Row<'conversations'>,
     'sandboxId' | 'lastSeq' | 'rewound' | 'kind' | 'role' | 'compactionWanted' | 'skills' | 'modelChoice'
-  > & { pause: PauseReason | null };
+  > & { pause: RunPause | null };
 
 /** Why the run in `runs` must not go on, if it must not. */
-export const PAUSE = sql<PauseReason | null>`case
+export const PAUSE = sql<RunPause | null>`case
   when (select unconfirmed from runs root where root.id = coalesce(runs.root_run_id, runs.id)) then 'restore'
   when (select paused_at is not null from workspaces where workspaces.id = runs.workspace_id) then 'workspace'
 end`;
