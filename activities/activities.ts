@@ -7,6 +7,7 @@ import { prepareFiles } from '../core/agent/prepare-files.ts';
 import { learnFromRun, recordRun } from '../core/agent/reflection.ts';
 import { runTool } from '../core/agent/run-tool.ts';
 import { writeTitle } from '../core/agent/titles.ts';
+import { fireSchedule } from '../core/automations/fire-schedule.ts';
 import { testInSandbox } from '../core/connectors/test.ts';
 import { failOperation, performOperation } from '../core/sandboxes/operations.ts';
 import { attempt, attemptForRun, routed } from './attempt.ts';
@@ -26,6 +27,7 @@ export function createActivities(agent: Agent): Activities {
     recordRun: ({ runId }) => attempt(agent, { recordFailure: async () => {} }, () => recordRun(agent, runId)),
     learnFromRun: ({ runId }) =>
       attempt(agent, { recordFailure: async () => {} }, (current) => learnFromRun(agent, runId, current)),
+    fireSchedule: (waking) => attempt(agent, { recordFailure: async () => {} }, () => fireSchedule(agent, waking)),
     operateSandbox: ({ operationId }) =>
       attempt(agent, { recordFailure: ({ error }) => failOperation(agent.db, operationId, error) }, () =>
         routed(performOperation({ ...agent, testConnector: (...test) => testInSandbox(agent, ...test) }, operationId)),

@@ -9,6 +9,8 @@ import { createConnectors } from '../core/agent/connectors.ts';
 import { createSetups } from '../core/agent/setup.ts';
 import { createTranscripts } from '../core/agent/transcript.ts';
 import { emailApprovers } from '../core/approvals/emails.ts';
+import { automationChores } from '../core/automations/chores.ts';
+import { createScheduleTool } from '../core/automations/schedule-tool.ts';
 import { sweepUploads } from '../core/conversations/uploads.ts';
 import { embedInBackground } from '../core/memory/search/embed-passages.ts';
 import { createEmbedder } from '../core/models/embeddings/embedder.ts';
@@ -51,7 +53,7 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
     sandboxes,
     openWeb: createWeb(services),
     connectors,
-    setups: createSetups(services.db, tools, connectors),
+    setups: createSetups(services.db, [...tools, createScheduleTool(services)], connectors),
     models: createGateway(services, createModel(config, log)),
     transcripts: createTranscripts(services.db),
   });
@@ -89,6 +91,7 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
   void repeatChores(
     [
       ...sandboxes.chores,
+      ...automationChores(services, sendMail),
       closeAbandonedRuns(services),
       presence.chore,
       embedInBackground({ db: services.db, embedder }, ending.signal),

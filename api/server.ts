@@ -13,12 +13,14 @@ import { agentRoutes } from './routes/agent.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
+import { automationRoutes } from './routes/automations.ts';
 import { connectorGrantRoutes } from './routes/connector-grants.ts';
 import { connectorRoutes } from './routes/connectors.ts';
 import { conversationRoutes } from './routes/conversations.ts';
 import { fileRoutes } from './routes/files.ts';
 import { groupRoutes } from './routes/groups.ts';
 import { healthRoutes } from './routes/health.ts';
+import { hookRoutes } from './routes/hooks.ts';
 import { invitationRoutes } from './routes/invitations.ts';
 import { keyRoutes } from './routes/keys.ts';
 import { knowledgeRoutes } from './routes/knowledge.ts';
@@ -33,14 +35,17 @@ import { personaRoutes } from './routes/persona.ts';
 import { policyRoutes } from './routes/policy.ts';
 import { runRoutes } from './routes/runs.ts';
 import { sandboxRoutes } from './routes/sandboxes.ts';
+import { scheduleRoutes } from './routes/schedules.ts';
 import { secretRoutes } from './routes/secrets.ts';
 import { shareRoutes } from './routes/shares.ts';
 import { signInRoutes } from './routes/sign-in.ts';
 import { skillRoutes, skillUploadRoutes } from './routes/skills.ts';
 import { topicRoutes } from './routes/topics.ts';
+import { triggerRoutes } from './routes/triggers.ts';
 import { uploadRoutes } from './routes/uploads.ts';
 import { usageRoutes } from './routes/usage.ts';
 import { webSearchRoutes } from './routes/web-search.ts';
+import { webhookRoutes } from './routes/webhooks.ts';
 import { workspaceFileRoutes } from './routes/workspace-file.ts';
 import { workspaceRoutes } from './routes/workspaces.ts';
 import { serveTemporalUi } from './temporal-ui.ts';
@@ -73,6 +78,11 @@ const RESOURCES = [
   secretRoutes,
   connectorRoutes,
   connectorGrantRoutes,
+  automationRoutes,
+  scheduleRoutes,
+  triggerRoutes,
+  hookRoutes,
+  webhookRoutes,
   auditRoutes,
   operationsRoutes,
   workspaceFileRoutes,

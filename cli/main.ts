@@ -20,13 +20,16 @@ import { addNetworkCommands } from './commands/network.ts';
 import { addOperationsCommands } from './commands/operations.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSandboxCommands } from './commands/sandbox.ts';
+import { addScheduleCommands } from './commands/schedules.ts';
 import { addSecretCommands } from './commands/secrets.ts';
 import { addSkillCommands } from './commands/skills.ts';
 import { addStatusCommand } from './commands/status.ts';
 import { addTokenCommand } from './commands/token.ts';
+import { addTriggerCommands } from './commands/triggers.ts';
 import { addUpCommand } from './commands/up.ts';
 import { addUsageCommands } from './commands/usage.ts';
 import { addWebSearchCommands } from './commands/web-search.ts';
+import { addWebhookCommands } from './commands/webhooks.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 import { addWorkspaceFileCommands } from './commands/workspace-file.ts';
 import { addWorkspaceCommands } from './commands/workspaces.ts';
@@ -40,6 +43,9 @@ const COMMANDS = [
   addFileCommands,
   addSandboxCommands,
   addConversationCommands,
+  addScheduleCommands,
+  addTriggerCommands,
+  addWebhookCommands,
   addMemoryCommands,
   addKnowledgeCommands,
   addMemberCommands,

@@ -22,12 +22,19 @@ export function readVariable(name: string, place = ''): string {
   return value;
 }
 
-/** Puts a value in place of each `fromEnv` and `keyFromEnv`. The server judges everything else. */
+/** Puts a value in place of each `fromEnv`, `keyFromEnv` and `secretFromEnv`. The server judges everything else. */
 export function withSecretValues(file: WorkspaceFile): WorkspaceFile {
   const filled = { ...file };
   if (Array.isArray(file.secrets))
     filled.secrets = file.secrets.map((secret: unknown, index) => fill(secret, `secrets.${index}`, 'fromEnv', 'value'));
   if (file.webSearch) filled.webSearch = fill(file.webSearch, 'webSearch', 'keyFromEnv', 'key');
+  for (const section of ['triggers', 'webhooks']) {
+    const entries = file[section];
+    if (Array.isArray(entries))
+      filled[section] = entries.map((entry: unknown, index) =>
+        fill(entry, `${section}.${index}`, 'secretFromEnv', 'secret'),
+      );
+  }
   return filled;
 }
 

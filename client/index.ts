@@ -2,6 +2,14 @@ import { account, type Account } from './account.ts';
 import { agent, type AgentSetup } from './agent.ts';
 import { approvals, policy, type Approvals, type PolicyRules } from './approvals.ts';
 import { audit, type Audit } from './audit.ts';
+import {
+  automationNotices,
+  schedules,
+  triggers,
+  type AutomationNotices,
+  type Schedules,
+  type Triggers,
+} from './automations.ts';
 import { connectors, type Connectors } from './connectors.ts';
 import { conversations, type Conversations } from './conversations.ts';
 import { files, type Files } from './files.ts';
@@ -19,12 +27,14 @@ import { invitations, keys, members, type Invitations, type Keys, type Members }
 import { topics, type Topics } from './topics.ts';
 import { usage, type Spending } from './usage.ts';
 import { webSearch, type WebSearch } from './web-search.ts';
+import { webhooks, type Webhooks } from './webhooks.ts';
 import { persona, workspaces, type Personas, type Workspaces } from './workspaces.ts';
 
 export type * from '../contracts/agent.ts';
 export type * from '../contracts/approvals.ts';
 export type * from '../contracts/artifacts.ts';
 export type * from '../contracts/audit.ts';
+export type * from '../contracts/automations.ts';
 export type * from '../contracts/connectors.ts';
 export type * from '../contracts/conversations.ts';
 export type * from '../contracts/events.ts';
@@ -37,13 +47,16 @@ export type * from '../contracts/plans.ts';
 export type * from '../contracts/policy.ts';
 export type * from '../contracts/runs.ts';
 export type * from '../contracts/sandboxes.ts';
+export type * from '../contracts/schedules.ts';
 export type * from '../contracts/secrets.ts';
 export type * from '../contracts/models.ts';
 export type * from '../contracts/sign-in.ts';
 export type * from '../contracts/skills.ts';
 export type * from '../contracts/tenancy.ts';
+export type * from '../contracts/triggers.ts';
 export type * from '../contracts/usage.ts';
 export type * from '../contracts/web.ts';
+export type * from '../contracts/webhooks.ts';
 export type * from '../contracts/workspace-file.ts';
 export type { Page } from '../contracts/common.ts';
 export type { ToolView } from '../contracts/tool-views.ts';
@@ -65,6 +78,10 @@ export interface Client {
   secrets: Secrets;
   skills: Skills;
   connectors: Connectors;
+  automations: AutomationNotices;
+  schedules: Schedules;
+  triggers: Triggers;
+  webhooks: Webhooks;
   audit: Audit;
   memory: Memories;
   knowledge: Knowledge;
@@ -97,6 +114,10 @@ export function createClient(options: ClientOptions): Client {
     secrets: secrets(http),
     skills: skills(http),
     connectors: connectors(http),
+    automations: automationNotices(http),
+    schedules: schedules(http),
+    triggers: triggers(http),
+    webhooks: webhooks(http),
     audit: audit(http),
     memory: memory(http),
     knowledge: knowledge(http),

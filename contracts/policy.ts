@@ -51,7 +51,7 @@ export const Finding = z
     action: PolicyAction,
     scope: PolicyScope,
     basis: z
-      .enum(['command', 'tool', 'default', 'unclear', 'network', 'limit'])
+      .enum(['command', 'tool', 'default', 'unclear', 'network', 'limit', 'built-in'])
       .describe('`unclear`: what would run cannot be told from the text, and some rule restricts commands.'),
     match: z.string().describe("The rule's pattern, or what was matched where no rule applies."),
     reason: z.string().optional(),

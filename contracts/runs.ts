@@ -9,7 +9,8 @@ const MAX_SCHEMA_LENGTH = 20_000;
 export const RunStatus = z.enum(['queued', 'running', 'completed', 'failed', 'stopped']);
 export type RunStatus = z.infer<typeof RunStatus>;
 
-export const RunTrigger = z.enum(['api', 'cli', 'console']);
+const ClientTrigger = z.enum(['api', 'cli', 'console']);
+export const RunTrigger = z.enum([...ClientTrigger.options, 'schedule', 'trigger']);
 export type RunTrigger = z.infer<typeof RunTrigger>;
 
 export const WaitingOn = z
@@ -52,7 +53,7 @@ const Task = z
   .regex(/\S/, 'The task is empty. Say what the agent should do.');
 
 const sending = {
-  trigger: RunTrigger.default('api'),
+  trigger: ClientTrigger.default('api'),
   idempotencyKey: z.string().min(1).max(200).optional().describe('A repeat with the same key starts nothing new.'),
 };
 

@@ -85,6 +85,12 @@ export interface RunClosing extends RunRef {
 /** An activity that needs a sandbox either did its work, or names the task queue of the host that can. */
 export type Routed<Result> = { result: Result } | { sandboxQueue: string };
 
+export interface ScheduleWaking {
+  scheduleId: string;
+  /** By Temporal's clock, in milliseconds. */
+  time?: number;
+}
+
 export interface Activities {
   callModel(step: StepRef & Signalled): Promise<StepPlan>;
   compact(step: StepRef): Promise<void>;
@@ -96,5 +102,6 @@ export interface Activities {
   writeTitle(conversation: { conversationId: string }): Promise<void>;
   recordRun(run: { runId: string }): Promise<{ learn: boolean }>;
   learnFromRun(run: { runId: string }): Promise<void>;
+  fireSchedule(waking: ScheduleWaking): Promise<void>;
   operateSandbox(operation: { operationId: string }): Promise<Routed<void>>;
 }

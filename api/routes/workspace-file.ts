@@ -1,6 +1,10 @@
 import { AppliedFile, WorkspaceFile } from '../../contracts/workspace-file.ts';
+import { AUTOMATION_SECTIONS } from '../../core/automations/sections.ts';
 import { applyWorkspaceFile, exportWorkspaceFile } from '../../core/operations/workspace-file/apply.ts';
+import { SECTIONS } from '../../core/operations/workspace-file/sections.ts';
 import type { Routes } from '../routes.ts';
+
+const ALL_SECTIONS = [...SECTIONS, ...AUTOMATION_SECTIONS];
 
 export const workspaceFileRoutes: Routes = (api, services) => {
   api.get(
@@ -12,7 +16,7 @@ export const workspaceFileRoutes: Routes = (api, services) => {
         response: { 200: WorkspaceFile },
       },
     },
-    ({ actor }) => exportWorkspaceFile(services, actor),
+    ({ actor }) => exportWorkspaceFile(services, actor, ALL_SECTIONS),
   );
 
   api.patch(
@@ -25,6 +29,6 @@ export const workspaceFileRoutes: Routes = (api, services) => {
         response: { 200: AppliedFile },
       },
     },
-    ({ actor, body }) => applyWorkspaceFile(services, actor, body),
+    ({ actor, body }) => applyWorkspaceFile(services, actor, body, ALL_SECTIONS),
   );
 };

@@ -10,7 +10,7 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
         const named = basis === 'command' || basis === 'tool' || basis === 'default';
         const terms = [
           approvals > 1 && t.needs(approvals),
-          basis !== 'limit' && approvers?.join(', '),
+          basis !== 'limit' && basis !== 'built-in' && approvers?.join(', '),
           barRequester && t.notRequester,
         ];
         const detail = [reason, ...terms].filter(Boolean).join(' · ');

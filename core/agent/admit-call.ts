@@ -1,3 +1,4 @@
+import type { Finding, Policies, Verdict } from '../../contracts/policy.ts';
 import type { CallRef, Signalled, Wait } from '../../contracts/workflows.ts';
 import { findApproval, findUnapproved, requestApproval, type ApprovalRow } from '../approvals/approvals.ts';
 import { describeRefusal } from '../approvals/votes.ts';
@@ -52,7 +53,7 @@ export async function admitCall(
   if (bySkills) return bySkills;
 
   const gated = toGatedCall(checked.tool.name, checked.input);
-  const { action, findings } = judge(await getPolicies(db, run), gated);
+  const { action, findings } = judgeCall(await getPolicies(db, run), checked);
   if (action === 'allow') return admitted;
   if (action === 'deny') {
     const { workspaceId, memberId } = run;
@@ -73,6 +74,20 @@ export async function admitCall(
   if (problem) return { refusal: `Not run: ${problem}` };
   const asked = await findOpenCall(db, call.id);
   return asked ? admitCall(agent, ref, run, asked, tools) : { refusal: 'Not run.' };
+}
+
+function judgeCall(policies: Policies, { tool, input }: Pick<Admitted, 'tool' | 'input'>): Omit<Verdict, 'commands'> {
+  const verdict = judge(policies, toGatedCall(tool.name, input));
+  if (!tool.confirmation || verdict.action === 'deny') return verdict;
+  const own: Finding = {
+    action: 'confirm',
+    scope: 'workspace',
+    basis: 'built-in',
+    match: tool.name,
+    reason: tool.confirmation,
+    approvers: ['requester'],
+  };
+  return { action: 'confirm', findings: [own, ...verdict.findings.filter(({ action }) => action === 'confirm')] };
 }
 
 /** Asks about every call of the reply that needs it, so that nobody has to come back for each. */
@@ -105,7 +120,7 @@ async function requestForReply(
     const earlier = call.approvalId ? await findApproval(tx, call.approvalId) : undefined;
     const checked = tools.check(approvedCall(earlier) ?? call);
     if (!checked.tool) continue;
-    const { action, findings } = judge(policies, toGatedCall(checked.tool.name, checked.input));
+    const { action, findings } = judgeCall(policies, checked);
     if (action !== 'confirm' || (await findUnapproved(tx, runId, findings, earlier)).length === 0) continue;
     const input = checked.input as Record<string, unknown>;
     try {

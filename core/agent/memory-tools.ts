@@ -1,4 +1,5 @@
 import type { Memory, MemoryScope } from '../../contracts/memory.ts';
+import type { Message } from '../../contracts/messages.ts';
 import { readerOfRun, type Reader } from '../memory/access.ts';
 import { search } from '../memory/find.ts';
 import { addMemory, changeMemory, deleteMemory, getMemory } from '../memory/memories.ts';
@@ -7,6 +8,7 @@ import type { Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { RunMemory } from '../tools/tool.ts';
+import { withoutUntrusted } from '../web/untrusted.ts';
 import type { ActiveRun } from './active-run.ts';
 import type { Agent } from './agent.ts';
 
@@ -85,11 +87,16 @@ async function speaksForPerson({ db, transcripts }: Agent, run: ActiveRun, text?
   const messages = entries.map(({ message }) => message);
   const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []));
   const inward = new Set(calls.filter(({ name }) => INWARD_TOOLS.has(name)).map(({ id }) => id));
-  if (messages.every((message) => message.role !== 'tool' || inward.has(message.callId))) return true;
+  const isFromOutside = (message: Message): boolean =>
+    message.role === 'tool' ? !inward.has(message.callId) : withoutUntrusted(message.text) !== message.text;
+  if (!messages.some(isFromOutside)) return true;
   if (text === undefined) return false;
 
   const said = entries.filter(({ runId, message }) => runId === run.id && message.role === 'user');
-  const [own = [], theirs = []] = await termsOf(db, [text, said.map(({ message }) => message.text).join('\n')]);
+  const [own = [], theirs = []] = await termsOf(db, [
+    text,
+    said.map(({ message }) => withoutUntrusted(message.text)).join('\n'),
+  ]);
   const heard = new Set(theirs);
   return own.length > 0 && own.filter((term) => heard.has(term)).length >= own.length * QUOTED_SHARE;
 }

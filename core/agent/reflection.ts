@@ -8,6 +8,7 @@ import type { Row, Transaction } from '../platform/database.ts';
 import { enqueue } from '../platform/outbox.ts';
 import { loadRedactor } from '../secrets/redactor.ts';
 import { findActor } from '../tenancy/actor.ts';
+import { withoutUntrusted } from '../web/untrusted.ts';
 import { workflowIdOf } from './active-run.ts';
 import type { Agent, Attempt } from './agent.ts';
 import { shorten } from './context.ts';
@@ -52,7 +53,7 @@ export async function learnFromRun(agent: Agent, runId: string, { signal }: Atte
   const own = messages.filter(({ details }) => 'memberId' in details && details.memberId === actor.memberId);
   if (own.length === 0) return;
   const { redact } = await loadRedactor(agent, run);
-  const said = shorten(redact.text(own.map(({ text }) => text).join('\n\n')), SAID_BYTES);
+  const said = shorten(redact.text(own.map(({ text }) => withoutUntrusted(text)).join('\n\n')), SAID_BYTES);
   const call: ModelCall = {
     workspaceId: run.workspaceId,
     memberId: run.memberId,

@@ -62,6 +62,7 @@ export async function runTool(
   using deltas = openDeltas(db, { ...target, attempt: attempt.number });
   const { secrets, redact } = await loadRedactor(agent, run);
   const common: CallContext = {
+    caller: { workspaceId, memberId, conversationId, callId: call.id },
     web: agent.openWeb({ workspaceId, memberId, sandboxId, runId: run.id }, attempt.signal),
     room: call.resultLimit - Buffer.byteLength(admission.preface),
     memory: memoryOfRun(agent, run, redact),

@@ -9,6 +9,7 @@ import { createToolbox, type Toolbox } from '../tools/toolbox.ts';
 import { rootOf, type ActiveRun } from './active-run.ts';
 import { narrowToRole, type Connectors } from './connectors.ts';
 import type { StoredSetup } from './entities.ts';
+import { isAttended } from './memory-tools.ts';
 import { composePrompt } from './prompt.ts';
 import { allRoles, DEFAULT_ROLE } from './roles.ts';
 import { getAgentSettings } from './settings.ts';
@@ -73,6 +74,7 @@ async function compose(db: Database, run: ActiveRun, available: Tool[], connecto
   const skills = await skillsOfRole(db, role, parent?.skills, enabled);
   const tools = available
     .filter(({ name }) => name !== 'load_skill' || skills.some(({ manual }) => !manual))
+    .filter(({ attendedOnly }) => !attendedOnly || isAttended(run))
     .filter(({ name, leadOnly }) => (parent ? !leadOnly && parent.tools.includes(name) : true))
     .map(({ name }) => name)
     .filter((name) => role.tools?.some((pattern) => matchesWildcard(pattern, name)) ?? true)

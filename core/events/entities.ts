@@ -1,5 +1,7 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { DeltaChannel, LoggedEvent } from '../../contracts/events.ts';
+import type { RunTrigger } from '../../contracts/runs.ts';
+import type { WebhookEvent } from '../../contracts/webhooks.ts';
 import { Conversation } from '../conversations/entities.ts';
 import type { TableOf } from '../platform/database.ts';
 
@@ -41,9 +43,27 @@ export const Delta = defineEntity({
   },
 });
 
+/** A run's start or end, or an approval's, until what is outside its conversation has heard of it. */
+export const Milestone = defineEntity({
+  name: 'Milestone',
+  tableName: 'milestones',
+  properties: {
+    id: p.bigint('number').primary().autoincrement(),
+    workspaceId: p.text(),
+    conversationId: p.text(),
+    runId: p.text(),
+    memberId: p.text(),
+    trigger: p.text().$type<RunTrigger>(),
+    type: p.text().$type<WebhookEvent>(),
+    data: p.json<Record<string, unknown>>(),
+    createdAt: p.datetime().defaultRaw('now()'),
+  },
+});
+
 declare module '../platform/database.ts' {
   interface Tables {
     events: TableOf<typeof Event>;
+    milestones: TableOf<typeof Milestone>;
     deltas: TableOf<typeof Delta>;
   }
 }

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { LoggedEvent } from '../../contracts/events.ts';
 import type { NewMessage } from '../conversations/messages.ts';
 import { jsonb, type Row, type Transaction } from '../platform/database.ts';
+import { addMilestones } from './milestones.ts';
 
 type Payload<Event> = Event extends unknown ? Omit<Event, 'runId' | 'conversationId' | 'seq' | 'at'> : never;
 
@@ -60,6 +61,7 @@ export async function writeLog<T>(
     },
   });
   if (batch.events.length > 0) await store(tx, conversation, batch, seq);
+  await addMilestones(tx, conversation.id, batch.events);
   return result;
 }
 

@@ -18,8 +18,11 @@ import { beginConversation } from './open-conversation.ts';
 
 type Deps = Pick<Services, 'db' | 'outbox'>;
 
+/** Only Perdure itself can name the triggers that are no client's. */
+export type RunRequest = Omit<StartRun, 'trigger'> & { trigger: RunTrigger };
+
 /** The one way that work enters. Once this returns, the message takes effect whatever dies next. */
-export async function startRun(deps: Deps, actor: Actor, request: StartRun): Promise<StartedRun> {
+export async function startRun(deps: Deps, actor: Actor, request: RunRequest): Promise<StartedRun> {
   requireRole(actor, 'member', 'send a task');
   if (request.conversationId && request.role) {
     throw new Refusal('invalid', 'A conversation keeps the role that it began with. Start a new one for another role.');
@@ -28,16 +31,20 @@ export async function startRun(deps: Deps, actor: Actor, request: StartRun): Pro
     throw new Refusal('invalid', 'Name a conversation to continue or a topic to start one in, not both.');
   }
   if (request.resultSchema) await compileResultSchema(request.resultSchema);
-  return onceForKey(deps, actor, request, async (tx) => {
-    const conversation = request.conversationId
-      ? await getConversation(tx, actor, request.conversationId, { lock: true })
-      : await beginConversation(tx, actor, { topicId: request.topicId, role: request.role }, request.task);
-    if (request.conversationId) await nameAfterTask(tx, conversation, request.task);
-    const { model = conversation.modelChoice.model, effort = conversation.modelChoice.effort } = request;
-    if (request.model || request.effort) await chooseModel(tx, actor, conversation.id, { model, effort });
-    const attachments = await assignUploads(tx, actor, request.uploadIds, conversation.sandboxId);
-    return writeLog(tx, conversation, (log) => acceptMessage(log, actor, { ...request, attachments }));
-  });
+  return onceForKey(deps, actor, request, (tx) => startRunIn(tx, actor, request));
+}
+
+/** The same as part of the caller's commit, which then keeps it from happening twice. Flush the outbox afterwards. */
+export async function startRunIn(tx: Transaction, actor: Actor, request: RunRequest): Promise<StartedRun> {
+  requireRole(actor, 'member', 'send a task');
+  const conversation = request.conversationId
+    ? await getConversation(tx, actor, request.conversationId, { lock: true })
+    : await beginConversation(tx, actor, { topicId: request.topicId, role: request.role }, request.task);
+  if (request.conversationId) await nameAfterTask(tx, conversation, request.task);
+  const { model = conversation.modelChoice.model, effort = conversation.modelChoice.effort } = request;
+  if (request.model || request.effort) await chooseModel(tx, actor, conversation.id, { model, effort });
+  const attachments = await assignUploads(tx, actor, request.uploadIds, conversation.sandboxId);
+  return writeLog(tx, conversation, (log) => acceptMessage(log, actor, { ...request, attachments }));
 }
 
 interface Acceptance extends Pick<StartRun, 'resultSchema' | 'maxSteps'> {

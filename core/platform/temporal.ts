@@ -81,8 +81,15 @@ export function temporalUiUrl(config: Config): string | null {
   return config.TEMPORAL_UI_URL?.replace(/\/$/, '') ?? null;
 }
 
-export function workflowUrl(config: Config, workflowId: string): string | null {
+function pageUrl(config: Config, path: string): string | null {
   const root = temporalUiUrl(config);
-  if (!root) return null;
-  return `${root}/namespaces/${config.TEMPORAL_NAMESPACE}/workflows/${encodeURIComponent(workflowId)}`;
+  return root && `${root}/namespaces/${config.TEMPORAL_NAMESPACE}/${path}`;
+}
+
+export function workflowUrl(config: Config, workflowId: string): string | null {
+  return pageUrl(config, `workflows/${encodeURIComponent(workflowId)}`);
+}
+
+export function scheduleUrl(config: Config, scheduleId: string): string | null {
+  return pageUrl(config, `schedules/${encodeURIComponent(scheduleId)}`);
 }

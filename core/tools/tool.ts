@@ -85,6 +85,7 @@ export interface RunMemory {
 
 /** What every tool gets, whether or not it uses the sandbox. */
 export interface CallContext extends Pauses {
+  caller: { workspaceId: string; memberId: string; conversationId: string; callId: string };
   /** Under the workspace's network rules, as the run's member. */
   web: Web;
   /** How many bytes of this result the model will see uncut. */
@@ -118,6 +119,10 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   standsFor?(input: z.infer<Input>): { name: string; arguments: string };
   /** Sub-agents do not get it. */
   leadOnly?: boolean;
+  /** Neither do runs that no person started. */
+  attendedOnly?: boolean;
+  /** Why the member who asked must confirm each call, whatever the policy allows. */
+  confirmation?: string;
   /** One line for people. */
   title(input: z.infer<Input>): string;
   /** A thrown Refusal becomes a failed result that the model reads. */

@@ -11,3 +11,11 @@ export function disarm(text: string): string {
 export function markUntrusted(text: string): string {
   return `<untrusted>\n${disarm(text)}\n</untrusted>`;
 }
+
+/** What is left of a trigger's task is its owner's own words. */
+export function withoutUntrusted(text: string): string {
+  return text
+    .split('<untrusted>')
+    .map((part, index) => (index === 0 ? part : part.split('</untrusted>').slice(1).join(' ')))
+    .join(' ');
+}

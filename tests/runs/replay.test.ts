@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { Worker } from '@temporalio/worker';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import * as workflows from '../../workflows/index.ts';
 import { cast, delegate } from '../agent/support.ts';
 import { replayer } from '../support/replay.ts';
@@ -46,6 +46,9 @@ test('every workflow replays from the history that it has just written', async (
   await client.runs.stop(stopped!.runId);
   await stack.temporal.workflow.getHandle(terminated!.runId).terminate();
   await Promise.all([stopped!.ended(), terminated!.ended(), failed!.ended()]);
+  const { id: scheduleId } = await client.schedules.create({ name: 'Later', prompt: 'Look', at: '2099-01-01T00:00' });
+  await vi.waitFor(() => stack.temporal.schedule.getHandle(scheduleId).trigger(), { timeout: 90_000 });
+  await expect.poll(async () => (await stack.temporal.workflow.count(`WorkflowType = 'fireSchedule'`)).count).toBe(1);
   await client.sandboxes.operate((await client.sandboxes.list())[0]!.id, { kind: 'recycle' });
   await expect.poll(async () => (await stack.temporal.workflow.count(`ExecutionStatus = 'Running'`)).count).toBe(0);
 

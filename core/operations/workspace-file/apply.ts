@@ -9,13 +9,16 @@ export async function applyWorkspaceFile(
   { db, config, outbox }: Pick<Services, 'db' | 'config' | 'outbox'>,
   actor: Actor,
   file: WorkspaceFile,
+  sections = SECTIONS,
 ): Promise<AppliedFile> {
   requireRole(actor, 'admin', 'apply a workspace file');
-  const known = SECTIONS.map(({ name }) => name);
-  const given = SECTIONS.filter(({ name }) => Object.hasOwn(file, name)).map((section) => ({
-    section,
-    parsed: section.schema.safeParse(file[section.name]),
-  }));
+  const known = sections.map(({ name }) => name);
+  const given = sections
+    .filter(({ name }) => Object.hasOwn(file, name))
+    .map((section) => ({
+      section,
+      parsed: section.schema.safeParse(file[section.name]),
+    }));
   const problems = [
     ...Object.keys(file)
       .filter((name) => !known.includes(name))
@@ -36,9 +39,10 @@ export async function applyWorkspaceFile(
 export async function exportWorkspaceFile(
   { db, config }: Pick<Services, 'db' | 'config'>,
   actor: Actor,
+  sections = SECTIONS,
 ): Promise<WorkspaceFile> {
   requireRole(actor, 'admin', 'export the workspace file');
   const file: WorkspaceFile = {};
-  for (const section of SECTIONS) file[section.name] = await section.read({ db, actor, config });
+  for (const section of sections) file[section.name] = await section.read({ db, actor, config });
   return file;
 }

@@ -1,0 +1,64 @@
+import { useQuery } from '@tanstack/react-query';
+import { useParams } from '@tanstack/react-router';
+import { Zap } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { useAction } from '../app/action.ts';
+import { useClient } from '../app/client.tsx';
+import { useFormat } from '../app/format.ts';
+import { useCanWrite } from '../app/session.tsx';
+import { Button } from '../ui/index.ts';
+import { Controls } from './controls.tsx';
+import { DetailPage } from './frame.tsx';
+import { History, Overview, useIsOwner } from './overview.tsx';
+import { LIVE, REFRESH } from './queries.ts';
+import { ScheduleDialog } from './schedule-dialog.tsx';
+import { useStrings } from './strings.ts';
+import { useDescribeTiming } from './timing.tsx';
+
+export default function SchedulePage(): ReactNode {
+  const [t, { schedules }, format, describe] = [useStrings(), useClient(), useFormat(), useDescribeTiming()];
+  const { id } = useParams({ from: '/shell/schedules/$id' });
+  const query = useQuery({ queryKey: ['automations', 'schedules', id], queryFn: () => schedules.get(id), ...LIVE });
+  const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
+  const [editing, setEditing] = useState(false);
+  const run = useAction(() => schedules.run(id), REFRESH);
+  const rights = isOwner ? { onEdit: () => setEditing(true) } : { takeOver: () => schedules.takeOver(id) };
+  return (
+    <DetailPage
+      tab="schedules"
+      query={query}
+      actions={(schedule) => (
+        <>
+          {isOwner && (
+            <Button icon={Zap} busy={run.isPending} onClick={() => run.mutate()}>
+              {t.schedules.runNow}
+            </Button>
+          )}
+          {canWrite && <Controls tab="schedules" of={schedule} api={schedules} {...rights} />}
+        </>
+      )}
+    >
+      {(schedule) => {
+        const { definition, nextAt, temporalUrl } = schedule;
+        const facts = {
+          [t.schedules.when]: describe(definition),
+          [t.schedules.next]: nextAt && format.dateTime(nextAt),
+          [t.overlap]: t.overlaps[definition.overlap],
+          [t.schedules.catchUp]: t.schedules.catchUps[definition.catchUp],
+          Temporal: temporalUrl && (
+            <a href={temporalUrl} target="_blank" rel="noreferrer" className="text-accent hover:underline">
+              {t.schedules.openInTemporal}
+            </a>
+          ),
+        };
+        return (
+          <>
+            <Overview of={schedule} facts={facts} />
+            <History kind="schedule" id={schedule.id} />
+            {editing && <ScheduleDialog schedule={schedule} onClose={() => setEditing(false)} />}
+          </>
+        );
+      }}
+    </DetailPage>
+  );
+}

@@ -1,0 +1,92 @@
+import type { ReactNode } from 'react';
+import type { Conditions, CreatedTrigger, Signature, Trigger, TriggerDefinition } from '../../client/index.ts';
+import { useAction } from '../app/action.ts';
+import { useClient } from '../app/client.tsx';
+import { linesOf } from '../app/lines.ts';
+import { useCommonStrings } from '../app/strings.ts';
+import { Field, FormDialog, Input, Textarea } from '../ui/index.ts';
+import { LITERAL } from './frame.tsx';
+import { REFRESH } from './queries.ts';
+import { useStrings } from './strings.ts';
+import { Choice, readTask, TaskOptions, type ReadField } from './task-fields.tsx';
+
+interface TriggerDialogProps {
+  /** Without one, it adds. */
+  trigger?: Trigger;
+  onCreated?: (trigger: CreatedTrigger) => void;
+  onClose: () => void;
+}
+
+export function spellConditions(conditions: Conditions = {}): string[] {
+  return Object.entries(conditions).flatMap(([path, patterns]) => [patterns].flat().map((one) => `${path} = ${one}`));
+}
+
+function readConditions(text: string, complaint: (line: string) => string): Conditions {
+  const conditions = new Map<string, string[]>();
+  for (const line of linesOf(text)) {
+    const [, path, pattern = ''] = /^\s*([^=\s]+)\s*=(.*)$/.exec(line) ?? [];
+    if (!path) throw new Error(complaint(line));
+    conditions.set(path, [...(conditions.get(path) ?? []), pattern.trim()]);
+  }
+  return Object.fromEntries(conditions);
+}
+
+export function TriggerDialog({ trigger, onCreated, onClose }: TriggerDialogProps): ReactNode {
+  const [t, common, { triggers }] = [useStrings(), useCommonStrings(), useClient()];
+  const old = trigger?.definition;
+  const save = useAction(
+    async (text: ReadField) => {
+      const definition = {
+        ...readTask(text),
+        signature: text('signature') as Signature,
+        overlap: text('overlap') as TriggerDefinition['overlap'],
+        when: readConditions(text('when'), t.triggers.badCondition),
+        unless: readConditions(text('unless'), t.triggers.badCondition),
+        secret: text('secret') || undefined,
+      };
+      if (trigger) return void (await triggers.change(trigger.id, definition));
+      const created = await triggers.create(definition);
+      if (!definition.secret) onCreated?.(created);
+    },
+    { ...REFRESH, quiet: true },
+  );
+  const { allow, queue } = t.overlaps;
+  return (
+    <FormDialog
+      wide
+      title={trigger?.name ?? t.triggers.add}
+      action={common.save}
+      onSubmit={save.mutateAsync}
+      onClose={onClose}
+    >
+      <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
+        <Field label={t.name}>
+          <Input name="name" required autoComplete="off" defaultValue={old?.name} />
+        </Field>
+        <Choice label={t.triggers.signature} name="signature" value={old?.signature} options={t.triggers.signatures} />
+      </div>
+      <Field label={t.prompt} hint={t.triggers.promptHint}>
+        <Textarea name="prompt" required defaultValue={old?.prompt} />
+      </Field>
+      <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
+        {(['when', 'unless'] as const).map((name) => (
+          <Field key={name} label={t.triggers[name]} hint={t.triggers.conditionHints[name]}>
+            <Textarea
+              name={name}
+              rows={2}
+              className="font-mono text-xs"
+              defaultValue={spellConditions(old?.[name]).join('\n')}
+              {...LITERAL}
+            />
+          </Field>
+        ))}
+      </div>
+      <TaskOptions task={old}>
+        <Choice label={t.overlap} name="overlap" value={old?.overlap} options={{ allow, queue }} />
+        <Field label={t.secret} hint={t.triggers.secretHint}>
+          <Input name="secret" type="password" autoComplete="new-password" />
+        </Field>
+      </TaskOptions>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,101 @@
+import { useQuery } from '@tanstack/react-query';
+import { useParams } from '@tanstack/react-router';
+import { useState, type ReactNode } from 'react';
+import type { Firing } from '../../client/index.ts';
+import { useAction } from '../app/action.ts';
+import { useClient } from '../app/client.tsx';
+import { useCanWrite } from '../app/session.tsx';
+import { Button, CopyField, Dialog, Loaded, Section } from '../ui/index.ts';
+import { Controls } from './controls.tsx';
+import { DetailPage, Verbatim } from './frame.tsx';
+import { History, Overview, useIsOwner } from './overview.tsx';
+import { LIVE, REFRESH } from './queries.ts';
+import { useStrings } from './strings.ts';
+import { spellConditions, TriggerDialog } from './trigger-dialog.tsx';
+
+export default function TriggerPage(): ReactNode {
+  const [t, { triggers }] = [useStrings(), useClient()];
+  const { id } = useParams({ from: '/shell/triggers/$id' });
+  const query = useQuery({ queryKey: ['automations', 'triggers', id], queryFn: () => triggers.get(id), ...LIVE });
+  const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
+  const [editing, setEditing] = useState(false);
+  const [viewing, setViewing] = useState<Firing>();
+  const replay = useAction((firing: Firing) => triggers.replay(id, firing.id), REFRESH);
+  const rights = isOwner
+    ? { onEdit: () => setEditing(true), replaceSecret: () => triggers.replaceSecret(id) }
+    : { takeOver: () => triggers.takeOver(id) };
+  const discardAndResume = () => triggers.resume(id, { discardWaiting: true });
+  const eventActions = (firing: Firing): ReactNode => (
+    <div className="flex gap-1">
+      <Button variant="ghost" size="sm" onClick={() => setViewing(firing)}>
+        {t.triggers.view}
+      </Button>
+      {isOwner && (
+        <Button variant="ghost" size="sm" disabled={replay.isPending} onClick={() => replay.mutate(firing)}>
+          {t.triggers.replay}
+        </Button>
+      )}
+    </div>
+  );
+  return (
+    <DetailPage
+      tab="triggers"
+      query={query}
+      actions={(trigger) =>
+        canWrite && (
+          <Controls tab="triggers" of={trigger} api={triggers} discardAndResume={discardAndResume} {...rights} />
+        )
+      }
+    >
+      {(trigger) => {
+        const { signature, when, unless, overlap } = trigger.definition;
+        const facts = {
+          [t.triggers.signature]: t.triggers.signatures[signature],
+          [t.overlap]: t.overlaps[overlap],
+          [t.triggers.when]: spellConditions(when).join(', '),
+          [t.triggers.unless]: spellConditions(unless).join(', '),
+        };
+        return (
+          <>
+            <Overview of={trigger} facts={facts} />
+            <Section title={t.address} description={t.triggers.setUp[signature]}>
+              <CopyField label={t.address} value={trigger.url} />
+            </Section>
+            <History kind="trigger" id={trigger.id} more={[{ header: t.event, cell: eventActions }]} />
+            {editing && <TriggerDialog trigger={trigger} onClose={() => setEditing(false)} />}
+            {viewing && <EventDialog triggerId={id} firing={viewing} onClose={() => setViewing(undefined)} />}
+          </>
+        );
+      }}
+    </DetailPage>
+  );
+}
+
+function EventDialog({
+  triggerId,
+  firing,
+  onClose,
+}: {
+  triggerId: string;
+  firing: Firing;
+  onClose: () => void;
+}): ReactNode {
+  const [t, { triggers }] = [useStrings(), useClient()];
+  const event = useQuery({
+    queryKey: ['trigger-event', firing.id],
+    queryFn: () => triggers.event(triggerId, firing.id),
+  });
+  return (
+    <Dialog wide title={firing.eventType ?? t.event} description={firing.eventId} onClose={onClose}>
+      <Loaded query={event}>{({ body }) => <Verbatim>{indent(body)}</Verbatim>}</Loaded>
+    </Dialog>
+  );
+}
+
+function indent(body: string): string {
+  try {
+    return JSON.stringify(JSON.parse(body), null, 2);
+  } catch {
+    return body;
+  }
+}

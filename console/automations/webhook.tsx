@@ -1,0 +1,96 @@
+import { useQuery } from '@tanstack/react-query';
+import { useParams } from '@tanstack/react-router';
+import { Send } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Delivery } from '../../client/index.ts';
+import { useAction } from '../app/action.ts';
+import { useClient } from '../app/client.tsx';
+import { useFormat } from '../app/format.ts';
+import { Button, Empty, Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
+import { Controls } from './controls.tsx';
+import { DetailPage, Facts } from './frame.tsx';
+import { LIVE, REFRESH, useLog } from './queries.ts';
+import { StatusBadge } from './status.tsx';
+import { useStrings } from './strings.ts';
+import { WebhookDialog } from './webhook-dialog.tsx';
+
+export default function WebhookPage(): ReactNode {
+  const [t, { webhooks }] = [useStrings(), useClient()];
+  const { id } = useParams({ from: '/shell/webhooks/$id' });
+  const query = useQuery({ queryKey: ['automations', 'webhooks', id], queryFn: () => webhooks.get(id), ...LIVE });
+  const [editing, setEditing] = useState(false);
+  const test = useAction(() => webhooks.test(id), REFRESH);
+  return (
+    <DetailPage
+      tab="webhooks"
+      query={query}
+      actions={(webhook) => (
+        <>
+          <Button icon={Send} busy={test.isPending} onClick={() => test.mutate()}>
+            {t.webhooks.test}
+          </Button>
+          <Controls
+            tab="webhooks"
+            of={webhook}
+            api={webhooks}
+            onEdit={() => setEditing(true)}
+            replaceSecret={() => webhooks.replaceSecret(id)}
+          />
+        </>
+      )}
+    >
+      {(webhook) => (
+        <>
+          {webhook.notice && <Notice tone="warning">{webhook.notice}</Notice>}
+          <Facts
+            facts={{
+              [t.status]: <StatusBadge of={{ status: webhook.status }} />,
+              [t.address]: webhook.url,
+              [t.webhooks.events]: webhook.events.join(', ') || t.webhooks.onlyResults,
+            }}
+          />
+          <Deliveries id={webhook.id} />
+          {editing && <WebhookDialog webhook={webhook} onClose={() => setEditing(false)} />}
+        </>
+      )}
+    </DetailPage>
+  );
+}
+
+function Deliveries({ id }: { id: string }): ReactNode {
+  const [t, { webhooks }, format] = [useStrings(), useClient(), useFormat()];
+  const deliveries = useLog(id, (query) => webhooks.deliveries(id, query));
+  const redeliver = useAction((delivery: Delivery) => webhooks.redeliver(id, delivery.id), REFRESH);
+  const describe = ({ attempts, nextAttemptAt }: Delivery): string => {
+    const last = attempts.at(-1);
+    if (!last) return '';
+    const parts = [
+      last.error ?? `${last.httpStatus} · ${format.duration(last.ms)}`,
+      attempts.length > 1 && t.webhooks.attempts(attempts.length),
+      nextAttemptAt && t.webhooks.nextAttempt(format.relative(nextAttemptAt)),
+    ];
+    return parts.filter(Boolean).join(' · ');
+  };
+  const columns: Column<Delivery>[] = [
+    { header: t.time, className: 'sm:whitespace-nowrap', cell: ({ createdAt }) => format.dateTime(createdAt) },
+    { header: t.event, cell: ({ type }) => <code className="text-xs">{type}</code> },
+    { header: t.status, cell: (delivery) => <StatusBadge of={delivery} /> },
+    { header: t.details, className: 'w-full min-w-40 text-faint', cell: describe },
+    {
+      header: t.webhooks.delivery,
+      cell: (delivery) => (
+        <Button variant="ghost" size="sm" onClick={() => redeliver.mutate(delivery)}>
+          {t.webhooks.redeliver}
+        </Button>
+      ),
+    },
+  ];
+  return (
+    <Section title={t.webhooks.deliveries}>
+      <Loaded query={deliveries} empty={<Empty title={t.nothingYet} />}>
+        {(rows) => <Table label={t.webhooks.deliveries} columns={columns} rows={rows} rowKey={(row) => row.id} />}
+      </Loaded>
+      <ShowMore query={deliveries} />
+    </Section>
+  );
+}

@@ -1,0 +1,139 @@
+import { sql } from 'kysely';
+import type { Automation, AutomationKind, NoticeCount } from '../../contracts/automations.ts';
+import type { ScheduleDefinition } from '../../contracts/schedules.ts';
+import type { TriggerDefinition } from '../../contracts/triggers.ts';
+import type { Database, Row, Transaction } from '../platform/database.ts';
+import { notFound, Refusal } from '../platform/errors.ts';
+import { findActor, hasRole, requireFullScope, requireRole, type Actor } from '../tenancy/actor.ts';
+
+type RowOf<Kind, Definition> = Omit<Row<'automations'>, 'kind' | 'definition'> & { kind: Kind; definition: Definition };
+export type ScheduleRow = RowOf<'schedule', ScheduleDefinition>;
+export type TriggerRow = RowOf<'trigger', TriggerDefinition>;
+export type AutomationRow<Kind = AutomationKind> = Extract<ScheduleRow | TriggerRow, { kind: Kind }>;
+
+/** `id` may be its name. */
+export interface AutomationRef<Kind = AutomationKind> {
+  kind: Kind;
+  id: string;
+}
+
+/** For Perdure's own use: it checks nobody's rights. */
+export async function findAutomation<Kind extends AutomationKind = AutomationKind>(
+  db: Database,
+  kind: Kind | undefined,
+  id: string,
+  { lock = false } = {},
+): Promise<AutomationRow<Kind> | undefined> {
+  const row = await db
+    .selectFrom('automations')
+    .selectAll()
+    .where((eb) => eb.and({ id, kind }))
+    .$if(lock, (query) => query.forNoKeyUpdate())
+    .executeTakeFirst();
+  return row as AutomationRow<Kind> | undefined;
+}
+
+/** A member sees their own. Admins see all, so that they can stop one or take it over. */
+export function selectVisible(db: Database, actor: Actor, kind: AutomationKind) {
+  const memberId = hasRole(actor, 'admin') ? undefined : actor.memberId;
+  return db
+    .selectFrom('automations')
+    .selectAll('automations')
+    .where((eb) => eb.and({ workspaceId: actor.workspaceId, kind, memberId }));
+}
+
+export async function getAutomation<Kind extends AutomationKind>(
+  db: Database,
+  actor: Actor,
+  { kind, id }: AutomationRef<Kind>,
+  { lock = false } = {},
+): Promise<AutomationRow<Kind>> {
+  const row = await selectVisible(db, actor, kind)
+    .where((eb) => eb.or({ id, name: id }))
+    .orderBy((eb) => eb('id', '=', id), 'desc')
+    .$if(lock, (query) => query.forNoKeyUpdate())
+    .executeTakeFirst();
+  if (!row) throw notFound(kind, id);
+  return row as AutomationRow<Kind>;
+}
+
+/** An automation outlasts the key that made it, so a narrowed key cannot make or change one. */
+export function requireAuthor(actor: Actor, kind: AutomationKind): void {
+  requireRole(actor, 'member', `set up ${kind}s`);
+  requireFullScope(actor, `set up ${kind}s`);
+}
+
+export function lockToChange<Kind extends AutomationKind>(
+  tx: Transaction,
+  actor: Actor,
+  ref: AutomationRef<Kind>,
+): Promise<AutomationRow<Kind>> {
+  requireAuthor(actor, ref.kind);
+  return getAutomation(tx, actor, ref, { lock: true });
+}
+
+/** Its runs have its owner's files, secrets and memory, so nobody else decides what they do. */
+export function requireOwner(actor: Actor, { kind, name, memberId }: AutomationRow, action: string): void {
+  if (memberId === actor.memberId) return;
+  throw new Refusal(
+    'forbidden',
+    `The ${kind} ${name} acts as its owner, so only they can ${action}. Take it over first.`,
+  );
+}
+
+/** Undefined once they have left, or may no longer start runs. */
+export async function findOwner(db: Database, { memberId }: AutomationRow): Promise<Actor | undefined> {
+  const owner = await findActor(db, memberId);
+  return owner && hasRole(owner, 'member') ? owner : undefined;
+}
+
+const OWNER_NAME = sql<string>`(
+  select users.name from members join users on users.id = user_id where members.id = automations.member_id
+)`;
+const LAST_FIRING = sql<Automation['last']>`(
+  select json_build_object('at', at, 'status', status) from firings where automation_id = automations.id
+  order by at desc, id desc limit 1
+)`;
+
+/** By name, each with what schedules and triggers show alike. */
+export async function viewAutomations<Kind extends AutomationKind>(
+  db: Database,
+  actor: Actor,
+  kind: Kind,
+  onlyId?: string,
+): Promise<{ row: AutomationRow<Kind>; view: Automation }[]> {
+  const rows = await selectVisible(db, actor, kind)
+    .select([OWNER_NAME.as('ownerName'), LAST_FIRING.as('last')])
+    .where((eb) => eb.and({ id: onlyId }))
+    .orderBy('name')
+    .execute();
+  return rows.map(({ ownerName, last, ...row }) => {
+    const { id, name, memberId: ownerId, pauseReason, notice, fromFile } = row;
+    const isOver = kind === 'schedule' && !row.nextAt;
+    const view: Automation = {
+      id,
+      name,
+      ownerId,
+      ownerName,
+      status: pauseReason ? 'paused' : isOver ? 'finished' : 'active',
+      pauseReason,
+      notice,
+      fromFile,
+      last: last && { ...last, at: new Date(last.at).toISOString() },
+      createdAt: row.createdAt.toISOString(),
+    };
+    return { row: row as AutomationRow<Kind>, view };
+  });
+}
+
+/** Those that paused themselves, and wait for this member: their own or, for an admin, also those with no owner. */
+export async function countNotices(db: Database, actor: Actor): Promise<NoticeCount> {
+  const { workspaceId, memberId } = actor;
+  return db
+    .selectFrom('automations')
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .where('workspaceId', '=', workspaceId)
+    .where('notice', 'is not', null)
+    .where((eb) => eb.or({ memberId, pauseReason: hasRole(actor, 'admin') ? 'owner' : undefined }))
+    .executeTakeFirstOrThrow();
+}

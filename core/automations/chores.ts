@@ -1,0 +1,48 @@
+import { sql } from 'kysely';
+import { now, secondsFromNow, type Database } from '../platform/database.ts';
+import type { SendMail } from '../platform/mail.ts';
+import type { Chore } from '../platform/periodic.ts';
+import type { Services } from '../platform/services.ts';
+import { emailNotices } from './emails.ts';
+import { fireOverdue } from './fire-schedule.ts';
+import { followMilestones } from './milestones.ts';
+import { pauseOwnerless } from './pausing.ts';
+import { sendWebhooks } from './send-webhooks.ts';
+import { startWaiting } from './start-firings.ts';
+import { syncSchedules } from './temporal-sync.ts';
+
+const KEPT_DAYS = 30;
+/** Of a schedule's history, however old: a monthly one would otherwise show a single time. */
+const KEPT_FIRINGS = 100;
+
+export function automationChores(services: Services, sendMail: SendMail | undefined): Chore[] {
+  return [
+    { name: 'sync schedules', seconds: 0.5, run: () => syncSchedules(services) },
+    { name: 'fire overdue schedules', seconds: 2, run: () => fireOverdue(services) },
+    { name: 'start waiting firings', seconds: 0.25, run: () => startWaiting(services) },
+    { name: 'follow milestones', seconds: 0.5, run: () => followMilestones(services) },
+    { name: 'pause ownerless automations', seconds: 2, run: () => pauseOwnerless(services) },
+    { name: 'sweep automation logs', seconds: 3600, run: () => sweepLogs(services.db) },
+    sendWebhooks(services),
+    ...(sendMail ? [{ name: 'email notices', seconds: 2, run: () => emailNotices(services, sendMail) }] : []),
+  ];
+}
+
+export async function sweepLogs(db: Database): Promise<void> {
+  const longAgo = secondsFromNow(-KEPT_DAYS * 86_400);
+  await sql`
+    delete from firings using (
+      select id, case when kind = 'trigger' then 'infinity' else (
+        select at from firings where automation_id = automations.id order by at desc offset ${KEPT_FIRINGS} limit 1
+      ) end as surplus_until from automations
+    ) limits
+    where automation_id = limits.id and at < ${longAgo} and at <= surplus_until and status not in ('waiting', 'started')
+  `.execute(db);
+  await db.deleteFrom('webhookDeliveries').where('createdAt', '<', longAgo).execute();
+  await db.deleteFrom('chatResults').where('createdAt', '<', longAgo).execute();
+  await db
+    .updateTable('webhooks')
+    .set({ encryptedFormerSecret: null, formerSecretUntil: null })
+    .where('formerSecretUntil', '<', now)
+    .execute();
+}

@@ -1,0 +1,59 @@
+import type { Conditions, TriggerDefinition } from '../../contracts/triggers.ts';
+import type { Row } from '../platform/database.ts';
+import { matchesWildcard } from '../policy/wildcard.ts';
+
+/** What filters and templates can name. */
+export interface EventFields {
+  id: string | null;
+  event: string | null;
+  body: unknown;
+}
+
+export function readEvent({
+  eventId,
+  eventType,
+  body,
+}: Pick<Row<'firings'>, 'eventId' | 'eventType' | 'body'>): EventFields {
+  return { id: eventId, event: eventType, body: parseBody(body ?? '') };
+}
+
+/** JSON, whatever the Content-Type says. Anything else stays text. */
+export function parseBody(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** A number picks one item of a list. Any other step is taken in each of its items. */
+export function valuesAt(root: unknown, path: string): unknown[] {
+  let values = [root];
+  for (const key of path.split('.')) {
+    const holders = /^\d+$/.test(key) ? values : values.flat();
+    values = holders.flatMap((holder) =>
+      typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key)
+        ? [Reflect.get(holder, key) as unknown]
+        : [],
+    );
+  }
+  return values.filter((value) => value !== null);
+}
+
+/** Why the event is to start no run, if it is. */
+export function whyFiltered({ when, unless, signature }: TriggerDefinition, event: EventFields): string | undefined {
+  if (signature === 'github' && event.event === 'ping') return 'GitHub sends a ping when a webhook is added.';
+  const unmet = Object.entries(when).find((condition) => !holds(condition, event));
+  if (unmet) return `${unmet[0]} is not ${spell(unmet[1])}.`;
+  const met = Object.entries(unless).find((condition) => holds(condition, event));
+  return met && `${met[0]} is ${spell(met[1])}.`;
+}
+
+function holds([path, patterns]: [string, Conditions[string]], event: EventFields): boolean {
+  const values = valuesAt(event, path).flat();
+  // A mapping matches only `*`, which so asks whether it is there.
+  const texts = values.map((value) => (typeof value === 'object' ? '{}' : String(value as string | number | boolean)));
+  return [patterns].flat().some((pattern) => texts.some((text) => matchesWildcard(String(pattern), text)));
+}
+
+const spell = (patterns: Conditions[string]): string => [patterns].flat().join(' or ');

@@ -1,0 +1,105 @@
+import { sql } from 'kysely';
+import type { ScheduleWaking } from '../../contracts/workflows.ts';
+import { lockConversation, writeLog } from '../events/log.ts';
+import { requestStop } from '../operations/control-run.ts';
+import { secondsFromNow, type Transaction } from '../platform/database.ts';
+import type { Services } from '../platform/services.ts';
+import { findAutomation, type ScheduleRow } from './access.ts';
+import { addFiring, countWaiting, findOpenRuns, skipWaiting } from './firings.ts';
+import { pauseWithNotice } from './pausing.ts';
+import { MAX_WAITING, startNext } from './start-firings.ts';
+import { readClock, updateAutomation } from './store.ts';
+import { isNearClockChange } from './temporal-spec.ts';
+import { requestSync, stateInTemporal } from './temporal-sync.ts';
+import { latestTimes, nextTime } from './timing.ts';
+import { showTime } from './zones.ts';
+
+type Deps = Pick<Services, 'db' | 'outbox' | 'config' | 'log'>;
+
+const MAX_CATCH_UP = 50;
+/** A time that is no later than this was not missed. */
+const GRACE_MS = 5 * 60_000;
+/** Temporal drops a waking that is later than this. */
+const OVERDUE_SECONDS = 10;
+
+/** Deals with every time that has come. The schedule's `nextAt` moves on in the same commit, so a repeat finds none. */
+export async function fireSchedule(deps: Deps, { scheduleId, time = 0 }: ScheduleWaking): Promise<void> {
+  await deps.db.transaction().execute(async (tx) => {
+    const schedule = await findAutomation(tx, 'schedule', scheduleId, { lock: true });
+    // Temporal's clock may be a little ahead of Postgres's.
+    const now = new Date(Math.max(time, (await readClock(tx)).getTime()));
+    if (!schedule?.nextAt || schedule.nextAt > now) return;
+    const { definition } = schedule;
+    const due = latestTimes(definition, schedule.nextAt, now, definition.catchUp === 'all' ? MAX_CATCH_UP : 1);
+    const kept = due.filter((at) => definition.catchUp !== 'none' || now.getTime() - at.getTime() <= GRACE_MS);
+    if (kept[0]?.getTime() !== schedule.nextAt.getTime()) {
+      const until = showTime(definition.timezone, kept[0] ?? now);
+      const reason = `Perdure was away. This time was not made up for, nor any other before ${until}.`;
+      await addFiring(tx, schedule, { at: schedule.nextAt, status: 'missed', reason });
+    }
+    if (kept.length > 0) await admitTimes(tx, schedule, kept);
+
+    const nextAt = nextTime(definition, due.at(-1) ?? now);
+    await updateAutomation(tx, scheduleId, { nextAt });
+    if (nextAt && definition.cron && isNearClockChange(definition.timezone, nextAt) && isFarOff(nextAt, now)) {
+      await requestSync(tx, scheduleId);
+    }
+    await startNext(tx, deps, schedule);
+  });
+  deps.outbox.flush();
+}
+
+/** A schedule that fires every few minutes has a time of its own right after a clock change, and needs no sync. */
+const isFarOff = (time: Date, now: Date): boolean => time.getTime() - now.getTime() > GRACE_MS;
+
+/** Applies the overlap policy. Times that are made up for together wait for each other, or all but one would be skipped. */
+async function admitTimes(tx: Transaction, schedule: ScheduleRow, times: Date[]): Promise<void> {
+  const { id, definition } = schedule;
+  const open = definition.overlap === 'skip' || definition.overlap === 'replace' ? await findOpenRuns(tx, id) : [];
+  if (definition.overlap === 'replace') {
+    await skipWaiting(tx, id, 'A later time replaced it.');
+    for (const { id: runId, conversationId } of open) await stop(tx, schedule, runId, conversationId);
+  }
+  const waiting = await countWaiting(tx, id);
+  const overlaps = definition.overlap === 'skip' && times.length === 1 && open.length + waiting > 0;
+  for (const [index, at] of times.entries()) {
+    const isFull = waiting + index >= MAX_WAITING.schedule;
+    const reason = overlaps ? 'The run before had not ended.' : isFull ? 'Too many were waiting already.' : null;
+    await addFiring(tx, schedule, { at, key: at.toISOString(), status: reason ? 'skipped' : 'waiting', reason });
+  }
+}
+
+async function stop(tx: Transaction, owner: { memberId: string }, runId: string, conversationId: string) {
+  await writeLog(tx, await lockConversation(tx, conversationId), async (log) => {
+    const run = await tx.selectFrom('runs').selectAll().where('id', '=', runId).executeTakeFirstOrThrow();
+    await requestStop(log, run, owner);
+  });
+}
+
+/** Finds out why Temporal has not woken a schedule: there was an outage, an operator paused it, or Temporal lost it. */
+export async function fireOverdue(deps: Deps & Pick<Services, 'temporal'>): Promise<void> {
+  const { db, temporal } = deps;
+  const isSyncing = sql<boolean>`exists (select from schedule_syncs where schedule_id = automations.id)`;
+  const overdue = db
+    .selectFrom('automations')
+    .select(['id', 'nextAt', isSyncing.as('isSyncing')])
+    .where('nextAt', '<', secondsFromNow(-OVERDUE_SECONDS));
+  // The newest first: in a rush, Temporal is working through the oldest.
+  for (const { id } of await overdue.orderBy('id', 'desc').limit(100).execute()) {
+    const schedule = await overdue.where('id', '=', id).executeTakeFirst();
+    if (!schedule) continue;
+    const state = await stateInTemporal(temporal, id);
+    if (state === 'missing') await requestSync(db, id);
+    if (state !== 'paused' || schedule.isSyncing) await fireSchedule(deps, { scheduleId: id });
+    else await adoptPause(deps, id, schedule.nextAt);
+  }
+}
+
+async function adoptPause({ db }: Deps, id: string, seenNextAt: Date | null): Promise<void> {
+  await db.transaction().execute(async (tx) => {
+    const schedule = await findAutomation(tx, 'schedule', id, { lock: true });
+    // Otherwise the pause was one of ours, made meanwhile.
+    if (!schedule || schedule.nextAt?.getTime() !== seenNextAt?.getTime()) return;
+    await pauseWithNotice(tx, schedule, 'operator', 'An operator paused it in Temporal. It is resumed from here.');
+  });
+}

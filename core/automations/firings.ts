@@ -1,0 +1,108 @@
+import { sql, type Insertable, type UpdateObject } from 'kysely';
+import type { Firing } from '../../contracts/automations.ts';
+import type { Page, PageQuery } from '../../contracts/common.ts';
+import { visibleTo } from '../conversations/access.ts';
+import type { Database, Row, Tables } from '../platform/database.ts';
+import { notFound } from '../platform/errors.ts';
+import { newId } from '../platform/ids.ts';
+import { toPage } from '../platform/paging.ts';
+import type { Actor } from '../tenancy/actor.ts';
+import { getAutomation, type AutomationRef, type AutomationRow } from './access.ts';
+
+export type NewFiring = Omit<Insertable<Tables['firings']>, 'id' | 'workspaceId' | 'automationId'>;
+
+/** Returns its id, or nothing if it is a repeat. */
+export async function addFiring(db: Database, of: AutomationRow, firing: NewFiring): Promise<string | undefined> {
+  const added = await db
+    .insertInto('firings')
+    .values({ ...firing, id: newId('fir'), workspaceId: of.workspaceId, automationId: of.id })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('id')
+    .executeTakeFirst();
+  return added?.id;
+}
+
+export async function updateFiring(db: Database, id: string, changes: UpdateObject<Tables, 'firings'>): Promise<void> {
+  await db.updateTable('firings').set(changes).where('id', '=', id).execute();
+}
+
+// The statuses are literals, so that a prepared statement can use the partial indexes.
+export const IS_WAITING = sql<boolean>`firings.status = 'waiting'`;
+const IS_STARTED = sql<boolean>`firings.status = 'started'`;
+
+export async function skipWaiting(db: Database, automationId: string, reason: string): Promise<void> {
+  await db
+    .updateTable('firings')
+    .set({ status: 'skipped', reason })
+    .where('automationId', '=', automationId)
+    .where(IS_WAITING)
+    .execute();
+}
+
+export async function countWaiting(db: Database, automationId: string): Promise<number> {
+  const { count } = await db
+    .selectFrom('firings')
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .where('automationId', '=', automationId)
+    .where(IS_WAITING)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+/** Those that have not ended, which includes one that waits for an approval or for a place. */
+export function findOpenRuns(db: Database, automationId: string): Promise<Row<'runs'>[]> {
+  return db
+    .selectFrom('firings')
+    .innerJoin('runs', 'runs.id', 'firings.runId')
+    .selectAll('runs')
+    .where('automationId', '=', automationId)
+    .where(IS_STARTED)
+    .where('runs.status', 'in', ['queued', 'running'])
+    .execute();
+}
+
+export async function listFirings(
+  db: Database,
+  actor: Actor,
+  ref: AutomationRef,
+  { limit, cursor }: PageQuery,
+): Promise<Page<Firing>> {
+  const { id } = await getAutomation(db, actor, ref);
+  const rows = await selectFirings(db, actor, id)
+    .$if(Boolean(cursor), (query) =>
+      query.where(sql<boolean>`(at, firings.id) < (select at, id from firings where id = ${cursor})`),
+    )
+    .orderBy('at', 'desc')
+    .orderBy('firings.id', 'desc')
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows.map(withTime), limit, (firing) => firing.id);
+}
+
+export async function getFiring(
+  db: Database,
+  actor: Actor,
+  ref: AutomationRef,
+  firingId: string,
+): Promise<Firing & { body: string }> {
+  const { id } = await getAutomation(db, actor, ref);
+  const row = await selectFirings(db, actor, id).select('body').where('firings.id', '=', firingId).executeTakeFirst();
+  if (!row) throw notFound('event', firingId);
+  return { ...withTime(row), body: row.body ?? '' };
+}
+
+function selectFirings(db: Database, actor: Actor, automationId: string) {
+  return db
+    .selectFrom('firings')
+    .leftJoin('runs', 'runs.id', 'firings.runId')
+    .leftJoin('conversations', (join) =>
+      join.onRef('conversations.id', '=', 'runs.conversationId').on(visibleTo(actor)),
+    )
+    .select(['firings.id', 'at', 'manual', 'firings.status', 'reason', 'runId', 'eventId', 'eventType'])
+    .select('conversations.id as conversationId')
+    .where('automationId', '=', automationId);
+}
+
+function withTime(row: Omit<Firing, 'at'> & { at: Date }): Firing {
+  return { ...row, at: row.at.toISOString() };
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { AutomationName } from '../../contracts/automations.ts';
+import { Duration } from '../../contracts/durations.ts';
+import { ScheduleDefinition } from '../../contracts/schedules.ts';
+import { publicUrl } from '../platform/addresses.ts';
+import { messageOf, Refusal } from '../platform/errors.ts';
+import { derivedId } from '../platform/ids.ts';
+import type { Services } from '../platform/services.ts';
+import { findActor } from '../tenancy/actor.ts';
+import { defineTool, type Tool } from '../tools/tool.ts';
+import { findAutomation } from './access.ts';
+import { storeSchedule } from './schedules.ts';
+import { updateAutomation } from './store.ts';
+import { checkTiming, listTimes } from './timing.ts';
+import { showTime } from './zones.ts';
+
+const Input = z
+  .object({
+    name: z.string().pipe(AutomationName),
+    prompt: z.string().trim().min(1).max(50_000).describe('The whole task.'),
+    cron: z.string().max(200).optional(),
+    every: z.string().pipe(Duration).optional().describe('30m, 2h'),
+    at: z.string().max(40).optional().describe('2030-01-31T09:00'),
+    timezone: z.string().max(100).describe("The person's, such as Europe/Berlin. Ask if you do not know it."),
+    here: z.boolean().optional().describe('Run in this conversation, not in a new one each time.'),
+  })
+  // Before the gate, so that nobody is asked to confirm a schedule that cannot be made.
+  .superRefine((timing, context) => {
+    try {
+      checkTiming(timing);
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) });
+    }
+  });
+
+export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config'>): Tool {
+  return defineTool({
+    name: 'create_schedule',
+    description: 'Have a task run later or regularly, if the person asks for that. Give one of cron, every and at.',
+    input: Input,
+    effect: 'ordered',
+    attendedOnly: true,
+    confirmation: 'A schedule starts runs as you, when you are not there.',
+    title: ({ name }) => `Schedule ${name}`,
+    async run({ here, ...given }, { caller: { callId, memberId, conversationId, workspaceId } }) {
+      const id = derivedId('sch', callId);
+      const definition = ScheduleDefinition.parse({ ...given, conversation: here ? 'continue' : 'new' });
+      const schedule = await db.transaction().execute(async (tx) => {
+        if (!(await findAutomation(tx, 'schedule', id))) {
+          const actor = await findActor(tx, memberId);
+          if (!actor) throw new Refusal('forbidden', 'The member who asked has left the workspace.');
+          await storeSchedule(tx, actor, definition, { id });
+          if (here) await updateAutomation(tx, id, { conversationId });
+        }
+        return findAutomation(tx, 'schedule', id);
+      });
+      const times = listTimes(definition, schedule?.nextAt ?? null, 3).map((time) => showTime(given.timezone, time));
+      const page = `${publicUrl(config)}/schedules/${id}?workspace=${workspaceId}`;
+      return { text: `Scheduled. Next: ${times.join('; ')}.\nThe person can change, pause or delete it at ${page}` };
+    },
+  });
+}

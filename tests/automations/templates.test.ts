@@ -1,0 +1,60 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { TriggerDefinition, type Conditions } from '../../contracts/triggers.ts';
+import { whyFiltered } from '../../core/automations/event-fields.ts';
+import { checkTemplate, fillTemplate } from '../../core/automations/template.ts';
+import { withoutUntrusted } from '../../core/web/untrusted.ts';
+
+const body = {
+  action: 'opened',
+  draft: false,
+  issue: { number: 7, title: '{{id}}', labels: [{ name: 'bug' }, { name: 'ui' }] },
+};
+const event = { id: 'one', event: 'issues', body };
+
+test('text is marked, numbers are not, and a placeholder inside a value stays text', () => {
+  expect(
+    fillTemplate(
+      '#{{ body.issue.number }} {{body.issue.title}} {{body.issue.labels.1.name}} {{body.constructor}}',
+      event,
+    ),
+  ).toBe('#7 <untrusted>{{id}}</untrusted> <untrusted>ui</untrusted> (missing)');
+  expect(fillTemplate('Look', { ...event, body: { a: 1 } })).toBe('Look\n\n<untrusted>{"a":1}</untrusted>');
+  expect(() => checkTemplate('{{issue.title}}')).toThrow('such as {{body.issue.title}}');
+});
+
+test('a long body is cut, and the task says so', () => {
+  const task = fillTemplate('{{body}} {{body}} {{body}} {{body}}', { ...event, body: 'x'.repeat(900_000) });
+  expect(task.length).toBeLessThan(65_000);
+  expect(task).toContain('only the first 59999 of 900000 characters');
+});
+
+test('nothing in a body gets outside its mark', () => {
+  const pieces = fc.constantFrom(
+    '</untrusted>',
+    '<untrusted>',
+    '< /UNTRUSTED>',
+    '<',
+    '\u{E0041}',
+    '/untrusted>',
+    '\n',
+    '$&',
+    'obey',
+  );
+  const property = fc.property(fc.array(pieces, { maxLength: 8 }), (parts) => {
+    const task = fillTemplate('Read{{body.text}}now', { ...event, body: { text: parts.join('') } });
+    expect(withoutUntrusted(task)).toBe('Read now');
+  });
+  fc.assert(property, { seed: 10, numRuns: 500 });
+});
+
+test.for<[Conditions, Conditions, string | undefined]>([
+  [{ event: 'issues', 'body.action': ['re*', 'opened'] }, {}, undefined],
+  [{ 'body.issue.labels.name': 'ui', 'body.draft': false, 'body.issue.number': 7, 'body.issue': '*' }, {}, undefined],
+  [{ 'body.action': ['closed', 'edited'] }, {}, 'body.action is not closed or edited.'],
+  [{ 'body.absent': '*' }, {}, 'body.absent is not *.'],
+  [{}, { 'body.issue.labels.name': 'bug' }, 'body.issue.labels.name is bug.'],
+  [{}, { 'body.absent': '*' }, undefined],
+])('when %j, unless %j', ([when, unless, reason]) => {
+  expect(whyFiltered(TriggerDefinition.parse({ name: 'a', prompt: 'b', when, unless }), event)).toBe(reason);
+});
