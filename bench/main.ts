@@ -16,6 +16,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   proxy: async () => (await import('./proxy.ts')).benchProxy(report),
   memory: async () => (await import('./memory.ts')).benchMemory(report),
   costs: async () => (await import('./costs.ts')).benchCosts(report),
+  automations: async () => (await import('./automations.ts')).benchAutomations(report),
   recovery: async () => (await import('./recovery.ts')).benchRecovery(report),
   console: async () => (await import('./console.ts')).benchConsole(report),
 };

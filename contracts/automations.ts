@@ -43,8 +43,10 @@ export const AutomationTask = z.strictObject({
 export type AutomationTask = z.infer<typeof AutomationTask>;
 
 export const PauseReason = z
-  .enum(['member', 'failing', 'owner', 'operator'])
-  .describe('`owner`: its owner can no longer start runs. `operator`: it was paused in Temporal.');
+  .enum(['member', 'failing', 'owner', 'operator', 'restore'])
+  .describe(
+    '`owner`: its owner can no longer start runs. `operator`: it was paused in Temporal. `restore`: events were waiting in a restored backup.',
+  );
 export type PauseReason = z.infer<typeof PauseReason>;
 
 export const FiringStatus = z

@@ -46,6 +46,18 @@ create table "hosts" (
   primary key ("id")
 );
 
+create table "milestones" (
+  "id" bigserial primary key,
+  "workspace_id" text not null,
+  "conversation_id" text not null,
+  "run_id" text not null,
+  "member_id" text not null,
+  "trigger" text not null,
+  "type" text not null,
+  "data" jsonb not null,
+  "created_at" timestamptz not null default now()
+);
+
 create table "organizations" (
   "id" text not null,
   "name" text not null,
@@ -132,6 +144,13 @@ create table "provider_requests" (
   primary key ("id")
 );
 create index "provider_requests_provider_id_index" on "provider_requests" ("provider_id");
+
+create table "schedule_syncs" (
+  "schedule_id" text not null,
+  "revision" int not null default 0,
+  "claimed_until" timestamptz not null default now(),
+  primary key ("schedule_id")
+);
 
 create table "sign_in_attempts" (
   "key" text not null,
@@ -271,6 +290,23 @@ create table "web_search_settings" (
   "encrypted_key" text null,
   primary key ("workspace_id")
 );
+
+create table "webhooks" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "name" text not null,
+  "url" text not null,
+  "events" jsonb not null,
+  "from_file" boolean not null default false,
+  "encrypted_secret" text not null,
+  "encrypted_former_secret" text null,
+  "former_secret_until" timestamptz null,
+  "paused" boolean not null default false,
+  "notice" text null,
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+alter table "webhooks" add constraint "webhooks_workspace_id_name_unique" unique ("workspace_id", "name");
 
 create table "snapshot_stores" (
   "id" text not null,
@@ -675,6 +711,25 @@ create index "conversations_sandbox_id_index" on "conversations" ("sandbox_id");
 create index "conversations_root_id_index" on "conversations" ("root_id");
 create index "conversations_deleted" on "conversations" ("deleted_at") where deleted_at is not null;
 
+create table "webhook_deliveries" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "webhook_id" text not null,
+  "type" text not null,
+  "run_id" text null,
+  "conversation_id" text null,
+  "body" text not null,
+  "status" text not null,
+  "attempts" jsonb not null default '[]',
+  "failures" int not null default 0,
+  "next_attempt_at" timestamptz null default now(),
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "webhook_deliveries_conversation_id_index" on "webhook_deliveries" ("conversation_id");
+create index "webhook_deliveries_webhook_id_id_index" on "webhook_deliveries" ("webhook_id", "id");
+create index "webhook_deliveries_due" on "webhook_deliveries" ("webhook_id", "next_attempt_at") where status = 'pending';
+
 create table "shares" (
   "id" text not null,
   "workspace_id" text not null,
@@ -996,6 +1051,68 @@ create table "connector_checks" (
 );
 alter table "connector_checks" add constraint "connector_checks_connector_id_workspace_id_owner_id_unique" unique ("connector_id", "workspace_id", "owner_id");
 
+create table "chat_results" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "channel" text not null,
+  "chat" text not null,
+  "automation_id" text not null,
+  "automation_name" text not null,
+  "member_id" text not null,
+  "outcome" text not null,
+  "text" text not null,
+  "run_id" text null,
+  "conversation_id" text null,
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "chat_results_conversation_id_index" on "chat_results" ("conversation_id");
+
+create table "automations" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "member_id" text not null,
+  "kind" text not null,
+  "name" text not null,
+  "definition" jsonb not null,
+  "from_file" boolean not null default false,
+  "conversation_id" text null,
+  "next_at" timestamptz(3) null,
+  "encrypted_secret" text null,
+  "failures" int not null default 0,
+  "pause_reason" text null,
+  "notice" text null,
+  "email_at" timestamptz null,
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "automations_member_id_index" on "automations" ("member_id");
+create index "automations_next_at_index" on "automations" ("next_at");
+alter table "automations" add constraint "automations_workspace_id_kind_name_unique" unique ("workspace_id", "kind", "name");
+
+create table "firings" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "automation_id" text not null,
+  "at" timestamptz(6) not null default clock_timestamp(),
+  "key" text null,
+  "digest" text null,
+  "manual" boolean not null default false,
+  "status" text not null,
+  "reason" text null,
+  "run_id" text null,
+  "event_id" text null,
+  "event_type" text null,
+  "body" text null,
+  primary key ("id")
+);
+create index "firings_run_id_index" on "firings" ("run_id");
+create index "firings_automation_id_at_id_index" on "firings" ("automation_id", "at", "id");
+create index "firings_waiting" on "firings" ("automation_id", "at") where status = 'waiting';
+create index "firings_started" on "firings" ("automation_id") where status = 'started';
+alter table "firings" add constraint "firings_automation_id_key_unique" unique ("automation_id", "key");
+alter table "firings" add constraint "firings_automation_id_digest_unique" unique ("automation_id", "digest");
+
 create table "audit_entries" (
   "id" text not null,
   "organization_id" text not null,
@@ -1011,8 +1128,6 @@ create table "audit_entries" (
 );
 create index "audit_entries_workspace_id_id_index" on "audit_entries" ("workspace_id", "id");
 create index "audit_entries_organization_id_id_index" on "audit_entries" ("organization_id", "id");
-create or replace function "audit_entries_append_only_fn"() returns trigger as $$ begin if tg_op = 'DELETE' and (not exists (select from organizations where id = old.organization_id) or (old.workspace_id is not null and not exists (select from workspaces where id = old.workspace_id))) then return old; end if; raise exception 'The audit log is append-only.'; end; $$ language plpgsql;
-create trigger "append_only" BEFORE UPDATE OR DELETE on "audit_entries" for each ROW execute function "audit_entries_append_only_fn"();
 
 create table "api_keys" (
   "id" text not null,
@@ -1080,6 +1195,9 @@ alter table "workspaces" add constraint "workspaces_organization_id_foreign"
 
 alter table "web_search_settings" add constraint "web_search_settings_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on update cascade on delete cascade;
+
+alter table "webhooks" add constraint "webhooks_workspace_id_foreign"
+  foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
 
 alter table "snapshot_stores" add constraint "snapshot_stores_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
@@ -1218,6 +1336,11 @@ alter table "conversations" add constraint "conversations_topic_id_foreign"
 alter table "conversations" add constraint "conversations_root_id_foreign"
   foreign key ("root_id") references "conversations" ("id") on delete cascade;
 
+alter table "webhook_deliveries" add constraint "webhook_deliveries_webhook_id_foreign"
+  foreign key ("webhook_id") references "webhooks" ("id") on delete cascade;
+alter table "webhook_deliveries" add constraint "webhook_deliveries_conversation_id_foreign"
+  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
+
 alter table "shares" add constraint "shares_conversation_id_foreign"
   foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
 alter table "shares" add constraint "shares_member_id_foreign"
@@ -1304,10 +1427,25 @@ alter table "connector_checks" add constraint "connector_checks_workspace_id_for
 alter table "connector_checks" add constraint "connector_checks_connector_id_foreign"
   foreign key ("connector_id") references "connectors" ("id") on delete cascade;
 
+alter table "chat_results" add constraint "chat_results_workspace_id_foreign"
+  foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
+alter table "chat_results" add constraint "chat_results_conversation_id_foreign"
+  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
+
+alter table "automations" add constraint "automations_workspace_id_foreign"
+  foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
+alter table "automations" add constraint "automations_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on delete cascade;
+
+alter table "firings" add constraint "firings_automation_id_foreign"
+  foreign key ("automation_id") references "automations" ("id") on delete cascade;
+
 alter table "audit_entries" add constraint "audit_entries_organization_id_foreign"
   foreign key ("organization_id") references "organizations" ("id") on delete cascade;
 alter table "audit_entries" add constraint "audit_entries_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
+create or replace function "audit_entries_append_only_fn"() returns trigger as $$ begin if tg_op = 'DELETE' and (not exists (select from organizations where id = old.organization_id) or (old.workspace_id is not null and not exists (select from workspaces where id = old.workspace_id))) then return old; end if; raise exception 'The audit log is append-only.'; end; $$ language plpgsql;
+create trigger "append_only" BEFORE UPDATE OR DELETE on "audit_entries" for each ROW execute function "audit_entries_append_only_fn"();
 
 alter table "api_keys" add constraint "api_keys_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;

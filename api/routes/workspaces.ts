@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DeleteWorkspace, Named, Retention, Workspace } from '../../contracts/tenancy.ts';
+import { deleteAutomationsOf } from '../../core/automations/workspace-states.ts';
 import { deleteWorkspace } from '../../core/operations/delete-workspace.ts';
 import { getRetention, setRetention } from '../../core/operations/retention.ts';
 import {
@@ -57,7 +58,7 @@ export const workspaceRoutes: Routes = (api, { db, outbox }) => {
       },
     },
     async ({ actor, query }, reply) => {
-      await deleteWorkspace({ db, outbox }, actor, query.name);
+      await deleteWorkspace({ db, outbox }, actor, query.name, deleteAutomationsOf);
       return reply.status(204).send();
     },
   );

@@ -43,7 +43,7 @@ export async function admitBacklog({ db, outbox }: Pick<Services, 'db' | 'outbox
   }
 }
 
-async function isSomebodyChatting(db: Database): Promise<boolean> {
+export async function isSomebodyChatting(db: Database): Promise<boolean> {
   const recent = await db
     .selectFrom('runs')
     .select('id')

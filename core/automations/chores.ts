@@ -28,15 +28,21 @@ export function automationChores(services: Services, sendMail: SendMail | undefi
   ];
 }
 
+/** An event's body is kept no longer than the workspace keeps the conversation that quotes it. */
 export async function sweepLogs(db: Database): Promise<void> {
   const longAgo = secondsFromNow(-KEPT_DAYS * 86_400);
   await sql`
     delete from firings using (
-      select id, case when kind = 'trigger' then 'infinity' else (
-        select at from firings where automation_id = automations.id order by at desc offset ${KEPT_FIRINGS} limit 1
-      ) end as surplus_until from automations
+      select automations.id, case when kind = 'trigger'
+        then now() - make_interval(days => least(${KEPT_DAYS}::int, keep_conversations_days))
+        else (
+          select least(at, ${longAgo}) from firings where automation_id = automations.id
+          order by at desc offset ${KEPT_FIRINGS} limit 1
+        )
+      end as surplus_until
+      from automations join workspaces on workspaces.id = workspace_id
     ) limits
-    where automation_id = limits.id and at < ${longAgo} and at <= surplus_until and status not in ('waiting', 'started')
+    where automation_id = limits.id and at <= surplus_until and status not in ('waiting', 'started')
   `.execute(db);
   await db.deleteFrom('webhookDeliveries').where('createdAt', '<', longAgo).execute();
   await db.deleteFrom('chatResults').where('createdAt', '<', longAgo).execute();

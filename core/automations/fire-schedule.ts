@@ -12,6 +12,7 @@ import { readClock, updateAutomation } from './store.ts';
 import { isNearClockChange } from './temporal-spec.ts';
 import { requestSync, stateInTemporal } from './temporal-sync.ts';
 import { latestTimes, nextTime } from './timing.ts';
+import { IN_PAUSED_WORKSPACE, isInPausedWorkspace } from './workspace-states.ts';
 import { showTime } from './zones.ts';
 
 type Deps = Pick<Services, 'db' | 'outbox' | 'config' | 'log'>;
@@ -26,15 +27,17 @@ const OVERDUE_SECONDS = 10;
 export async function fireSchedule(deps: Deps, { scheduleId, time = 0 }: ScheduleWaking): Promise<void> {
   await deps.db.transaction().execute(async (tx) => {
     const schedule = await findAutomation(tx, 'schedule', scheduleId, { lock: true });
+    // Temporal has one that we have not, as after a restore from a backup that is older than it.
+    if (!schedule) return requestSync(tx, scheduleId);
     // Temporal's clock may be a little ahead of Postgres's.
     const now = new Date(Math.max(time, (await readClock(tx)).getTime()));
-    if (!schedule?.nextAt || schedule.nextAt > now) return;
+    if (!schedule.nextAt || schedule.nextAt > now || (await isInPausedWorkspace(tx, schedule))) return;
     const { definition } = schedule;
     const due = latestTimes(definition, schedule.nextAt, now, definition.catchUp === 'all' ? MAX_CATCH_UP : 1);
     const kept = due.filter((at) => definition.catchUp !== 'none' || now.getTime() - at.getTime() <= GRACE_MS);
     if (kept[0]?.getTime() !== schedule.nextAt.getTime()) {
       const until = showTime(definition.timezone, kept[0] ?? now);
-      const reason = `Perdure was away. This time was not made up for, nor any other before ${until}.`;
+      const reason = `Perdure was away, or the workspace was paused. This time was not made up for, nor any other before ${until}.`;
       await addFiring(tx, schedule, { at: schedule.nextAt, status: 'missed', reason });
     }
     if (kept.length > 0) await admitTimes(tx, schedule, kept);
@@ -83,7 +86,8 @@ export async function fireOverdue(deps: Deps & Pick<Services, 'temporal'>): Prom
   const overdue = db
     .selectFrom('automations')
     .select(['id', 'nextAt', isSyncing.as('isSyncing')])
-    .where('nextAt', '<', secondsFromNow(-OVERDUE_SECONDS));
+    .where('nextAt', '<', secondsFromNow(-OVERDUE_SECONDS))
+    .where((eb) => eb.not(IN_PAUSED_WORKSPACE));
   // The newest first: in a rush, Temporal is working through the oldest.
   for (const { id } of await overdue.orderBy('id', 'desc').limit(100).execute()) {
     const schedule = await overdue.where('id', '=', id).executeTakeFirst();

@@ -50,11 +50,14 @@ export async function countWaiting(db: Database, automationId: string): Promise<
 }
 
 /** Those that have not ended, which includes one that waits for an approval or for a place. */
-export function findOpenRuns(db: Database, automationId: string): Promise<Row<'runs'>[]> {
+export function findOpenRuns(
+  db: Database,
+  automationId: string,
+): Promise<Pick<Row<'runs'>, 'id' | 'conversationId' | 'status'>[]> {
   return db
     .selectFrom('firings')
     .innerJoin('runs', 'runs.id', 'firings.runId')
-    .selectAll('runs')
+    .select(['runs.id', 'runs.conversationId', 'runs.status'])
     .where('automationId', '=', automationId)
     .where(IS_STARTED)
     .where('runs.status', 'in', ['queued', 'running'])

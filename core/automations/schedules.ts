@@ -3,7 +3,7 @@ import type { Config } from '../platform/config.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import { temporalUiUrl } from '../platform/temporal.ts';
+import { scheduleUrl } from '../platform/temporal.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { getAutomation, lockToChange, requireOwner, viewAutomations, type ScheduleRow } from './access.ts';
 import { readClock, storeAutomation } from './store.ts';
@@ -14,7 +14,7 @@ export async function listSchedules(db: Database, config: Config, actor: Actor, 
     ...view,
     definition: row.definition,
     nextAt: row.nextAt?.toISOString() ?? null,
-    temporalUrl: actor.operator ? temporalUiUrl(config, `schedules/${row.id}`) : null,
+    temporalUrl: actor.operator ? scheduleUrl(config, row.id) : null,
   }));
 }
 

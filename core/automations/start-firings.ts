@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Firing } from '../../contracts/automations.ts';
 import type { StartedRun } from '../../contracts/runs.ts';
+import { isSomebodyChatting } from '../agent/backlog.ts';
 import { recordAudit } from '../audit/record.ts';
 import { visibleTo } from '../conversations/access.ts';
 import { beginConversation } from '../operations/open-conversation.ts';
@@ -22,22 +23,28 @@ import { concludeFiring } from './outcomes.ts';
 import { pauseForOwner } from './pausing.ts';
 import { updateAutomation } from './store.ts';
 import { taskOf, titleOf } from './task.ts';
+import { IN_PAUSED_WORKSPACE, isInPausedWorkspace } from './workspace-states.ts';
 
 type Deps = Pick<Services, 'db' | 'outbox' | 'config' | 'log'>;
 
 /** Of one automation in one round, so that a flood of events holds up nobody else's. */
 const PER_ROUND = 10;
+/** Of one automation's runs. The rest of a flood stays in its log, where a pause holds it and a limit bounds it. */
+const MAX_QUEUED = 20;
 export const MAX_WAITING = { schedule: 100, trigger: 10_000 };
 
 /** Starts a run for each firing whose turn has come. */
 export async function startWaiting(deps: Deps): Promise<void> {
   const { rows } = await sql<{ id: string }>`
     select id from automations where id in (select automation_id from firings where ${IS_WAITING}) and (
-      pause_reason is null or exists (select from firings where automation_id = automations.id and ${IS_WAITING} and manual)
+      (pause_reason is null and not ${IN_PAUSED_WORKSPACE})
+      or exists (select from firings where automation_id = automations.id and ${IS_WAITING} and manual)
     )
   `.execute(deps.db);
+  if (rows.length === 0) return;
+  const allowance = (await isSomebodyChatting(deps.db)) ? 1 : PER_ROUND;
   for (const { id } of rows) {
-    for (let started = 0; started < PER_ROUND; started++) {
+    for (let started = 0; started < allowance; started++) {
       const moved = await deps.db.transaction().execute(async (tx) => {
         const automation = await findAutomation(tx, undefined, id, { lock: true });
         return automation && startNext(tx, deps, automation);
@@ -55,11 +62,14 @@ export async function startWaiting(deps: Deps): Promise<void> {
 export async function startNext(tx: Transaction, deps: Deps, automation: AutomationRow): Promise<boolean> {
   const { id, definition, pauseReason } = automation;
   const takesTurns = definition.overlap !== 'allow' || definition.conversation === 'continue';
-  if (takesTurns && (await findOpenRuns(tx, id)).length > 0) return false;
+  const open = await findOpenRuns(tx, id);
+  if (takesTurns ? open.length > 0 : open.filter(({ status }) => status === 'queued').length >= MAX_QUEUED)
+    return false;
+  const isHeld = pauseReason !== null || (await isInPausedWorkspace(tx, automation));
   const firing = await tx
     .selectFrom('firings')
     .selectAll()
-    .where((eb) => eb.and({ automationId: id, manual: pauseReason ? true : undefined }))
+    .where((eb) => eb.and({ automationId: id, manual: isHeld ? true : undefined }))
     .where(IS_WAITING)
     .orderBy('at')
     .limit(1)

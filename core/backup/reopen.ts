@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { launch } from '../agent/run-states.ts';
 import { recordAudit } from '../audit/record.ts';
+import { reopenAutomations } from '../automations/reopen.ts';
 import { lockConversation, writeLog } from '../events/log.ts';
 import type { Transaction } from '../platform/database.ts';
 
@@ -33,6 +34,7 @@ export async function reopenWork(tx: Transaction): Promise<number> {
       return launch(log, run);
     });
   }
+  await reopenAutomations(tx);
   for (const { id } of await tx.selectFrom('organizations').select('id').execute()) {
     await recordAudit(tx, { organizationId: id, action: 'backup.restored' });
   }

@@ -17,6 +17,8 @@ export async function deleteWorkspace(
   { db, outbox }: Pick<Services, 'db' | 'outbox'>,
   actor: Actor,
   confirmation: string,
+  /** Ends, in the same commit, what works for the workspace unasked. That belongs to subjects above this one. */
+  endUnattended: (tx: Transaction, workspaceId: string) => Promise<void>,
 ): Promise<void> {
   requireRole(actor, 'owner', 'delete it');
   const { workspaceId } = actor;
@@ -36,6 +38,7 @@ export async function deleteWorkspace(
       .where('workspaceId', '=', workspaceId)
       .where('removedAt', 'is', null)
       .execute();
+    await endUnattended(tx, workspaceId);
     await stopEveryRun(tx, workspaceId);
     await recordAudit(tx, {
       ...actor,

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -6,6 +5,8 @@ import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { expect } from 'vitest';
 import type { Client, Firing, FiringStatus } from '../../client/index.ts';
+
+export { sendEvent } from '../support/signed-events.ts';
 
 export const PATIENT = { timeout: 90_000, interval: 100 };
 export const NEVER = { at: '2099-01-01T00:00' };
@@ -27,22 +28,6 @@ export async function untilStatuses(client: Client, automation: { id: string }, 
     .poll(async () => (await historyOf(client, automation)).map(({ status }) => status), PATIENT)
     .toEqual(statuses);
   return historyOf(client, automation);
-}
-
-/** Signed as Standard Webhooks. */
-export function sendEvent(
-  { url, secret }: { url: string; secret: string },
-  event: unknown,
-  { id = randomUUID() as string, time = new Date() } = {},
-): Promise<Response> {
-  const body = typeof event === 'string' ? event : JSON.stringify(event);
-  const headers = {
-    'content-type': 'application/json',
-    'webhook-id': id,
-    'webhook-timestamp': String(Math.floor(time.getTime() / 1000)),
-    'webhook-signature': new Webhook(secret).sign(id, time, body),
-  };
-  return fetch(url, { method: 'POST', headers, body });
 }
 
 export interface Received {
