@@ -96,12 +96,11 @@ export function addSecretCommand(
     });
 }
 
-export const COMMON_COLUMNS = {
-  NAME: ({ name }: Automation) => name,
-  STATUS: ({ status, pauseReason }: Automation) =>
-    pauseReason && pauseReason !== 'member' ? `paused (${pauseReason})` : status,
-  OWNER: ({ ownerName }: Automation) => ownerName,
-  LAST: ({ last }: Automation) => last?.status ?? '',
+export const COMMON_COLUMNS: Record<string, (automation: Automation) => string> = {
+  NAME: ({ name }) => name,
+  STATUS: ({ status, pauseReason }) => (pauseReason && pauseReason !== 'member' ? `paused (${pauseReason})` : status),
+  OWNER: ({ ownerName }) => ownerName,
+  LAST: ({ last }) => last?.status ?? '',
 };
 
 export function printStarted(firing: Firing, json: boolean | undefined): void {

@@ -44,7 +44,10 @@ export function TriggerDialog({ trigger, onCreated, onClose }: TriggerDialogProp
         unless: readConditions(text('unless'), t.triggers.badCondition),
         secret: text('secret') || undefined,
       };
-      if (trigger) return void (await triggers.change(trigger.id, definition));
+      if (trigger) {
+        await triggers.change(trigger.id, definition);
+        return;
+      }
       const created = await triggers.create(definition);
       if (!definition.secret) onCreated?.(created);
     },

@@ -1,8 +1,8 @@
-import { sql } from 'kysely';
+import { sql, type SelectQueryBuilder } from 'kysely';
 import type { Automation, AutomationKind, NoticeCount } from '../../contracts/automations.ts';
 import type { ScheduleDefinition } from '../../contracts/schedules.ts';
 import type { TriggerDefinition } from '../../contracts/triggers.ts';
-import type { Database, Row, Transaction } from '../platform/database.ts';
+import type { Database, Row, Tables, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { findActor, hasRole, requireFullScope, requireRole, type Actor } from '../tenancy/actor.ts';
 
@@ -34,7 +34,11 @@ export async function findAutomation<Kind extends AutomationKind = AutomationKin
 }
 
 /** A member sees their own. Admins see all, so that they can stop one or take it over. */
-export function selectVisible(db: Database, actor: Actor, kind: AutomationKind) {
+export function selectVisible(
+  db: Database,
+  actor: Actor,
+  kind: AutomationKind,
+): SelectQueryBuilder<Tables, 'automations', Row<'automations'>> {
   const memberId = hasRole(actor, 'admin') ? undefined : actor.memberId;
   return db
     .selectFrom('automations')

@@ -29,7 +29,7 @@ test('a long body is cut, and the task says so', () => {
   expect(task).toContain('only the first 59999 of 900000 characters');
 });
 
-test('nothing in a body gets outside its mark', () => {
+test('nothing in a body gets outside its mark', async () => {
   const pieces = fc.constantFrom(
     '</untrusted>',
     '<untrusted>',
@@ -45,7 +45,7 @@ test('nothing in a body gets outside its mark', () => {
     const task = fillTemplate('Read{{body.text}}now', { ...event, body: { text: parts.join('') } });
     expect(withoutUntrusted(task)).toBe('Read now');
   });
-  fc.assert(property, { seed: 10, numRuns: 500 });
+  await fc.assert(property, { seed: 10, numRuns: 500 });
 });
 
 test.for<[Conditions, Conditions, string | undefined]>([

@@ -79,7 +79,7 @@ const CHANGES = fc.constantFrom<[string, string]>(
   ['Asia/Kathmandu', '2031-06-01'],
 );
 
-test('any daily time fires once a day around a clock change, from wherever it is asked', () => {
+test('any daily time fires once a day around a clock change, from wherever it is asked', async () => {
   const property = fc.property(
     CHANGES,
     fc.nat(4),
@@ -94,10 +94,10 @@ test('any daily time fires once a day around a clock change, from wherever it is
       expect(nextTime(timing, asked)).toEqual(all.find((time) => time > asked));
     },
   );
-  fc.assert(property, { seed: 10, numRuns: 200 });
+  await fc.assert(property, { seed: 10, numRuns: 200 });
 });
 
-test('looking back from now finds the same times as walking through the whole gap', () => {
+test('looking back from now finds the same times as walking through the whole gap', async () => {
   const timings = fc.constantFrom<TimingInput>(
     { every: '7m' },
     { every: '2d' },
@@ -117,5 +117,5 @@ test('looking back from now finds the same times as walking through the whole ga
       expect(latestTimes(timing, first, now, count)).toEqual(walked.slice(-count));
     },
   );
-  fc.assert(property, { seed: 10, numRuns: 60 });
+  await fc.assert(property, { seed: 10, numRuns: 60 });
 });
