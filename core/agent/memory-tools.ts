@@ -4,24 +4,18 @@ import { readerOfRun, type Reader } from '../memory/access.ts';
 import { search } from '../memory/find.ts';
 import { addMemory, changeMemory, deleteMemory, getMemory } from '../memory/memories.ts';
 import { termsOf } from '../memory/search/terms.ts';
-import type { Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { RunMemory } from '../tools/tool.ts';
 import { withoutUntrusted } from '../web/untrusted.ts';
 import type { ActiveRun } from './active-run.ts';
 import type { Agent } from './agent.ts';
+import { isAttended } from './attended.ts';
 
-/** Those that a person starts. Any other, such as one that is added later, counts as unwatched. */
-const ATTENDED = new Set<string>(['api', 'cli', 'console']);
 /** Their results hold nothing that a file, a page or a server wrote. */
 const INWARD_TOOLS = new Set(['remember', 'forget', 'update_plan', 'ask_user', 'sleep', 'write_file', 'present_files']);
 /** Of a text's terms, for it to count as the person's own words. */
 const QUOTED_SHARE = 0.9;
-
-export function isAttended(run: Pick<Row<'runs'>, 'trigger' | 'rootRunId'>): boolean {
-  return ATTENDED.has(run.trigger) && !run.rootRunId;
-}
 
 /** Memory as one run's tools may use it. */
 export function memoryOfRun(agent: Agent, run: ActiveRun, redact: Redactor): RunMemory {

@@ -11,8 +11,8 @@ import { findActor } from '../tenancy/actor.ts';
 import { withoutUntrusted } from '../web/untrusted.ts';
 import { workflowIdOf } from './active-run.ts';
 import type { Agent, Attempt } from './agent.ts';
+import { isAttended } from './attended.ts';
 import { shorten } from './context.ts';
-import { isAttended } from './memory-tools.ts';
 
 const SAID_BYTES = 6000;
 

@@ -3,7 +3,6 @@ import { writeFile } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { msToTs } from '@temporalio/common/lib/time.js';
 import { pino } from 'pino';
 import { SMTPServer } from 'smtp-server';
 import { afterAll, expect } from 'vitest';
@@ -64,7 +63,8 @@ async function untilSynced({ db }: Stack) {
 
 async function temporalTimes(stack: Stack, { id }: Schedule, from: number, to: number) {
   await untilSynced(stack);
-  const range = { namespace: 'default', scheduleId: id, startTime: msToTs(from), endTime: msToTs(to) };
+  const stamp = (time: number) => ({ seconds: Math.floor(time / 1000) as never });
+  const range = { namespace: 'default', scheduleId: id, startTime: stamp(from), endTime: stamp(to) };
   const { startTime } = await stack.temporal.workflowService.listScheduleMatchingTimes(range);
   return startTime.map(({ seconds }) => new Date(Number(seconds) * 1000));
 }
