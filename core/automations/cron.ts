@@ -17,7 +17,8 @@ export function checkCron(line: string): void {
   const refuse = (problem: string): Refusal => new Refusal('invalid', `The cron line "${line}" ${problem}`);
   const fields = line.split(/\s+/).filter(Boolean);
   // The library would take four fields as the last four of six, and pick a new time for H at each reading.
-  if (fields.length !== 5 && !MACROS.test(line)) throw refuse(`has ${fields.length} fields. It needs five: ${FIELDS}.`);
+  if (fields.length !== 5 && !MACROS.test(line))
+    throw refuse(`has ${fields.length} ${fields.length === 1 ? 'field' : 'fields'}. It needs five: ${FIELDS}.`);
   if (/\bH\b/i.test(line)) throw refuse('leaves a time to chance with H. Name the time.');
   try {
     parseCron(line, Date.now()).next();

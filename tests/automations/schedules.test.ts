@@ -132,7 +132,7 @@ test.for([
 ] as const)('after a week of downtime, catching up on %s makes %i', async ([catchUp, count], { stack, model }) => {
   cast(model, { [catchUp]: WAITS });
   const schedule = await create(stack, catchUp, { every: '1h', catchUp });
-  const first = Date.parse(schedule.nextAt!) - 7 * DAY - HOUR / 2;
+  const first = Date.parse(schedule.nextAt!) - 7 * DAY - 1.5 * HOUR;
   await setNextTime(stack, schedule, first);
   await expect.poll(async () => (await historyOf(stack.client, schedule)).length, PATIENT).toBe(count + 1);
 
