@@ -41,7 +41,8 @@ import { createActivities } from './activities.ts';
 /** Works until SIGTERM or SIGINT, and then drains. Commands that outlast that go on, for the next worker to attach to. */
 export async function runWorker(config: Config, tools: Tool[], onReady: () => void): Promise<void> {
   const log = createLogger('worker');
-  Runtime.install({ logger: temporalLogger(log) });
+  // Unless forwarded, the native core prints coloured text among our JSON lines.
+  Runtime.install({ logger: temporalLogger(log), telemetryOptions: { logging: { forward: {} } } });
   await using services = openServices(config, log, ['perdure_stops']);
   using sandboxes = await openSandboxHost(services, await chooseBackend(config));
   await using _watching = await watchWork(services);

@@ -24,7 +24,10 @@ export function pathOf({ thread, stretch }: Followed): string {
 /** The two ways to answer for as long as a run takes. Their paths are relative to the API, as LangGraph's clients expect. */
 export function createAnswers(api: FastifyInstance, services: Services): { stream: Answer; wait: Answer } {
   let closing = false;
-  api.addHook('preClose', () => Promise.resolve((closing = true)));
+  api.addHook('preClose', (done) => {
+    closing = true;
+    done();
+  });
 
   function follow(
     reply: FastifyReply,

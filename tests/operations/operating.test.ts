@@ -204,6 +204,7 @@ describe('a graceful stop', () => {
     const [response] = await once(upload.end('second'), 'response');
     expect(JSON.parse((await buffer(response)).toString())).toMatchObject({ name: 'slow.txt', bytes: 12 });
     await expect.poll(() => stack.pids().api, { timeout: 20_000 }).not.toBe(api);
+    await expect.poll(() => stack.logs('supervisor')).toContain('api exited with status 0');
   });
 });
 
