@@ -7,6 +7,7 @@ import { drainOnClose } from './drain.ts';
 import { BODY_LIMIT, handleErrors, replyWithError } from './errors.ts';
 import { refuseForeignRequests } from './foreign-requests.ts';
 import { LANGGRAPH_PREFIX, langGraphApi } from './langgraph/index.ts';
+import { limitCallers, limitNesting } from './limits.ts';
 import { describeApi } from './openapi.ts';
 import { accountRoutes } from './routes/account.ts';
 import { agentRoutes } from './routes/agent.ts';
@@ -113,6 +114,8 @@ export async function createServer(services: Services): Promise<FastifyInstance>
   healthRoutes(server.withTypeProvider<ZodTypeProvider>(), services);
   await server.register(async (api) => {
     requireMember(api, services);
+    limitCallers(api, services.config);
+    limitNesting(api);
     // Each in a scope of its own, so that one resource's body parsers and hooks stay with it.
     for (const routes of RESOURCES) {
       await api.register(async (scope) => routes(scope.withTypeProvider(), services), { prefix: '/api/v1' });

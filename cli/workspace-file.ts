@@ -7,7 +7,13 @@ export function parseWorkspaceFile(bytes: Uint8Array, name: string): WorkspaceFi
   const refuse = (problem: string): Refusal => new Refusal('invalid', `${name} ${problem}`);
   const text = decode(bytes);
   if (text === undefined) throw refuse('is not UTF-8 or UTF-16 text. Save it as UTF-8.');
-  const document = parseDocument(text, { merge: true });
+  let document: ReturnType<typeof parseDocument>;
+  try {
+    document = parseDocument(text, { merge: true });
+  } catch {
+    // The parser lists its other errors, and throws only when it runs out of stack.
+    throw refuse('is nested too deeply.');
+  }
   // A warning, such as for an unknown tag, means that some value would not be what its author meant.
   const [problem] = [...document.errors, ...document.warnings];
   if (problem?.code === 'MULTIPLE_DOCS') throw refuse('holds several YAML documents. Join them into one.');

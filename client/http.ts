@@ -24,6 +24,9 @@ export class PerdureError extends Error {
   }
 }
 
+/** A limit that will have passed in a second. */
+class Throttled extends PerdureError {}
+
 export interface Call {
   query?: Record<string, string | number | boolean | undefined>;
   json?: unknown;
@@ -87,6 +90,11 @@ export function createHttp(options: ClientOptions): Http {
         state = 'up';
         return response;
       } catch (error) {
+        // Refused before anything was done, so any request may be sent again.
+        if (error instanceof Throttled && Date.now() - began < (options.patienceMs ?? PATIENCE_MS)) {
+          await delay(1000, call.signal);
+          continue;
+        }
         if (!isAway(error) || !(call.repeatable ?? method !== 'POST')) throw error;
         const usual = call.patienceMs ?? options.patienceMs ?? PATIENCE_MS;
         const patience = state === 'unknown' && !error.status ? (options.patienceMs ?? FIRST_CONTACT_MS) : usual;
@@ -126,7 +134,8 @@ function isAway(error: unknown): error is PerdureError {
 async function readError(response: Response): Promise<PerdureError> {
   const { status, url } = response;
   const body = (await response.json().catch(() => undefined)) as Partial<ErrorBody> | undefined;
-  if (body?.error?.message) return new PerdureError(body.error.code, body.error.message, status);
+  const Failure = status === 429 && response.headers.get('retry-after') === '1' ? Throttled : PerdureError;
+  if (body?.error?.message) return new Failure(body.error.code, body.error.message, status);
   // Not one of ours: a proxy in front of the server, or some other server.
   const code = AWAY_STATUSES.has(status) ? 'unreachable' : 'unexpected_response';
   return new PerdureError(code, `${url} answered ${status}, and not as Perdure does.`, status);

@@ -43,6 +43,7 @@ const OAuthSettings = z.strictObject({
   clientId: z.string().min(1).max(500).optional().describe('For a server that does not register clients by itself.'),
   clientMetadataUrl: z
     .url({ protocol: /^https$/ })
+    .max(2000)
     .optional()
     .describe("A client's public description, for servers that take its address as the client's id."),
   scope: z.string().max(2000).optional().describe('By default, what the server asks for.'),
@@ -74,7 +75,7 @@ export const ConnectorSettings = z.strictObject({
 export type ConnectorSettings = z.infer<typeof ConnectorSettings>;
 
 export const InstallConnector = ConnectorSettings.extend({
-  template: z.string().optional().describe('Start from this entry of the catalog.'),
+  template: z.string().max(100).optional().describe('Start from this entry of the catalog.'),
   clientSecret: z.string().min(1).max(2000).optional().describe('That of `oauth.clientId`. Left out, it is kept.'),
 });
 export type InstallConnector = z.infer<typeof InstallConnector>;

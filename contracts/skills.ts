@@ -65,7 +65,9 @@ export const UploadSkillsQuery = AddSkillsOptions.extend({ name: z.string().min(
 
 export const FetchSkills = z.strictObject({
   ...AddSkillsOptions.shape,
-  url: z.url({ protocol: /^https?$/, error: 'Give an https:// address. For SSH, clone it and add the folder.' }),
+  url: z
+    .url({ protocol: /^https?$/, error: 'Give an https:// address. For SSH, clone it and add the folder.' })
+    .max(2000),
   ref: z.string().min(1).max(255).optional().describe('A branch or tag.'),
   path: z.string().max(1000).optional().describe('A folder of the repository.'),
 });

@@ -1,11 +1,33 @@
 import { sql } from 'kysely';
 import type { RunTrigger } from '../../contracts/runs.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
+import { RateLimited } from '../platform/errors.ts';
 import { getAgentSettings } from './settings.ts';
 
 /** Somebody is waiting at a screen. Runs from anywhere else leave a part of the workspace's places to these. */
 export const ATTENDED: RunTrigger[] = ['console', 'cli'];
 const UNATTENDED_SHARE = 0.8;
+export const MAX_QUEUED = 5000;
+const BACKLOG_RETRY_SECONDS = 30;
+
+/** A script in a loop would otherwise queue work without end. Schedules and triggers have bounds of their own. */
+export async function refuseFullBacklog(db: Database, memberId: string): Promise<void> {
+  const waiting = db
+    .selectFrom('runs')
+    .select('id')
+    .where('memberId', '=', memberId)
+    // A literal, so that a prepared statement still uses the index of queued runs.
+    .where('status', '=', sql.lit('queued' as const));
+  if (
+    !(await waiting
+      .offset(MAX_QUEUED - 1)
+      .limit(1)
+      .executeTakeFirst())
+  )
+    return;
+  const problem = `You have ${MAX_QUEUED.toLocaleString('en')} runs waiting, which is the limit.`;
+  throw new RateLimited(`${problem} Let some start, or stop them.`, BACKLOG_RETRY_SECONDS);
+}
 
 /** Whether the run may start now. A yes holds until the commit, so that no two workers give away one place. */
 export async function mayStart(tx: Transaction, run: Row<'runs'>): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Attachment } from '../../contracts/messages.ts';
 import type { RunTrigger, StartedRun, StartRun } from '../../contracts/runs.ts';
+import { refuseFullBacklog } from '../agent/admission.ts';
 import { wakeForMessage } from '../agent/pauses.ts';
 import { compileResultSchema } from '../agent/results.ts';
 import { startNextRun } from '../agent/run-states.ts';
@@ -82,6 +83,7 @@ export async function acceptMessage(
   const [runId, messageId] = [joins ? active.id : newId('run'), newId('msg')];
 
   if (!joins) {
+    if (trigger === 'api') await refuseFullBacklog(tx, memberId);
     await tx
       .insertInto('runs')
       .values({

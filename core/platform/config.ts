@@ -32,6 +32,8 @@ const Config = z.object({
       'must list addresses or ranges such as 10.0.0.0/8, separated by commas',
     )
     .default('127.0.0.1,::1'),
+  PERDURE_REQUESTS_PER_SECOND: count.default(200),
+  PERDURE_OPEN_REQUESTS: count.default(2000),
   PERDURE_OIDC_ISSUER: httpUrl.optional(),
   PERDURE_OIDC_CLIENT_ID: z.string().optional(),
   PERDURE_OIDC_CLIENT_SECRET: z.string().optional(),

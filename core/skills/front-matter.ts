@@ -50,5 +50,10 @@ function quoteProse(entry: string, key: string, value: string): string {
 }
 
 function read(yaml: string): ReturnType<typeof parseDocument> {
-  return parseDocument(yaml, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error' });
+  try {
+    return parseDocument(yaml, { schema: 'failsafe', uniqueKeys: false, logLevel: 'error' });
+  } catch (cause) {
+    // The parser lists its other errors, and throws only when it runs out of stack.
+    throw new Refusal('invalid', 'Its front matter is nested too deeply.', { cause });
+  }
 }
