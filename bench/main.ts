@@ -18,6 +18,8 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   costs: async () => (await import('./costs.ts')).benchCosts(report),
   automations: async () => (await import('./automations.ts')).benchAutomations(report),
   recovery: async () => (await import('./recovery.ts')).benchRecovery(report),
+  load: async () => (await import('./load.ts')).benchLoad(report),
+  soak: async () => (await import('./load.ts')).benchSoak(report),
   console: async () => (await import('./console.ts')).benchConsole(report),
 };
 
@@ -31,7 +33,8 @@ if (unknown) {
 
 report(`${availableParallelism()} cores, ${cpus()[0]?.model}, Node ${process.version}`);
 for (const [part, measure] of Object.entries(PARTS)) {
-  if (named.length > 0 && !named.includes(part)) continue;
+  // The soak takes 20 minutes, so it runs only when it is named.
+  if (named.length > 0 ? !named.includes(part) : part === 'soak') continue;
   const figures = await measure();
   if (args.includes('--json')) printJson({ part, figures });
   else print(`\n${formatFigures(figures)}\n`);
