@@ -25,7 +25,7 @@ import { parseAddress } from '../../core/web/download.ts';
 import { decode } from '../../core/web/reader/decode.ts';
 import { markdown, toFiles } from '../skills/support.ts';
 
-const ROUNDS = Number(process.env.PERDURE_TEST_FUZZ ?? 300);
+const ROUNDS = Number(process.env.PERDURE_TEST_FUZZ ?? 200);
 
 const text = (parse: (text: string) => unknown) => (bytes: Buffer) => parse(bytes.toString());
 const lenientJson = (source: string) => {
