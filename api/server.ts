@@ -19,6 +19,7 @@ import { connectorGrantRoutes } from './routes/connector-grants.ts';
 import { connectorRoutes } from './routes/connectors.ts';
 import { conversationRoutes } from './routes/conversations.ts';
 import { fileRoutes } from './routes/files.ts';
+import { gitRoutes } from './routes/git.ts';
 import { groupRoutes } from './routes/groups.ts';
 import { healthRoutes } from './routes/health.ts';
 import { hookRoutes } from './routes/hooks.ts';
@@ -77,6 +78,7 @@ const RESOURCES = [
   networkRoutes,
   webSearchRoutes,
   secretRoutes,
+  gitRoutes,
   connectorRoutes,
   connectorGrantRoutes,
   automationRoutes,

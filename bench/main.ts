@@ -14,6 +14,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   adapter: async () => (await import('./adapter.ts')).benchAdapter(report),
   connectors: async () => (await import('./connectors.ts')).benchConnectors(report),
   proxy: async () => (await import('./proxy.ts')).benchProxy(report),
+  browser: async () => (await import('./browser.ts')).benchBrowser(report),
   memory: async () => (await import('./memory.ts')).benchMemory(report),
   costs: async () => (await import('./costs.ts')).benchCosts(report),
   automations: async () => (await import('./automations.ts')).benchAutomations(report),

@@ -11,6 +11,7 @@ import { addConversationCommands } from './commands/conversations.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addDownCommand } from './commands/down.ts';
 import { addFileCommands } from './commands/files.ts';
+import { addGitCommands } from './commands/git.ts';
 import { addKnowledgeCommands } from './commands/knowledge.ts';
 import { addLogsCommand } from './commands/logs.ts';
 import { addMemberCommands } from './commands/members.ts';
@@ -55,6 +56,7 @@ const COMMANDS = [
   addNetworkCommands,
   addWebSearchCommands,
   addSecretCommands,
+  addGitCommands,
   addConnectorCommands,
   addModelCommands,
   addUsageCommands,

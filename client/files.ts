@@ -17,6 +17,8 @@ export interface Files {
   diff(sandboxId: string, query: DiffQuery): Promise<FileDiff>;
   artifacts(conversationId: string): Promise<Artifact[]>;
   downloadArtifact(artifactId: string): Promise<Response>;
+  /** Of a browser tool's result whose view has one. */
+  downloadScreenshot(messageId: string): Promise<Response>;
 }
 
 export function files(http: Http): Files {
@@ -33,5 +35,6 @@ export function files(http: Http): Files {
     diff: (id, query) => http.json('GET', route`/sandboxes/${id}/diff`, { query }),
     artifacts: (id) => http.json('GET', route`/conversations/${id}/artifacts`),
     downloadArtifact: (id) => http.send('GET', route`/artifacts/${id}/content`),
+    downloadScreenshot: (id) => http.send('GET', route`/messages/${id}/screenshot`),
   };
 }

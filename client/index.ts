@@ -13,6 +13,7 @@ import {
 import { connectors, type Connectors } from './connectors.ts';
 import { conversations, type Conversations } from './conversations.ts';
 import { files, type Files } from './files.ts';
+import { git, type GitAccounts } from './git.ts';
 import { createHttp, type ClientOptions } from './http.ts';
 import { knowledge, memory, type Knowledge, type Memories } from './memory.ts';
 import { models, type Models } from './models.ts';
@@ -39,6 +40,7 @@ export type * from '../contracts/connectors.ts';
 export type * from '../contracts/conversations.ts';
 export type * from '../contracts/events.ts';
 export type * from '../contracts/files.ts';
+export type * from '../contracts/git.ts';
 export type * from '../contracts/memory.ts';
 export type * from '../contracts/messages.ts';
 export type * from '../contracts/network.ts';
@@ -76,6 +78,7 @@ export interface Client {
   network: Network;
   webSearch: WebSearch;
   secrets: Secrets;
+  git: GitAccounts;
   skills: Skills;
   connectors: Connectors;
   automations: AutomationNotices;
@@ -112,6 +115,7 @@ export function createClient(options: ClientOptions): Client {
     network: network(http),
     webSearch: webSearch(http),
     secrets: secrets(http),
+    git: git(http),
     skills: skills(http),
     connectors: connectors(http),
     automations: automationNotices(http),

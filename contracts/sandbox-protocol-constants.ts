@@ -13,12 +13,19 @@ export const AGENT_FOLDER = '/perdure/agent';
 export const SKILLS_FOLDER = '/perdure/skills';
 /** The programs of environments/sandbox.yml, read-only. */
 export const TOOLS_FOLDER = '/perdure/tools';
+/** Included by sandbox-agent/runtime/gitconfig. */
+export const GIT_SETTINGS = '/tmp/.perdure-git/config';
 
 /** On the sandbox's own loopback. Fixed, since programs write it into their settings. */
 export const PROXY_PORT = 15_128;
 
 /** The most text that one tool result gives the model. */
 export const RESULT_BYTES = 30_000;
+/** Of an AGENTS.md, and how many of them one result carries. */
+export const GUIDE_BYTES = 8000;
+export const MAX_GUIDES = 3;
+/** Of a page in the browser. */
+export const OUTLINE_LENGTH = 500_000;
 export const MAX_UPLOAD_BYTES = 2 ** 30;
 export const MAX_JSON_BYTES = 32 * 2 ** 20;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { GUIDE_BYTES, MAX_GUIDES } from './sandbox-protocol-constants.ts';
 
 // What a worker and a sandbox agent say to each other. Requests are plain types, since the agent trusts the worker.
 // Replies are schemas, since the worker does not trust the agent.
@@ -121,3 +122,17 @@ export interface EgressRequest {
   /** Those that Node does not have built in. */
   authoritiesBeyondNode: string;
 }
+
+export interface GuidesRequest {
+  conversationId: string;
+  callId: string;
+  /** They need not exist. */
+  paths: string[];
+}
+
+export const Guides = z.object({
+  guides: z
+    .array(z.object({ path: z.string().max(4096), text: z.string().max(GUIDE_BYTES), whole: z.boolean() }))
+    .max(MAX_GUIDES),
+});
+export type Guides = z.infer<typeof Guides>;

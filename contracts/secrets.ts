@@ -16,7 +16,7 @@ export const SecretName = z
   .regex(/^[A-Za-z_]\w{0,127}$/, 'A secret is named like a variable, with letters, digits and _.')
   .refine((name) => !SANDBOX_VARIABLES.test(name), 'The sandbox needs that variable itself. Choose another name.');
 
-const SecretValue = z
+export const SecretValue = z
   .string('The value must be text.')
   .trim()
   .min(8, 'A value under 8 characters cannot be told from ordinary text, so it could not be redacted.')

@@ -17,6 +17,20 @@ export const ToolView = z
     z.object({ kind: z.literal('artifacts'), artifacts: z.array(Artifact) }),
     z.object({ kind: z.literal('plan'), ...Plan.shape }),
     z.object({ kind: z.literal('helper'), runId: Id, role: z.string(), step: z.string().optional() }),
+    z.object({
+      kind: z.literal('pull-request'),
+      url: z.string(),
+      number: z.int(),
+      repository: z.string(),
+      head: z.string(),
+      base: z.string(),
+    }),
+    z.object({
+      kind: z.literal('browser'),
+      url: z.string(),
+      title: z.string(),
+      screenshot: z.boolean().describe('There is one at `/messages/{id}/screenshot`.'),
+    }),
     z.object({ kind: z.literal('search'), results: z.array(WebResult) }),
     z.object({ kind: z.literal('page'), url: z.string().describe('After redirects.'), title: z.string() }),
   ])

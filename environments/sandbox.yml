@@ -23,6 +23,10 @@ dependencies:
   - ripgrep=15.2.0
   - unzip=6.0
   - zip=3.0
+  - micromamba=2.9.0
+  - patchelf=0.19.2
+  # Later ones record trust in a form that the NSS of an older system's Chromium cannot read.
+  - nss=3.113
   - procps-ng=4.0
   - font-ttf-noto-cjk=2.004
   - harfbuzz=14.6.0

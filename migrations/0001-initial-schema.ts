@@ -630,6 +630,21 @@ create table "sandbox_operations" (
 );
 create index "sandbox_operations_sandbox_id_index" on "sandbox_operations" ("sandbox_id");
 
+create table "git_accounts" (
+  "id" text not null,
+  "member_id" text not null,
+  "secret_id" text not null,
+  "kind" text not null,
+  "url" text not null,
+  "login" text not null,
+  "author_name" text not null,
+  "author_email" text not null,
+  "connected_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "git_accounts_member_id_index" on "git_accounts" ("member_id");
+alter table "git_accounts" add constraint "git_accounts_secret_id_unique" unique ("secret_id");
+
 create table "connector_authorizations" (
   "id" text not null,
   "connector_id" text not null,
@@ -1303,6 +1318,11 @@ alter table "sandbox_operations" add constraint "sandbox_operations_sandbox_id_f
   foreign key ("sandbox_id") references "sandboxes" ("id") on delete cascade;
 alter table "sandbox_operations" add constraint "sandbox_operations_member_id_foreign"
   foreign key ("member_id") references "members" ("id") on delete cascade;
+
+alter table "git_accounts" add constraint "git_accounts_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on delete cascade;
+alter table "git_accounts" add constraint "git_accounts_secret_id_foreign"
+  foreign key ("secret_id") references "secrets" ("id") on delete cascade;
 
 alter table "connector_authorizations" add constraint "connector_authorizations_connector_id_foreign"
   foreign key ("connector_id") references "connectors" ("id") on delete cascade;

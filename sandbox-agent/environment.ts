@@ -6,8 +6,10 @@ const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
 /** What every command starts with: installs go where snapshots keep them, caches where they do not, nothing prompts. */
 export function commandEnvironment(imagePath: string | undefined, cpus: number): Record<string, string> {
   const threads = String(Math.ceil(cpus));
+  const given = imagePath ?? `${TOOLS_FOLDER}/bin:${SYSTEM_PATH}`;
   return {
-    PATH: [`${PACKAGES}/bin`, `${AGENT_FOLDER}/bin`, imagePath ?? `${TOOLS_FOLDER}/bin:${SYSTEM_PATH}`].join(':'),
+    // What came along with an installed program goes last, so that its Python does not hide ours.
+    PATH: [`${PACKAGES}/bin`, `${AGENT_FOLDER}/bin`, given, `${PACKAGES}/conda/bin`].join(':'),
     HOME: WORKSPACE,
     USER: 'sandbox',
     SHELL: '/bin/bash',

@@ -3,11 +3,13 @@ import { access } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 import { PROTOCOL_VERSION, WORKSPACE } from '../contracts/sandbox-protocol-constants.ts';
 import type { Hello } from '../contracts/sandbox-protocol.ts';
+import { browserRoutes } from './browser/routes.ts';
 import { guardProcesses } from './commands/process-guard.ts';
 import { commandRoutes } from './commands/routes.ts';
 import { createTunnel } from './egress/tunnel.ts';
 import { commandEnvironment } from './environment.ts';
 import { fileRoutes } from './files/routes.ts';
+import { guideRoutes } from './guides.ts';
 import { createJournal } from './journal.ts';
 import { programRoutes } from './programs.ts';
 import { createAgentServer } from './server.ts';
@@ -42,6 +44,8 @@ const server = createAgentServer({
   ...programRoutes(tunnel.mendTrust),
   ...tunnel.routes,
   ...fileRoutes(journal),
+  ...guideRoutes(),
+  ...browserRoutes(journal, tunnel.mendTrust),
   ...snapshotRoutes(WORKSPACE),
 });
 // An abstract socket has no file that a command could delete.

@@ -1,11 +1,30 @@
+import { Readable } from 'node:stream';
 import { IdParams } from '../../contracts/common.ts';
 import { Forked } from '../../contracts/conversations.ts';
 import { RetryMessage, StartedRun } from '../../contracts/runs.ts';
+import { getScreenshot } from '../../core/conversations/messages.ts';
 import { forkConversation } from '../../core/operations/fork.ts';
 import { retryMessage } from '../../core/operations/retry-message.ts';
+import { DOWNLOAD_RESPONSE, sendDownload } from '../download.ts';
 import type { Routes } from '../routes.ts';
 
 export const messageRoutes: Routes = (api, services) => {
+  api.get(
+    '/messages/:id/screenshot',
+    {
+      schema: {
+        operationId: 'downloadScreenshot',
+        summary: "Get the screenshot in a browser tool's result",
+        params: IdParams,
+        response: DOWNLOAD_RESPONSE,
+      },
+    },
+    async ({ actor, params }, reply) => {
+      const image = await getScreenshot(services.db, actor, params.id);
+      return sendDownload(reply, 'screenshot.jpg', { body: Readable.from([image]), size: image.length });
+    },
+  );
+
   api.post(
     '/messages/:id/fork',
     {

@@ -44,6 +44,7 @@ export const SETTINGS_PAGES: SettingsPage[] = [
   { path: 'skills', title: { en: 'Skills', zh: '技能' }, Component: lazy(() => import('../skills/skills.tsx')) },
   { path: 'network', title: { en: 'Network', zh: '网络' }, Component: lazy(() => import('../network/network.tsx')) },
   { path: 'secrets', title: { en: 'Secrets', zh: '密钥' }, Component: lazy(() => import('../secrets/secrets.tsx')) },
+  { path: 'git', title: { en: 'Git', zh: 'Git' }, Component: lazy(() => import('../git/page.tsx')) },
   {
     path: 'audit',
     title: { en: 'Audit log', zh: '审计日志' },

@@ -5,6 +5,7 @@ import type { ModelChoice } from '../../contracts/models.ts';
 import type { RunStatus, RunTrigger, WaitingOn } from '../../contracts/runs.ts';
 import type { Wait } from '../../contracts/workflows.ts';
 import { Conversation } from '../conversations/entities.ts';
+import type { GitSetup } from '../git/setup.ts';
 import type { TableOf } from '../platform/database.ts';
 import type { ChangedSpan } from '../sandboxes/moments.ts';
 import type { PinnedSkill } from '../skills/offered.ts';
@@ -146,6 +147,7 @@ export interface StoredSetup {
   system: string;
   tools: string[];
   connectors?: ConnectorSetup;
+  git: GitSetup;
   limits: RunLimits;
   roleModel?: ModelChoice;
   /** For a sub-agent: what the lead's role names. */

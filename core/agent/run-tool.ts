@@ -1,6 +1,9 @@
 import type { CallRef, Signalled, Wait } from '../../contracts/workflows.ts';
 import { presentFiles } from '../artifacts/artifacts.ts';
 import { openDeltas, type DeltaWriter } from '../events/deltas.ts';
+import { presentGuides } from '../git/guides.ts';
+import { openPullRequest } from '../git/pull-requests.ts';
+import { configureGit, gitVariables, type GitSetup } from '../git/setup.ts';
 import type { Database } from '../platform/database.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import { observe } from '../platform/observations.ts';
@@ -33,6 +36,7 @@ interface Running extends Admitted {
   signal: AbortSignal;
   deltas: DeltaWriter;
   secrets: StoredSecret[];
+  git: GitSetup;
   redact: Redactor;
   common: CallContext;
 }
@@ -61,9 +65,11 @@ export async function runTool(
   const target = { workspaceId, conversationId, runId: run.id, messageId: resultIdOf(call.id), callId: call.id };
   using deltas = openDeltas(db, { ...target, attempt: attempt.number });
   const { secrets, redact } = await loadRedactor(agent, run);
+  const asker = { workspaceId, memberId, sandboxId, runId: run.id };
   const common: CallContext = {
     caller: { workspaceId, memberId, conversationId, callId: call.id },
-    web: agent.openWeb({ workspaceId, memberId, sandboxId, runId: run.id }, attempt.signal),
+    web: agent.openWeb(asker, attempt.signal),
+    openPullRequest: (input) => openPullRequest(agent, asker, input, attempt.signal),
     room: call.resultLimit - Buffer.byteLength(admission.preface),
     memory: memoryOfRun(agent, run, redact),
     loadSkill: (name) => loadSkill(db, { ref, run, call }, setup.skills, name),
@@ -80,6 +86,7 @@ export async function runTool(
     deltas,
     common,
     secrets,
+    git: setup.git,
     redact,
   };
   try {
@@ -115,7 +122,7 @@ async function runInSandbox(agent: Agent, running: Running, sandbox: OpenSandbox
     return storeResult(db, ref, { text: `${lead}\n${describeLosses(losses)}`, failed: true }, { told });
   }
 
-  await placeSkills(db, sandbox, run);
+  await Promise.all([placeSkills(db, sandbox, run), configureGit(connection, placement.id, running.git)]);
   if (changes && !call.startedAt) await saver.readyForChange();
   running.signal.throwIfAborted();
   const change = changes ? { placement, bootId: connection.bootId } : undefined;
@@ -127,8 +134,10 @@ async function runInSandbox(agent: Agent, running: Running, sandbox: OpenSandbox
     ? { text: unknown, failed: true }
     : await execute(db, running, sandboxContext(agent, running, sandbox));
 
+  const reader = { conversationId: run.conversationId, callId: call.id };
+  const guides = running.redact.text(await presentGuides(connection, reader, running.input));
   const warning = changes && placement.saveError ? `\n\nWarning: the last snapshot failed. ${placement.saveError}` : '';
-  await storeResult(db, ref, { ...result, text: result.text + warning }, { changedIn: change?.placement });
+  await storeResult(db, ref, { ...result, text: result.text + guides + warning }, { changedIn: change?.placement });
   if (changes) saver.saveSoon();
 }
 
@@ -162,7 +171,7 @@ async function execute(db: Database, running: Running, context: ToolContext): Pr
 function sandboxContext(agent: Agent, running: Running, sandbox: OpenSandbox): ToolContext {
   const { run, call, signal, deltas, secrets, redact, common } = running;
   const { environment: plain, commandTimeoutSeconds } = sandbox.placement.settings;
-  const environment = { ...plain, ...secretVariables(sandbox.placement, secrets) };
+  const environment = { ...gitVariables(running.git), ...plain, ...secretVariables(sandbox.placement, secrets) };
   const onOutput = redact.live((text) => deltas.write('output', text));
   const origin = { workspaceId: run.workspaceId, conversationId: run.conversationId, runId: run.id };
   return {

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { canOpenPullRequests, describeGit, findGitSetup } from '../git/setup.ts';
 import { jsonb, type Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';
@@ -57,13 +58,14 @@ async function storeSetup(
 }
 
 async function compose(db: Database, run: ActiveRun, available: Tool[], connectors: Connectors): Promise<StoredSetup> {
-  const [enabledConnectors, settings, persona, topic, parent, enabled] = await Promise.all([
+  const [enabledConnectors, settings, persona, topic, parent, enabled, git] = await Promise.all([
     run.parentRunId ? undefined : connectors.freeze(run),
     getAgentSettings(db, run),
     getPersona(db, run),
     findTopic(db, rootOf(run).conversationId),
     run.parentRunId ? findSetup(db, run.parentRunId) : undefined,
     run.parentRunId ? [] : findOffered(db, run),
+    findGitSetup(db, run),
   ]);
   const { limits } = parent ?? settings;
   const roles = allRoles(settings.roles);
@@ -75,6 +77,7 @@ async function compose(db: Database, run: ActiveRun, available: Tool[], connecto
   const tools = available
     .filter(({ name }) => name !== 'load_skill' || skills.some(({ manual }) => !manual))
     .filter(({ attendedOnly }) => !attendedOnly || isAttended(run))
+    .filter(({ name }) => name !== 'open_pull_request' || canOpenPullRequests(git))
     .filter(({ name, leadOnly }) => (parent ? !leadOnly && parent.tools.includes(name) : true))
     .map(({ name }) => name)
     .filter((name) => role.tools?.some((pattern) => matchesWildcard(pattern, name)) ?? true)
@@ -90,6 +93,7 @@ async function compose(db: Database, run: ActiveRun, available: Tool[], connecto
     tools,
     skills,
     connectorGuide,
+    git: describeGit(git),
     isGroup,
     isHelper: parent !== undefined,
   });
@@ -99,6 +103,7 @@ async function compose(db: Database, run: ActiveRun, available: Tool[], connecto
     leadModel: parent?.leadModel ?? parent?.roleModel,
     tools,
     connectors: connected,
+    git,
     limits,
     skills: skills.map(pin),
     roles: roles.map(({ name }) => name),

@@ -57,6 +57,14 @@ export async function getMessage(db: Database, actor: Actor, id: string): Promis
   return message;
 }
 
+/** As JPEG. */
+export async function getScreenshot(db: Database, actor: Actor, messageId: string): Promise<Buffer> {
+  const row = await getMessage(db, actor, messageId);
+  const [message, image] = [toMessage(row), row.modelOnly?.images?.[0]];
+  if (!image || message.role !== 'tool' || message.view?.kind !== 'browser') throw notFound('screenshot', messageId);
+  return Buffer.from(image.base64, 'base64');
+}
+
 /** Every event names a run. One that happens between runs names the last. */
 export async function findLastRunId(db: Database, conversationId: string): Promise<string | undefined> {
   const messages = db.selectFrom('messages').select('runId').where('conversationId', '=', conversationId);

@@ -1,5 +1,6 @@
 import type { Finding, Policies, Policy, PolicyAction, PolicyScope, Verdict } from '../../contracts/policy.ts';
 import { truncate } from '../platform/text.ts';
+import { pushFindings } from './pushing.ts';
 import { readCommands, type FoundCommand, type Reading } from './shell/commands.ts';
 import { matchesExactly, matchLoosely, parsePattern } from './shell/patterns.ts';
 import { programOf, spell } from './shell/words.ts';
@@ -24,9 +25,10 @@ export function toGatedCall(tool: string, input: unknown): GatedCall {
 /** The strictest finding wins, so the order of rules never matters and a workspace can only tighten. */
 export function judge(policies: Policies, call: GatedCall): Verdict {
   const reading = call.command === undefined ? undefined : readCommands(call.command);
-  const all = SCOPES.flatMap((scope) =>
+  const written = SCOPES.flatMap((scope) =>
     findingsOf(policies[scope], call, reading).map((found) => ({ ...found, scope })),
   );
+  const all = [...written, ...pushFindings(policies, reading?.commands ?? [])];
   const action = STRICTEST_FIRST.find((strictest) => all.some((found) => found.action === strictest)) ?? 'allow';
   const distinct = new Map(
     all.filter((found) => found.action === action).map((found) => [JSON.stringify(found), found]),

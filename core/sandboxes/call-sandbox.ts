@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { BrowserEvent, type BrowserRequest, type BrowserResult } from '../../contracts/browser-protocol.ts';
 import { RESULT_BYTES, UPLOADS } from '../../contracts/sandbox-protocol-constants.ts';
 import { CommandEvent, Done, Edited, FileRead, Found, Placed, Written } from '../../contracts/sandbox-protocol.ts';
 import type {
@@ -26,6 +27,7 @@ export interface CallSandbox {
   read(request: ReadRequest): Promise<FileRead>;
   glob(request: GlobRequest): Promise<Found>;
   grep(request: GrepRequest): Promise<Found>;
+  browse(request: Omit<BrowserRequest, 'callId' | 'environment'>): Promise<BrowserResult>;
 }
 
 export interface CallBinding {
@@ -63,6 +65,16 @@ export function bindCall(connection: AgentConnection, binding: CallBinding): Cal
       }
       if (!result) throw new SandboxLost();
       return { ...result, output: capped(result.output) };
+    },
+
+    async browse(wanted) {
+      const request = post<BrowserRequest>('/browser', { ...wanted, callId, environment });
+      for await (const event of readLines(await connection.request(request), BrowserEvent, COMMAND_REPLY_BYTES)) {
+        if ('failure' in event) throw toRefusal(event.failure);
+        if ('result' in event) return event.result;
+        binding.onOutput(storable(event.output));
+      }
+      throw new SandboxLost();
     },
 
     write: (path, content) => connection.json(post<WriteRequest>('/files/write', { callId, path, content }), Written),

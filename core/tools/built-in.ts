@@ -1,5 +1,6 @@
 import { askUser } from './ask-user.ts';
 import { bash } from './bash.ts';
+import { browserAct, browserRead } from './browser.ts';
 import { delegate } from './delegate.ts';
 import { draftSkill } from './draft-skill.ts';
 import { editFile } from './edit-file.ts';
@@ -7,6 +8,7 @@ import { forget } from './forget.ts';
 import { glob } from './glob.ts';
 import { grep } from './grep.ts';
 import { loadSkill } from './load-skill.ts';
+import { openPullRequest } from './open-pull-request.ts';
 import { presentFiles } from './present-files.ts';
 import { readFile } from './read-file.ts';
 import { remember } from './remember.ts';
@@ -38,4 +40,7 @@ export const builtInTools: Tool[] = [
   searchMemory,
   webSearch,
   webFetch,
+  browserRead,
+  browserAct,
+  openPullRequest,
 ];

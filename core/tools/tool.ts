@@ -3,6 +3,7 @@ import type { Artifact } from '../../contracts/artifacts.ts';
 import type { Memory, MemoryScope, SearchQuery, SearchResults } from '../../contracts/memory.ts';
 import type { ToolView } from '../../contracts/tool-views.ts';
 import type { ListedTool, Listing } from '../connectors/listings.ts';
+import type { OpenedPullRequest, PullRequestInput } from '../git/pull-requests.ts';
 import type { ModelImage } from '../models/model.ts';
 import type { CallSandbox } from '../sandboxes/call-sandbox.ts';
 import type { Draft } from '../skills/drafts.ts';
@@ -91,6 +92,8 @@ export interface CallContext extends Pauses {
   /** How many bytes of this result the model will see uncut. */
   room: number;
   memory: RunMemory;
+  /** With the account of the run's member. */
+  openPullRequest: (input: PullRequestInput) => Promise<OpenedPullRequest>;
   /** In the version that the run began with. */
   loadSkill: (name: string) => Promise<ToolResult>;
 }

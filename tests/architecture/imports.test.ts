@@ -28,7 +28,7 @@ const TIERS = [
   ['conversations', 'events'],
   ['approvals', 'models', 'egress'],
   ['snapshots', 'sandboxes', 'artifacts'],
-  ['skills', 'connectors', 'memory', 'web'],
+  ['skills', 'connectors', 'memory', 'web', 'git'],
   ['tools'],
   ['agent'],
   ['operations'],

@@ -12,9 +12,11 @@ const WORTH_TIMING_MS = 1000;
 const ConnectionRequest = lazy(() => import('../../connectors/request.tsx'));
 
 export function Call({ entry }: { entry: CallEntry }): ReactNode {
+  const { Below } = lookOf(entry.call.name);
   return (
     <>
       <CallLine entry={entry} />
+      {Below && <Below entry={entry} />}
       {entry.connection && !entry.result && (
         <Suspense>
           <ConnectionRequest request={entry.connection} />

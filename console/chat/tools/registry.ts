@@ -1,4 +1,5 @@
 import {
+  AppWindow,
   Brain,
   BookOpen,
   Bot,
@@ -8,7 +9,9 @@ import {
   FilePlus,
   FileText,
   Gift,
+  GitPullRequest,
   Globe,
+  MousePointerClick,
   Search,
   SquareTerminal,
   Wrench,
@@ -18,8 +21,10 @@ import type { ComponentType } from 'react';
 import { HelperBody, HelperProgress, SleepProgress } from '../../agent/helper.tsx';
 import { PlanBody } from '../../agent/plan.tsx';
 import { Question } from '../../agent/question.tsx';
+import { PullRequestCard } from '../../git/pull-request.tsx';
 import type { CallEntry } from '../log/timeline.ts';
 import { Presented } from './artifacts.tsx';
+import { Screenshot } from './browser.tsx';
 import { CommandBody, CommandOutcome } from './command.tsx';
 import { EditBody, EditOutcome, WriteBody } from './files.tsx';
 import { PlainBody, ResultBody } from './plain.tsx';
@@ -37,6 +42,8 @@ interface ToolLook {
   Outcome?: Part;
   /** Takes the row's place once it has succeeded. */
   Product?: Part;
+  /** Stands below the row, open or not. */
+  Below?: Part;
   /** A few words at the row's end, until it has a result. */
   Progress?: Part;
   /** Takes the row's place once it has started, unless it fails. */
@@ -63,6 +70,9 @@ const LOOKS: Record<string, Partial<ToolLook>> = {
   draft_skill: { icon: BookOpen, Body: ResultBody },
   web_search: { icon: Globe, Body: SearchBody, Outcome: SearchOutcome },
   web_fetch: { icon: Globe, Body: PageBody },
+  browser_read: { icon: AppWindow, Body: PageBody, Below: Screenshot },
+  browser_act: { icon: MousePointerClick },
+  open_pull_request: { icon: GitPullRequest, Product: PullRequestCard },
 };
 
 export function lookOf(name: string): ToolLook {

@@ -21,7 +21,7 @@ export function SearchOutcome({ entry }: { entry: CallEntry }): ReactNode {
 /** As the model read it, not rendered: a stranger's Markdown could pass for the agent's own words. */
 export function PageBody({ entry }: { entry: CallEntry }): ReactNode {
   const { view, text } = entry.result ?? {};
-  if (view?.kind !== 'page') return <ResultBody entry={entry} />;
+  if (view?.kind !== 'page' && view?.kind !== 'browser') return <ResultBody entry={entry} />;
   return (
     <>
       <WebLinks links={[view]} />

@@ -1,0 +1,86 @@
+import { useQuery } from '@tanstack/react-query';
+import { GitBranch, KeyRound, Plus, RefreshCw, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { GitAccount } from '../../client/index.ts';
+import { useAction } from '../app/action.ts';
+import { useClient } from '../app/client.tsx';
+import { useCanWrite } from '../app/session.tsx';
+import { Badge, Button, Confirm, Empty, IconButton, List, ListRow, Loaded, Section, Time } from '../ui/index.ts';
+import { ConnectDialog } from './connect-dialog.tsx';
+import { PRODUCTS, useStrings } from './strings.ts';
+
+export default function GitPage(): ReactNode {
+  const [t, client, canWrite] = [useStrings(), useClient(), useCanWrite()];
+  const accounts = useQuery({ queryKey: ['git-accounts'], queryFn: () => client.git.list() });
+  const [connecting, setConnecting] = useState(false);
+  const add = (
+    <Button icon={Plus} onClick={() => setConnecting(true)}>
+      {t.connect}
+    </Button>
+  );
+  return (
+    <Section title={t.title} description={t.about} actions={canWrite && add}>
+      <Loaded
+        query={accounts}
+        empty={
+          <Empty icon={GitBranch} title={t.none}>
+            {t.noneAbout}
+          </Empty>
+        }
+      >
+        {(all) => (
+          <List>
+            {all.map((account) => (
+              <AccountRow key={account.id} account={account} />
+            ))}
+          </List>
+        )}
+      </Loaded>
+      {connecting && <ConnectDialog onClose={() => setConnecting(false)} />}
+    </Section>
+  );
+}
+
+function AccountRow({ account }: { account: GitAccount }): ReactNode {
+  const [t, client] = [useStrings(), useClient()];
+  const { id, kind, url, login, authorName, authorEmail, lastUsedAt } = account;
+  const { host } = new URL(url);
+  const [open, setOpen] = useState<'renew' | 'disconnect'>();
+  const close = (): void => setOpen(undefined);
+  const check = useAction(() => client.git.check(id), { done: t.works });
+  const disconnect = useAction(() => client.git.disconnect(id), {
+    refresh: [['git-accounts'], ['secrets']],
+    quiet: true,
+  });
+  const detail = (
+    <>
+      {login} · {authorName} &lt;{authorEmail}&gt; · {lastUsedAt ? `${t.lastUsed} ` : t.neverUsed}
+      {lastUsedAt && <Time at={lastUsedAt} />}
+    </>
+  );
+  return (
+    <ListRow title={host} detail={detail}>
+      <Badge>{PRODUCTS[kind]}</Badge>
+      <IconButton
+        icon={RefreshCw}
+        size="sm"
+        label={t.check(host)}
+        disabled={check.isPending}
+        onClick={() => check.mutate()}
+      />
+      <IconButton icon={KeyRound} size="sm" label={t.renew(host)} onClick={() => setOpen('renew')} />
+      <IconButton icon={Trash2} size="sm" label={t.disconnectHost(host)} onClick={() => setOpen('disconnect')} />
+      {open === 'renew' && <ConnectDialog account={account} onClose={close} />}
+      {open === 'disconnect' && (
+        <Confirm
+          title={t.disconnectHost(host)}
+          description={t.disconnectWarning}
+          action={t.disconnect}
+          danger
+          onConfirm={() => disconnect.mutateAsync()}
+          onClose={close}
+        />
+      )}
+    </ListRow>
+  );
+}
