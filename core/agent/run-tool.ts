@@ -3,7 +3,7 @@ import { presentFiles } from '../artifacts/artifacts.ts';
 import { openDeltas, type DeltaWriter } from '../events/deltas.ts';
 import { presentGuides } from '../git/guides.ts';
 import { openPullRequest } from '../git/pull-requests.ts';
-import { configureGit, gitVariables, type GitSetup } from '../git/setup.ts';
+import { configureGit, gitVariables, refreshGitSetup, type GitSetup } from '../git/setup.ts';
 import type { Database } from '../platform/database.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import { observe } from '../platform/observations.ts';
@@ -86,7 +86,7 @@ export async function runTool(
     deltas,
     common,
     secrets,
-    git: setup.git,
+    git: await refreshGitSetup(db, run, setup.git, secrets),
     redact,
   };
   try {
@@ -122,7 +122,7 @@ async function runInSandbox(agent: Agent, running: Running, sandbox: OpenSandbox
     return storeResult(db, ref, { text: `${lead}\n${describeLosses(losses)}`, failed: true }, { told });
   }
 
-  await Promise.all([placeSkills(db, sandbox, run), configureGit(connection, placement.id, running.git)]);
+  await Promise.all([placeSkills(db, sandbox, run), configureGit(connection, run, running.git)]);
   if (changes && !call.startedAt) await saver.readyForChange();
   running.signal.throwIfAborted();
   const change = changes ? { placement, bootId: connection.bootId } : undefined;

@@ -22,6 +22,9 @@ export interface StoredAccount extends GitAccount {
   encryptedToken: string;
 }
 
+/** Of the name of the personal secret that holds a host's token. */
+export const TOKEN_PREFIX = 'GIT_TOKEN_';
+
 const WELL_KNOWN: Record<string, GitHostKind> = {
   'github.com': 'github',
   'gitlab.com': 'gitlab',
@@ -66,6 +69,8 @@ export async function connectGitAccount(deps: GitDeps, actor: Actor, input: Conn
   const name = secretNameOf(given);
   const id = derivedId('git', memberId, name);
   const old = (await findAccounts(db, memberId)).find((account) => account.id === id);
+  if (old && new URL(old.url).host !== given.host)
+    throw new Refusal('conflict', `${old.url} is connected, and both would keep their token in ${name}.`);
   const kind = input.kind ?? WELL_KNOWN[given.host] ?? old?.kind;
   if (!kind) throw new Refusal('invalid', `Say which kind of host ${given.host} is: github, gitlab or gitea.`);
 
@@ -128,7 +133,7 @@ function readProfile(
 }
 
 function secretNameOf({ host }: URL): string {
-  return `GIT_TOKEN_${host.toUpperCase().replaceAll(/\W/g, '_')}`.slice(0, 128);
+  return `${TOKEN_PREFIX}${host.toUpperCase().replaceAll(/\W/g, '_')}`.slice(0, 128);
 }
 
 function oneLine(text: string): string {

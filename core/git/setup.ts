@@ -5,8 +5,8 @@ import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import type { AgentConnection } from '../sandboxes/agent-connection.ts';
 import { writeAside } from '../sandboxes/call-sandbox.ts';
-import { placeholderOf } from '../secrets/usable.ts';
-import { findAccounts } from './accounts.ts';
+import { placeholderOf, type StoredSecret } from '../secrets/usable.ts';
+import { findAccounts, TOKEN_PREFIX } from './accounts.ts';
 
 type Author = Pick<GitAccount, 'authorName' | 'authorEmail'>;
 type Account = Pick<GitAccount, 'url' | 'login' | 'secretName'> & Author;
@@ -58,6 +58,17 @@ export async function findGitSetup(db: Database, place: Place): Promise<GitSetup
   return { ...author, accounts, shared: !isOwn };
 }
 
+/** A person who is told that a host is not connected will connect it, and expect the same run to go on. */
+export async function refreshGitSetup(
+  db: Database,
+  place: Place,
+  setup: GitSetup,
+  secrets: StoredSecret[],
+): Promise<GitSetup> {
+  const tokens = secrets.filter(({ scope, name }) => scope === 'member' && name.startsWith(TOKEN_PREFIX));
+  return tokens.length + setup.accounts.length > 0 ? findGitSetup(db, place) : setup;
+}
+
 export function canOpenPullRequests({ accounts, shared }: GitSetup): boolean {
   return accounts.length > 0 && !shared;
 }
@@ -81,10 +92,10 @@ export function gitVariables({ authorName, authorEmail, shared }: GitSetup): Rec
   };
 }
 
-/** Writes git's settings, once a connection. They lie outside /workspace, so that no fork inherits them. */
-export function configureGit(connection: AgentConnection, sandboxId: string, setup: GitSetup): Promise<void> {
-  const files = settingsFiles(sandboxId, setup);
-  const key = JSON.stringify(files);
+/** Writes git's settings, anew for each run. They lie outside /workspace, so that no fork inherits them. */
+export function configureGit(connection: AgentConnection, run: Place & { id: string }, setup: GitSetup): Promise<void> {
+  const files = settingsFiles(run.sandboxId, setup);
+  const key = JSON.stringify([run.id, files]);
   const last = written.get(connection);
   if (last?.key === key) return last.done;
   const writing = files.map(([path, content]) => writeAside(connection, { callId: newId('git'), path, content }));

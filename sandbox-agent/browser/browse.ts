@@ -13,7 +13,7 @@ import type { Visit } from './visit.ts';
 /** Does what one call asks in a conversation's tab. A step that fails ends the steps, and the page is still described. */
 export async function browse(visit: Visit, request: BrowserRequest, stop: AbortSignal): Promise<BrowserResult> {
   const { url, steps = [], screenshot } = request;
-  if (url) await navigate(await liveTab(visit), url);
+  if (url) await navigate(await liveTab(visit), url, stop);
   await settle(visit, stop);
   const problem = await takeSteps(visit, steps, stop);
 

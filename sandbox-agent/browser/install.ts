@@ -41,7 +41,9 @@ export async function ensureChromium({ environment, stop, onOutput }: Installing
       onOutput(text);
     });
   }
-  const kill = (): void => void (installer.pid && killSession(installer.pid));
+  function kill(): void {
+    if (installer.pid) killSession(installer.pid);
+  }
   const timer = setTimeout(kill, INSTALL_MS);
   stop.addEventListener('abort', kill);
   await once(installer, 'close').finally(() => {

@@ -24,15 +24,18 @@ const CAUSES: [RegExp, (url: URL) => string][] = [
   [/UNSAFE_PORT/, ({ port }) => `Chromium refuses port ${port}. Serve it on another`],
 ];
 
-export async function navigate(tab: Tab, url: string): Promise<void> {
-  const timer = setTimeout(() => void tab.send('Page.stopLoading').catch(() => {}), LOAD_SECONDS * 1000);
+export async function navigate(tab: Tab, url: string, stop: AbortSignal): Promise<void> {
+  if (stop.aborted) return;
+  const giveUp = (): void => void tab.send('Page.stopLoading').catch(() => {});
+  const timer = setTimeout(giveUp, LOAD_SECONDS * 1000);
+  stop.addEventListener('abort', giveUp);
   const { errorText, isDownload } = await tab
     .send<{ errorText?: string; isDownload?: boolean }>('Page.navigate', { url })
     .finally(() => clearTimeout(timer));
   // An error status with no body is told as any other is.
   if (!errorText || isDownload || errorText.includes('HTTP_RESPONSE_CODE_FAILURE')) return;
   const cause = errorText.includes('ABORTED')
-    ? `it gave no page within ${LOAD_SECONDS} s`
+    ? `it gave no page within ${LOAD_SECONDS} s, or the call was stopped`
     : (CAUSES.find(([code]) => code.test(errorText))?.[1](new URL(url)) ?? 'the connection failed');
   throw new Failure('invalid', `Cannot open ${url}: ${cause} (${errorText}).`);
 }

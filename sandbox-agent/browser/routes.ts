@@ -83,7 +83,9 @@ export function browserRoutes(journal: Journal, beforeEach: () => void): Routes 
   /** Starts the call or attaches to it, so that no click is made twice. */
   function attach(request: BrowserRequest): PassThrough {
     const events = new PassThrough();
-    const send = (event: BrowserEvent): void => void (events.destroyed || events.write(`${JSON.stringify(event)}\n`));
+    function send(event: BrowserEvent): void {
+      if (!events.destroyed) events.write(`${JSON.stringify(event)}\n`);
+    }
     const { callId, environment } = request;
     void journal
       .once(callId, (stop) => run(request, { environment, stop, onOutput: (output) => send({ output }) }))

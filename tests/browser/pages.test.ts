@@ -17,7 +17,7 @@ const test = sharedSandboxTest(BUBBLEWRAP);
 function tabIn(sandbox: TestSandbox) {
   const conversationId = newId('conv');
   const context = (binding?: Partial<CallBinding>) =>
-    ({ sandbox: sandbox.call(binding), conversationId, room: 30_000 }) as ToolContext;
+    ({ sandbox: sandbox.call(binding), caller: { conversationId }, room: 30_000 }) as ToolContext;
   const read = async (input: z.input<typeof browserRead.input> = {}) =>
     (await browserRead.run(browserRead.input.parse(input), context())).text;
   return {
@@ -126,7 +126,9 @@ describe.runIf(HAS_CHROMIUM)('the browser', () => {
     expect(await tab.read()).toContain('Clicks: 1');
   });
 
-  test('names a port with nothing listening, a missing file and an address that it does not open', async ({ shared }) => {
+  test('names a port with nothing listening, a missing file and an address that it does not open', async ({
+    shared,
+  }) => {
     const tab = tabIn(shared);
     await expect(tab.read({ url: 'localhost:8123' })).rejects.toThrow('nothing listens on port 8123');
     await expect(tab.read({ url: '/workspace/none.html' })).rejects.toThrow('no such file');
@@ -141,14 +143,17 @@ describe.runIf(HAS_CHROMIUM)('the browser', () => {
     expect(await tab.show('<h1>Back</h1>')).toContain('h1 "Back"');
   });
 
-  rigTest(BUBBLEWRAP)("gives a secret's host its page over HTTPS, and distrusts a wrong certificate", async ({ rig }) => {
-    const page: Parameters<typeof rig.host>[1] = (_, response) => response.end('Members only');
-    await rig.host('private.example', page);
-    await rig.host('wrong.example', page, 'other.example');
-    await rig.secret('TOKEN', { hosts: ['private.example'] });
-    const tab = tabIn(rig.sandbox);
-    expect(await tab.read({ url: 'private.example' })).toContain('Members only');
-    await expect(tab.read({ url: 'wrong.example' })).rejects.toThrow('certificate of wrong.example is not trusted');
-    expect(new Set(rig.network.lookups)).toEqual(new Set(['private.example', 'wrong.example']));
-  });
+  rigTest(BUBBLEWRAP)(
+    "gives a secret's host its page over HTTPS, and distrusts a wrong certificate",
+    async ({ rig }) => {
+      const page: Parameters<typeof rig.host>[1] = (_, response) => response.end('Members only');
+      await rig.host('private.example', page);
+      await rig.host('wrong.example', page, 'other.example');
+      await rig.secret('TOKEN', { hosts: ['private.example'] });
+      const tab = tabIn(rig.sandbox);
+      expect(await tab.read({ url: 'private.example' })).toContain('Members only');
+      await expect(tab.read({ url: 'wrong.example' })).rejects.toThrow('certificate of wrong.example is not trusted');
+      expect(new Set(rig.network.lookups)).toEqual(new Set(['private.example', 'wrong.example']));
+    },
+  );
 });

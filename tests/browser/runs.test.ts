@@ -62,7 +62,11 @@ describe.runIf(HAS_CHROMIUM)("the agent's browser", () => {
     const { sandboxId } = await stack.client.conversations.get(run.conversationId);
     expect((await stack.cli(['sandbox', 'recycle', sandboxId])).exitCode).toBe(0);
 
-    model.replies(bash('test -e /tmp/before || echo new'), call('browser_read', { url: `${site.url}/me` }), say('done'));
+    model.replies(
+      bash('test -e /tmp/before || echo new'),
+      call('browser_read', { url: `${site.url}/me` }),
+      say('done'),
+    );
     expect((await stack.run('Look')).results()).toEqual([
       'new\n',
       expect.stringContaining('cookies: session=abc; stored: kept'),

@@ -35,7 +35,8 @@ test.runIf(HAS_CHROMIUM)('a screenshot and a pull request show in the chat', asy
   const host = await startGitHost(stack.client);
   await host.connect(stack.client);
   host.git('branch', 'mend');
-  const content = '<meta charset="utf-8"><title>Till</title><h1>Total 合计: 3</h1><code>1 + 2</code> <button>Pay</button>';
+  const content =
+    '<meta charset="utf-8"><title>Till</title><h1>Total 合计: 3</h1><code>1 + 2</code> <button>Pay</button>';
   model.replies(
     call('write_file', { path: 'till.html', content }),
     call('browser_read', { url: '/workspace/till.html', screenshot: true }),

@@ -45,7 +45,11 @@ export async function startGitHost(admin: Client) {
       return response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end('{"message":"Bad credentials"}');
     if (address.pathname.startsWith('/api/')) {
       const branches = git('branch', '--format=%(refname:short)').split('\n');
-      const [status, reply] = answerApi({ pulls, branches }, address, body.length ? JSON.parse(String(body)) : undefined);
+      const [status, reply] = answerApi(
+        { pulls, branches },
+        address,
+        body.length ? JSON.parse(String(body)) : undefined,
+      );
       return response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(reply));
     }
     const service = address.searchParams.get('service') ?? address.pathname.split('/').at(-1)!;

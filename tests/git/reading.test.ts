@@ -6,9 +6,9 @@ import { judge } from '../../core/policy/gate.ts';
 
 const ACCOUNTS = [{ url: 'https://one.example' }, { url: 'https://two.example:8443/git' }];
 
-test('every form of a remote names the same repository', () => {
+test('every form of a remote names the same repository', async () => {
   const folders = fc.array(fc.stringMatching(/^\w[\w-]{0,8}$/), { minLength: 2, maxLength: 4 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...ACCOUNTS), folders, fc.constantFrom('', '.git', '/'), (account, names, end) => {
       const [path, { hostname }] = [names.join('/'), new URL(account.url)];
       const sites = [`${account.url}/`, `${account.url.slice(8)}/`, `git@${hostname}:`, `ssh://git@${hostname}:22/`];
@@ -27,7 +27,9 @@ test.for([
   'one.example/team/app?x=1',
   'team/app',
 ])('%s is at no connected host', (remote) => {
-  expect(() => locateRepository(ACCOUNTS, remote)).toThrow('Give the address of a repository at https://one.example or');
+  expect(() => locateRepository(ACCOUNTS, remote)).toThrow(
+    'Give the address of a repository at https://one.example or',
+  );
 });
 
 test("a host's address has one spelling", () => {

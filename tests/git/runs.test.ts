@@ -1,7 +1,7 @@
 import { describe, expect } from 'vitest';
 import { spellingsOf } from '../../core/secrets/spellings.ts';
 import { BUBBLEWRAP, DOCKER, DOCKER_HOST } from '../sandbox/backends.ts';
-import { bash, call, say } from '../support/scripted-model.ts';
+import { bash, call, hold, say } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { startGitHost, TOKEN, TRUSTING } from './host.ts';
@@ -68,10 +68,17 @@ describe.for([
   );
 });
 
-test('a host that is not connected, a revoked token and a disconnected host are each named', async ({ stack, model }) => {
+test('a host that is not connected, a revoked token and a disconnected host are each named', async ({
+  stack,
+  model,
+}) => {
   const { client, host, perdure } = await newcomer(stack);
   async function attempt(...more: ReturnType<typeof call>[]) {
-    model.replies(bash(`git ls-remote ssh://git@host.perdure.internal:2222/team/app.git || git ls-remote ${host.remote}`), ...more, say('done'));
+    model.replies(
+      bash(`git ls-remote ssh://git@host.perdure.internal:2222/team/app.git || git ls-remote ${host.remote}`),
+      ...more,
+      say('done'),
+    );
     return (await stack.run('Look', {}, client)).results();
   }
   expect(await attempt()).toEqual([expect.stringContaining(`${host.name} wants a sign-in. No account there`)]);
@@ -98,6 +105,19 @@ test('a host that is not connected, a revoked token and a disconnected host are 
   expect(await attempt()).toEqual([expect.stringContaining('No account there is connected')]);
 });
 
+test('a host that is connected during a run works in that run', async ({ stack, model }) => {
+  const { client, host } = await newcomer(stack);
+  const clone = bash(`git clone -q ${host.remote} && git -C app config user.name`);
+  const waiting = hold('Connect it, please.', clone);
+  model.replies(clone, waiting, say('done'));
+  const run = await stack.start('Clone it', {}, client);
+  await waiting.reached;
+  await host.connect(client);
+  waiting.release();
+  await run.until('run.completed');
+  expect(run.results()).toEqual([expect.stringContaining('No account there'), expect.stringMatching(/^Ada Example\n/)]);
+});
+
 test("a shared sandbox gets no token, and commits under the asker's name", async ({ stack, model }) => {
   const { member, client, host } = await newcomer(stack);
   await host.connect(client);
@@ -118,21 +138,25 @@ test.for([
   ['github', { title: 'Mend', draft: true }, 'head is invalid'],
   ['gitlab', { title: 'Draft: Mend' }, 'source_branch does not exist'],
   ['gitea', { title: 'WIP: Mend' }, "couldn't be found"],
-] as const)('%s opens one request for a branch, and says why not', async ([kind, stored, refusal], { stack, model }) => {
-  const { client, host } = await newcomer(stack);
-  expect(await host.connect(client, kind)).toMatchObject({ login: 'ada', authorName: 'Ada Example' });
-  host.git('branch', 'mend');
-  const open = (head: string) => call('open_pull_request', { repository: host.remote, head, title: 'Mend', draft: true });
-  model.replies(open('unpushed'), open('mend'), open('mend'), say('done'));
-  const run = await stack.run('Propose it', {}, client);
-  expect(run.results()).toEqual([
-    expect.stringContaining(refusal),
-    `Opened ${host.url}/team/app/pull/1, from mend into trunk.`,
-    expect.stringContaining('is open already'),
-  ]);
-  expect(host.pulls).toEqual([{ head: 'mend', base: 'trunk', body: '', ...stored }]);
-  expect((await stack.client.audit.list({ action: 'pull-request', runId: run.runId })).items).toHaveLength(1);
-});
+] as const)(
+  '%s opens one request for a branch, and says why not',
+  async ([kind, stored, refusal], { stack, model }) => {
+    const { client, host } = await newcomer(stack);
+    expect(await host.connect(client, kind)).toMatchObject({ login: 'ada', authorName: 'Ada Example' });
+    host.git('branch', 'mend');
+    const open = (head: string) =>
+      call('open_pull_request', { repository: host.remote, head, title: 'Mend', draft: true });
+    model.replies(open('unpushed'), open('mend'), open('mend'), say('done'));
+    const run = await stack.run('Propose it', {}, client);
+    expect(run.results()).toEqual([
+      expect.stringContaining(refusal),
+      `Opened ${host.url}/team/app/pull/1, from mend into trunk.`,
+      expect.stringContaining('is open already'),
+    ]);
+    expect(host.pulls).toEqual([{ head: 'mend', base: 'trunk', body: '', ...stored }]);
+    expect((await stack.client.audit.list({ action: 'pull-request', runId: run.runId })).items).toHaveLength(1);
+  },
+);
 
 test('a wrong token, address or kind is refused with its cause, and nothing is stored', async ({ stack }) => {
   const { client, host } = await newcomer(stack);

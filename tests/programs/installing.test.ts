@@ -46,44 +46,50 @@ describe.for([
   { name: 'bubblewrap', on: test, missing: process.platform !== 'linux' },
   { name: 'Docker', on: testWithStack({ env: DOCKER }), missing: !DOCKER_HOST },
 ])('on $name', ({ on, missing }) => {
-  on.skipIf(missing)('programs from conda and Debian are installed without root, and survive a restore', async ({ stack, model }) => {
-    const { files, run, recycle } = await startChannels(stack, model);
-    expect(
-      await run(
-        bash('install-program greet'),
-        bash('install-program --debian show'),
-        bash('install-program no-such-program'),
-        bash('install-program --debian no-such-program'),
-        bash('install-program --search "greet*"'),
-      ),
-    ).toEqual([
-      expect.stringContaining('On PATH: greet.'),
-      expect.stringContaining('On PATH: show.'),
-      expect.stringMatching(/no-such-program.*does not exist.*Nothing was installed/s),
-      expect.stringMatching(/Unable to locate package no-such-program.*Nothing was installed/s),
-      expect.stringContaining('greet-words'),
-    ]);
+  on.skipIf(missing)(
+    'programs from conda and Debian are installed without root, and survive a restore',
+    async ({ stack, model }) => {
+      const { files, run, recycle } = await startChannels(stack, model);
+      expect(
+        await run(
+          bash('install-program greet'),
+          bash('install-program --debian show'),
+          bash('install-program no-such-program'),
+          bash('install-program --debian no-such-program'),
+          bash('install-program --search "greet*"'),
+        ),
+      ).toEqual([
+        expect.stringContaining('On PATH: greet.'),
+        expect.stringContaining('On PATH: show.'),
+        expect.stringMatching(/no-such-program.*does not exist.*Nothing was installed/s),
+        expect.stringMatching(/Unable to locate package no-such-program.*Nothing was installed/s),
+        expect.stringContaining('greet-words'),
+      ]);
 
-    files.clear();
-    await recycle();
-    const [greeting, maps, removal] = await run(
-      bash(`test ! -e /tmp/make.py && greet && python -c 'print("our Python")'`),
-      bash('show /proc/self/maps | grep -o "/.*\\.so.*" | sort -u'),
-      bash('install-program --remove greet && ! command -v greet'),
-    );
-    expect(greeting).toBe('from conda\nour Python\n');
-    expect(maps).toMatch(/^(\/workspace\/\.perdure\/debian\/.*\n){2,}$/);
-    expect(removal).toBe('Removed.\n');
-    await recycle();
-  });
+      files.clear();
+      await recycle();
+      const [greeting, maps, removal] = await run(
+        bash(`test ! -e /tmp/make.py && greet && python -c 'print("our Python")'`),
+        bash('show /proc/self/maps | grep -o "/.*\\.so.*" | sort -u'),
+        bash('install-program --remove greet && ! command -v greet'),
+      );
+      expect(greeting).toBe('from conda\nour Python\n');
+      expect(maps).toMatch(/^(\/workspace\/\.perdure\/debian\/.*\n){2,}$/);
+      expect(removal).toBe('Removed.\n');
+      await recycle();
+    },
+  );
 });
 
-test.runIf(HAS_CHROMIUM)('the browser is installed on first need, and says why if that fails', async ({ stack, model }) => {
-  const { files, run } = await startChannels(stack, model);
-  const open = call('browser_read', { url: '/workspace/page.html' });
-  const archive = files.get('/debian/chromium.deb')!;
-  files.delete('/debian/chromium.deb');
-  expect((await run(bash('echo "<h1>Hello</h1>" > page.html'), open))[1]).toMatch(/installing Chromium failed.*404/s);
-  files.set('/debian/chromium.deb', archive);
-  expect(await run(open)).toEqual([expect.stringContaining('h1 "Hello"')]);
-});
+test.runIf(HAS_CHROMIUM)(
+  'the browser is installed on first need, and says why if that fails',
+  async ({ stack, model }) => {
+    const { files, run } = await startChannels(stack, model);
+    const open = call('browser_read', { url: '/workspace/page.html' });
+    const archive = files.get('/debian/chromium.deb')!;
+    files.delete('/debian/chromium.deb');
+    expect((await run(bash('echo "<h1>Hello</h1>" > page.html'), open))[1]).toMatch(/installing Chromium failed.*404/s);
+    files.set('/debian/chromium.deb', archive);
+    expect(await run(open)).toEqual([expect.stringContaining('h1 "Hello"')]);
+  },
+);

@@ -13,7 +13,9 @@ export default {
       const { id } = run.all('tool.completed')[0]!.message;
       const view = { kind: 'browser', url: 'https://shop.example', title: 'Shop', screenshot: true };
       const modelOnly = { images: [{ mediaType: 'image/jpeg', base64: btoa(CONVERSATION_SECRET) }] };
-      await sql`update messages set details = details || ${{ view }}, model_only = ${modelOnly} where id = ${id}`.execute(stack.db);
+      await sql`update messages set details = details || ${{ view }}, model_only = ${modelOnly} where id = ${id}`.execute(
+        stack.db,
+      );
       return byId({ id });
     },
   },
