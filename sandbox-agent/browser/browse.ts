@@ -6,9 +6,8 @@ import { refOf } from './elements.ts';
 import { currentTab, navigate, settle } from './navigate.ts';
 import { renderOutline } from './outline.ts';
 import { takeStep } from './steps.ts';
-import type { Tab } from './tab.ts';
+import type { Tab, Visit } from './tab.ts';
 import { readTree } from './tree.ts';
-import type { Visit } from './visit.ts';
 
 /** Does what one call asks in a conversation's tab. A step that fails ends the steps, and the page is still described. */
 export async function browse(visit: Visit, request: BrowserRequest, stop: AbortSignal): Promise<BrowserResult> {

@@ -2,8 +2,7 @@ import type { DevTools, Gone } from './devtools.ts';
 import { watchDownloads } from './downloads.ts';
 import { launchChromium } from './launch.ts';
 import { loadCookies } from './profile.ts';
-import { Tab } from './tab.ts';
-import type { Visit } from './visit.ts';
+import { Tab, type Visit } from './tab.ts';
 
 interface Attached {
   sessionId: string;

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../failure.ts';
 import { unlessRejected } from './devtools.ts';
-import type { Tab } from './tab.ts';
-import type { Visit } from './visit.ts';
+import type { Tab, Visit } from './tab.ts';
 
 const LOAD_SECONDS = 30;
 const DOWNLOAD_SECONDS = 60;

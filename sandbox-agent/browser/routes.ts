@@ -8,7 +8,7 @@ import { Browser } from './browser.ts';
 import { Gone } from './devtools.ts';
 import { ensureChromium, type Installing } from './install.ts';
 import { isProfileGone, saveCookies } from './profile.ts';
-import { Visit } from './visit.ts';
+import { Visit } from './tab.ts';
 
 const MAX_VISITS = 8;
 const IDLE_MINUTES = 30;

@@ -1,5 +1,4 @@
 import type { DevTools, Gone } from './devtools.ts';
-import type { Visit } from './visit.ts';
 
 interface Request {
   requestId: string;
@@ -14,7 +13,33 @@ interface Exception {
 /** What a page waits for before it shows its content. Event streams, pictures and media are not. */
 const AWAITED_REQUESTS = new Set(['Document', 'Script', 'Stylesheet', 'XHR', 'Fetch']);
 const MAX_ERRORS = 3;
+const MAX_EVENTS = 20;
 const VIEWPORT = { width: 1280, height: 800, deviceScaleFactor: 1, mobile: false };
+
+/** One conversation's use of the browser. */
+export class Visit {
+  /** A page, then each window that it opened. The last is the one in use. */
+  tabs: Tab[] = [];
+  /** Those under way. */
+  readonly downloads = new Set<string>();
+  /** Whether a page's question is answered yes. */
+  accept = false;
+  isBusy = false;
+  /** Refs are never used twice, so that one from an earlier page cannot hit something else. */
+  lastRef = 0;
+  #events = new Set<string>();
+
+  /** Keeps it for the next result. */
+  tell(event: string): void {
+    if (this.#events.size < MAX_EVENTS) this.#events.add(event.replaceAll(/\s+/g, ' ').slice(0, 400));
+  }
+
+  takeEvents(): string[] {
+    const events = [...this.#events];
+    this.#events = new Set();
+    return events;
+  }
+}
 
 /** One page, and what is known of it from its events. */
 export class Tab {

@@ -154,7 +154,7 @@ test.for([
   ['git push *', 'git $verb origin', 'confirm'],
   ['git push *', 'echo push | xargs git', 'confirm'],
   ['git push --force *', 'git push origin main --force', 'deny'],
-  ['git push --force *', 'git push origin', 'allow'],
+  ['git fetch --force *', 'git fetch origin', 'allow'],
   ['git push --force *', 'git push $options', 'confirm'],
   ['rm -rf *', 'rm -f x -vr', 'deny'],
   ['rm -rf *', 'rm -r x', 'allow'],
