@@ -11,6 +11,7 @@ import { createTranscripts } from '../core/agent/transcript.ts';
 import { emailApprovers } from '../core/approvals/emails.ts';
 import { automationChores } from '../core/automations/chores.ts';
 import { createScheduleTool } from '../core/automations/schedule-tool.ts';
+import { holdChannels } from '../core/channels/leases.ts';
 import { sweepUploads } from '../core/conversations/uploads.ts';
 import { embedInBackground } from '../core/memory/search/embed-passages.ts';
 import { createEmbedder } from '../core/models/embeddings/embedder.ts';
@@ -87,12 +88,14 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
   ]);
 
   const sendMail = await openMail(config);
+  await using channels = holdChannels(services);
   const ending = new AbortController();
   const presence = announceProcess(services, 'worker');
   void repeatChores(
     [
       ...sandboxes.chores,
       ...automationChores(services, sendMail),
+      channels.chore,
       closeAbandonedRuns(services),
       presence.chore,
       embedInBackground({ db: services.db, embedder }, ending.signal),

@@ -15,6 +15,7 @@ import { approvalRoutes } from './routes/approvals.ts';
 import { artifactRoutes } from './routes/artifacts.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { automationRoutes } from './routes/automations.ts';
+import { channelRoutes } from './routes/channels.ts';
 import { connectorGrantRoutes } from './routes/connector-grants.ts';
 import { connectorRoutes } from './routes/connectors.ts';
 import { conversationRoutes } from './routes/conversations.ts';
@@ -86,6 +87,7 @@ const RESOURCES = [
   triggerRoutes,
   hookRoutes,
   webhookRoutes,
+  channelRoutes,
   auditRoutes,
   operationsRoutes,
   workspaceFileRoutes,

@@ -6,6 +6,7 @@ import { addApiCommand } from './commands/api.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addAuditCommand } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
+import { addChannelCommands } from './commands/channels.ts';
 import { addConnectorCommands } from './commands/connectors.ts';
 import { addConversationCommands } from './commands/conversations.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
@@ -58,6 +59,7 @@ const COMMANDS = [
   addSecretCommands,
   addGitCommands,
   addConnectorCommands,
+  addChannelCommands,
   addModelCommands,
   addUsageCommands,
   addAuditCommand,

@@ -44,17 +44,28 @@ function fill(entry: unknown, path: string, from: string, to: string): unknown {
   return { ...rest, [to]: readVariable(String(variable), `${path}.${from}: `) };
 }
 
-/** Fills in each `${VARIABLE}` in the connectors' headers and client secrets. */
-export function withConnectorValues(file: WorkspaceFile): WorkspaceFile {
-  if (!Array.isArray(file.connectors)) return file;
-  const connectors = file.connectors.map((connector: unknown, index) => {
-    if (typeof connector !== 'object' || connector === null) return connector;
-    const fill = (_key: string, value: unknown): unknown =>
-      typeof value === 'string'
-        ? value.replaceAll(/\$\{(\w+)\}/g, (_reference, name: string) => readVariable(name, `connectors.${index}: `))
-        : value;
-    const { headers, clientSecret } = connector as Record<string, unknown>;
-    return { ...connector, ...(JSON.parse(JSON.stringify({ headers, clientSecret }), fill) as object) };
-  });
-  return { ...file, connectors };
+/** The fields of each list's entries that may hold a `${VARIABLE}`. */
+const REFERRING = {
+  connectors: ['headers', 'clientSecret'],
+  channels: ['botToken', 'appToken', 'appId', 'appSecret'],
+};
+
+export function withVariables(file: WorkspaceFile): WorkspaceFile {
+  const filled = { ...file };
+  for (const [section, fields] of Object.entries(REFERRING)) {
+    const list = file[section];
+    if (Array.isArray(list))
+      filled[section] = list.map((entry: unknown, index) => expand(entry, fields, `${section}.${index}: `));
+  }
+  return filled;
+}
+
+function expand(entry: unknown, fields: string[], place: string): unknown {
+  if (typeof entry !== 'object' || entry === null) return entry;
+  const fill = (_key: string, value: unknown): unknown =>
+    typeof value === 'string'
+      ? value.replaceAll(/\$\{(\w+)\}/g, (_reference, name: string) => readVariable(name, place))
+      : value;
+  const referring = Object.fromEntries(Object.entries(entry).filter(([field]) => fields.includes(field)));
+  return { ...entry, ...(JSON.parse(JSON.stringify(referring), fill) as object) };
 }

@@ -10,6 +10,7 @@ import {
   type Schedules,
   type Triggers,
 } from './automations.ts';
+import { channels, type Channels } from './channels.ts';
 import { connectors, type Connectors } from './connectors.ts';
 import { conversations, type Conversations } from './conversations.ts';
 import { files, type Files } from './files.ts';
@@ -36,6 +37,7 @@ export type * from '../contracts/approvals.ts';
 export type * from '../contracts/artifacts.ts';
 export type * from '../contracts/audit.ts';
 export type * from '../contracts/automations.ts';
+export type * from '../contracts/channels.ts';
 export type * from '../contracts/connectors.ts';
 export type * from '../contracts/conversations.ts';
 export type * from '../contracts/events.ts';
@@ -85,6 +87,7 @@ export interface Client {
   schedules: Schedules;
   triggers: Triggers;
   webhooks: Webhooks;
+  channels: Channels;
   audit: Audit;
   memory: Memories;
   knowledge: Knowledge;
@@ -122,6 +125,7 @@ export function createClient(options: ClientOptions): Client {
     schedules: schedules(http),
     triggers: triggers(http),
     webhooks: webhooks(http),
+    channels: channels(http),
     audit: audit(http),
     memory: memory(http),
     knowledge: knowledge(http),

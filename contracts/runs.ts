@@ -10,7 +10,7 @@ export const RunStatus = z.enum(['queued', 'running', 'completed', 'failed', 'st
 export type RunStatus = z.infer<typeof RunStatus>;
 
 const ClientTrigger = z.enum(['api', 'cli', 'console']);
-export const RunTrigger = z.enum([...ClientTrigger.options, 'schedule', 'trigger']);
+export const RunTrigger = z.enum([...ClientTrigger.options, 'schedule', 'trigger', 'channel']);
 export type RunTrigger = z.infer<typeof RunTrigger>;
 
 export const WaitingOn = z

@@ -1083,6 +1083,106 @@ create table "chat_results" (
 );
 create index "chat_results_conversation_id_index" on "chat_results" ("conversation_id");
 
+create table "channels" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "name" text not null,
+  "platform" text not null,
+  "url" text null,
+  "language" text not null,
+  "enabled" boolean not null,
+  "encrypted_credentials" text not null,
+  "revision" int not null default 0,
+  "bot_id" text null,
+  "bot_name" text null,
+  "holder" text null,
+  "leased_until" timestamptz null,
+  "connected" boolean not null default false,
+  "problem" text null,
+  primary key ("id")
+);
+alter table "channels" add constraint "channels_bot_id_unique" unique ("bot_id");
+alter table "channels" add constraint "channels_workspace_id_name_unique" unique ("workspace_id", "name");
+
+create table "channel_posts" (
+  "id" text not null,
+  "channel_id" text not null,
+  "owner_id" text not null,
+  "chat" text not null,
+  "message_id" text null,
+  "digest" text null,
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "channel_posts_owner_id_index" on "channel_posts" ("owner_id");
+
+create table "channel_link_codes" (
+  "channel_id" text not null,
+  "member_id" text not null,
+  "hash" text not null,
+  "expires_at" timestamptz not null,
+  primary key ("channel_id", "member_id")
+);
+
+create table "channel_links" (
+  "id" text not null,
+  "channel_id" text not null,
+  "member_id" text not null,
+  "account" text not null,
+  "chat" text not null,
+  "approvals" boolean not null default true,
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+alter table "channel_links" add constraint "channel_links_channel_id_member_id_unique" unique ("channel_id", "member_id");
+alter table "channel_links" add constraint "channel_links_channel_id_account_unique" unique ("channel_id", "account");
+
+create table "channel_threads" (
+  "id" text not null,
+  "channel_id" text not null,
+  "link_id" text null,
+  "conversation_id" text not null,
+  "last_message" text not null,
+  primary key ("id")
+);
+create index "channel_threads_conversation_id_index" on "channel_threads" ("conversation_id");
+
+create table "channel_replies" (
+  "id" text not null,
+  "channel_id" text not null,
+  "link_id" text null,
+  "conversation_id" text not null,
+  "run_id" text not null,
+  "place" jsonb not null,
+  "shown_seq" int not null,
+  "progress" jsonb null,
+  "failures" int not null default 0,
+  "due_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "channel_replies_channel_id_index" on "channel_replies" ("channel_id");
+create index "channel_replies_conversation_id_index" on "channel_replies" ("conversation_id");
+
+create table "channel_events" (
+  "id" text not null,
+  "channel_id" text not null,
+  "incoming" jsonb null,
+  "prepared" jsonb null,
+  "failures" int not null default 0,
+  "due_at" timestamptz not null default now(),
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "channel_events_unhandled" on "channel_events" ("channel_id") where incoming is not null;
+
+create table "channel_chats" (
+  "channel_id" text not null,
+  "member_id" text not null,
+  "chat" text not null,
+  "name" text not null,
+  primary key ("channel_id", "member_id", "chat")
+);
+
 create table "automations" (
   "id" text not null,
   "workspace_id" text not null,
@@ -1451,6 +1551,44 @@ alter table "chat_results" add constraint "chat_results_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
 alter table "chat_results" add constraint "chat_results_conversation_id_foreign"
   foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
+
+alter table "channels" add constraint "channels_workspace_id_foreign"
+  foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
+
+alter table "channel_posts" add constraint "channel_posts_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+
+alter table "channel_link_codes" add constraint "channel_link_codes_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on update cascade on delete cascade;
+alter table "channel_link_codes" add constraint "channel_link_codes_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on update cascade on delete cascade;
+
+alter table "channel_links" add constraint "channel_links_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+alter table "channel_links" add constraint "channel_links_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on delete cascade;
+
+alter table "channel_threads" add constraint "channel_threads_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+alter table "channel_threads" add constraint "channel_threads_link_id_foreign"
+  foreign key ("link_id") references "channel_links" ("id") on delete cascade;
+alter table "channel_threads" add constraint "channel_threads_conversation_id_foreign"
+  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
+
+alter table "channel_replies" add constraint "channel_replies_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+alter table "channel_replies" add constraint "channel_replies_link_id_foreign"
+  foreign key ("link_id") references "channel_links" ("id") on delete cascade;
+alter table "channel_replies" add constraint "channel_replies_conversation_id_foreign"
+  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
+
+alter table "channel_events" add constraint "channel_events_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+
+alter table "channel_chats" add constraint "channel_chats_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+alter table "channel_chats" add constraint "channel_chats_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on delete cascade;
 
 alter table "automations" add constraint "automations_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;

@@ -1,10 +1,11 @@
 import { AppliedFile, WorkspaceFile } from '../../contracts/workspace-file.ts';
 import { AUTOMATION_SECTIONS } from '../../core/automations/sections.ts';
+import { CHANNELS_SECTION } from '../../core/channels/section.ts';
 import { applyWorkspaceFile, exportWorkspaceFile } from '../../core/operations/workspace-file/apply.ts';
 import { SECTIONS } from '../../core/operations/workspace-file/sections.ts';
 import type { Routes } from '../routes.ts';
 
-const ALL_SECTIONS = [...SECTIONS, ...AUTOMATION_SECTIONS];
+const ALL_SECTIONS = [...SECTIONS, CHANNELS_SECTION, ...AUTOMATION_SECTIONS];
 
 export const workspaceFileRoutes: Routes = (api, services) => {
   api.get(

@@ -5,7 +5,7 @@ import { messageOf } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { print, printJson, report } from '../output.ts';
-import { withConnectorValues, withSecretValues } from '../secret-values.ts';
+import { withSecretValues, withVariables } from '../secret-values.ts';
 
 export function addWorkspaceFileCommands(program: Command): void {
   program
@@ -18,7 +18,7 @@ export function addWorkspaceFileCommands(program: Command): void {
       const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error: unknown) => {
         throw new UsageError(`${path} cannot be read: ${messageOf(error)}`);
       });
-      const file = withConnectorValues(withSecretValues(parseWorkspaceFile(bytes, path === '-' ? 'The input' : path)));
+      const file = withVariables(withSecretValues(parseWorkspaceFile(bytes, path === '-' ? 'The input' : path)));
       const applied = await (await connect()).workspaces.apply(file);
       if (json) printJson(applied);
       else report(applied.sections.length > 0 ? `Set ${applied.sections.join(', ')}.` : 'The file has no sections.');

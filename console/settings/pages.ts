@@ -39,6 +39,7 @@ export const SETTINGS_PAGES: SettingsPage[] = [
     title: { en: 'Connectors', zh: '连接器' },
     Component: lazy(() => import('../connectors/connectors.tsx')),
   },
+  { path: 'channels', title: { en: 'Channels', zh: '渠道' }, Component: lazy(() => import('../channels/page.tsx')) },
   { path: 'models', title: { en: 'Models', zh: '模型' }, Component: lazy(() => import('../models/page.tsx')) },
   { path: 'usage', title: { en: 'Usage', zh: '用量' }, Component: lazy(() => import('../usage/page.tsx')) },
   { path: 'skills', title: { en: 'Skills', zh: '技能' }, Component: lazy(() => import('../skills/skills.tsx')) },

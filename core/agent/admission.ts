@@ -5,7 +5,7 @@ import { RateLimited } from '../platform/errors.ts';
 import { getAgentSettings } from './settings.ts';
 
 /** Somebody is waiting at a screen. Runs from anywhere else leave a part of the workspace's places to these. */
-export const ATTENDED: RunTrigger[] = ['console', 'cli'];
+export const ATTENDED: RunTrigger[] = ['console', 'cli', 'channel'];
 const UNATTENDED_SHARE = 0.8;
 export const MAX_QUEUED = 5000;
 const BACKLOG_RETRY_SECONDS = 30;

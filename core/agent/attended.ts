@@ -5,6 +5,7 @@ const BY_A_PERSON: Record<RunTrigger, boolean> = {
   api: true,
   cli: true,
   console: true,
+  channel: true,
   schedule: false,
   trigger: false,
 };

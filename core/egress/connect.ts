@@ -48,7 +48,7 @@ export function openHttp(network: Network, passage: Passage, secure: boolean): D
   });
 }
 
-function startTls(network: Network, socket: Socket, host: string): Promise<Socket> {
+export function startTls(network: Network, socket: Socket, host: string): Promise<Socket> {
   const secured = connectTls({
     socket,
     servername: isIP(host) ? undefined : host,

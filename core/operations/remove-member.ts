@@ -16,6 +16,8 @@ export async function removeMember(
     await tx.deleteFrom('secrets').where('ownerId', '=', memberId).execute();
     await tx.deleteFrom('connectorGrants').where('ownerId', '=', memberId).execute();
     await tx.deleteFrom('connectorChecks').where('ownerId', '=', memberId).execute();
+    await tx.deleteFrom('channelLinks').where('memberId', '=', memberId).execute();
+    await tx.deleteFrom('channelChats').where('memberId', '=', memberId).execute();
     const topics = await tx
       .selectFrom('topicParticipants')
       .innerJoin('topics', 'topics.id', 'topicParticipants.topicId')

@@ -1,0 +1,134 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Argument, Option, type Command } from 'commander';
+import type { Channel, ChannelLanguage, ChannelPlatform, Client, SetChannelInput } from '../../client/index.ts';
+import { FEISHU_SCOPES, slackManifest } from '../../contracts/channel-setup.ts';
+import { connect } from '../connect.ts';
+import { addListing } from '../listing.ts';
+import { print, printJson, report } from '../output.ts';
+import { readVariable, readWithoutEcho } from '../secret-values.ts';
+
+interface AddOptions {
+  name?: string;
+  url?: string;
+  language?: ChannelLanguage;
+}
+
+const FEISHU_VARIABLES = { appId: 'FEISHU_APP_ID', appSecret: 'FEISHU_APP_SECRET' };
+const VARIABLES: Record<ChannelPlatform, Record<string, string>> = {
+  slack: { botToken: 'SLACK_BOT_TOKEN', appToken: 'SLACK_APP_TOKEN' },
+  feishu: FEISHU_VARIABLES,
+  lark: FEISHU_VARIABLES,
+};
+const PATIENCE_MS = 60_000;
+
+const platformArgument = (): Argument => new Argument('<platform>').choices(Object.keys(VARIABLES));
+
+export function addChannelCommands(program: Command): void {
+  const channels = program.command('channels').description('Reach the agent from Slack, Feishu or Lark');
+
+  addListing(channels, 'List them', (client) => client.channels.list(), {
+    NAME: ({ name }) => name,
+    PLATFORM: ({ platform }) => platform,
+    BOT: ({ botName }) => botName ?? '',
+    LINKED: ({ links }) => links.map(({ memberName }) => memberName).join(', '),
+    STATUS: ({ status, problem }) => (problem ? `${status}: ${problem}` : status),
+  });
+
+  channels
+    .command('manifest')
+    .description("Print Slack's app manifest, or the scopes to import in Feishu and Lark")
+    .addArgument(platformArgument())
+    .action((platform: ChannelPlatform) => {
+      print(JSON.stringify(platform === 'slack' ? slackManifest('Perdure') : FEISHU_SCOPES, null, 2));
+    });
+
+  channels
+    .command('add')
+    .description('Connect an app, or replace its credentials')
+    .addArgument(platformArgument())
+    .option('--name <name>', "default: the platform's")
+    .option('--url <address>', "instead of the platform's public API")
+    .addOption(new Option('--language <language>', "of the bot's own words").choices(['en', 'zh']))
+    .addHelpText(
+      'after',
+      '\nIt takes SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or FEISHU_APP_ID and FEISHU_APP_SECRET, and asks for what is not set.',
+    )
+    .action(add);
+
+  for (const enabled of [false, true]) {
+    channels
+      .command(enabled ? 'enable' : 'disable')
+      .description(enabled ? 'Connect a channel again' : 'Disconnect a channel, and keep its links')
+      .argument('<name>')
+      .action(async (name: string) => {
+        const client = await connect();
+        const { platform, url, language } = await find(client, name);
+        await client.channels.set(name, { platform, url: url ?? undefined, language, enabled });
+        report(enabled ? describe(await settled(client, name)) : `Disabled ${name}.`);
+      });
+  }
+
+  channels
+    .command('rm')
+    .description('Delete a channel, with its credentials and links')
+    .argument('<name>')
+    .action(async (name: string) => {
+      await (await connect()).channels.remove(name);
+      report(`Deleted ${name}.`);
+    });
+
+  channels
+    .command('link')
+    .description('Print the message that links your chat account')
+    .argument('<name>')
+    .option('--json', 'print one JSON object')
+    .action(async (name: string, { json }: { json?: boolean }) => {
+      const code = await (await connect()).channels.createLinkCode(name);
+      if (json) return printJson(code);
+      report('Send this to the bot in a direct message, within 10 minutes:');
+      print(code.message);
+    });
+
+  channels
+    .command('unlink')
+    .description('Unlink your chat account')
+    .argument('<name>')
+    .option('--member <id>', "someone else's instead")
+    .action(async (name: string, { member }: { member?: string }) => {
+      const client = await connect();
+      await client.channels.unlink(name, member ?? (await client.account.me()).member.id);
+      report('Unlinked.');
+    });
+}
+
+async function add(platform: ChannelPlatform, { name = platform, url, language }: AddOptions): Promise<void> {
+  const credentials: Record<string, string> = {};
+  for (const [field, variable] of Object.entries(VARIABLES[platform])) {
+    const ask = process.stdin.isTTY && !process.env[variable];
+    credentials[field] = ask ? await readWithoutEcho(`${variable}: `) : readVariable(variable);
+  }
+  const client = await connect();
+  const old = (await client.channels.list()).find((one) => one.name === name && one.platform === platform);
+  const kept = { url: url ?? old?.url ?? undefined, language: language ?? old?.language };
+  await client.channels.set(name, { platform, ...kept, ...credentials } as SetChannelInput);
+  report(`${describe(await settled(client, name))} Link your account with \`perdure channels link ${name}\`.`);
+}
+
+async function find(client: Client, name: string): Promise<Channel> {
+  const channel = (await client.channels.list()).find((one) => one.name === name);
+  if (!channel) throw new Error(`There is no channel ${name}. \`perdure channels\` lists them.`);
+  return channel;
+}
+
+async function settled(client: Client, name: string): Promise<Channel> {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(250)) {
+    const channel = await find(client, name);
+    if (channel.status === 'failed') throw new Error(`${name} is stored, but not connected. ${channel.problem}`);
+    if (channel.status !== 'connecting') return channel;
+  }
+  throw new Error(`${name} is stored, but no worker has connected it yet. See \`perdure logs\`.`);
+}
+
+function describe({ name, botName }: Channel): string {
+  return `${name} is connected as ${botName}.`;
+}

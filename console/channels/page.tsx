@@ -1,0 +1,89 @@
+import { MessagesSquare, Pencil, Plus, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Channel } from '../../client/index.ts';
+import { useAction } from '../app/action.ts';
+import { useClient } from '../app/client.tsx';
+import { useIsAdmin } from '../app/session.tsx';
+import { useCommonStrings } from '../app/strings.ts';
+import { Badge, Button, Confirm, Empty, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
+import { ChannelDialog } from './channel-dialog.tsx';
+import { OtherLinks, OwnLink } from './links.tsx';
+import { CHANNELS, useChannels } from './queries.ts';
+import { PLATFORM_NAMES, useStrings } from './strings.ts';
+
+const TONES = { connecting: 'neutral', connected: 'success', failed: 'danger', disabled: 'neutral' } as const;
+
+export default function ChannelsPage(): ReactNode {
+  const [t, isAdmin, channels] = [useStrings(), useIsAdmin(), useChannels({ watch: true })];
+  const [adding, setAdding] = useState(false);
+  const add = (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
+      {t.add}
+    </Button>
+  );
+  const empty = (
+    <Empty icon={MessagesSquare} title={t.none}>
+      {isAdmin ? t.noneForAdmin : t.noneForMember}
+    </Empty>
+  );
+  return (
+    <Section title={t.title} description={t.about} actions={isAdmin && add}>
+      <Loaded query={channels} empty={empty}>
+        {(all) => all.map((channel) => <ChannelCard key={channel.id} channel={channel} />)}
+      </Loaded>
+      {adding && <ChannelDialog existing={channels.data} onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
+
+function ChannelCard({ channel }: { channel: Channel }): ReactNode {
+  const [t, isAdmin] = [useStrings(), useIsAdmin()];
+  const { name, platform, botName, status, problem } = channel;
+  return (
+    <article aria-label={name} className="grid grid-cols-1 gap-3 rounded-xl border bg-raised p-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <div className="min-w-0 flex-1">
+          <h3 className="truncate font-medium">{name}</h3>
+          <p className="truncate text-xs text-faint">
+            {[PLATFORM_NAMES[platform], botName].filter(Boolean).join(' · ')}
+          </p>
+        </div>
+        <Badge tone={TONES[status]}>{t.statuses[status]}</Badge>
+        {isAdmin && <Controls channel={channel} />}
+      </div>
+      {problem && <Notice tone="danger">{problem}</Notice>}
+      <OwnLink channel={channel} />
+      <OtherLinks channel={channel} />
+    </article>
+  );
+}
+
+function Controls({ channel }: { channel: Channel }): ReactNode {
+  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const { name, platform, url, language } = channel;
+  const [dialog, setDialog] = useState<'edit' | 'remove'>();
+  const close = (): void => setDialog(undefined);
+  const toggle = useAction(
+    (enabled: boolean) => client.channels.set(name, { platform, url: url ?? undefined, language, enabled }),
+    { refresh: [CHANNELS] },
+  );
+  const remove = useAction(() => client.channels.remove(name), { refresh: [CHANNELS], quiet: true });
+  return (
+    <>
+      <Switch aria-label={t.enabled(name)} checked={channel.enabled} onCheckedChange={(on) => toggle.mutate(on)} />
+      <IconButton icon={Pencil} size="sm" label={t.edit(name)} onClick={() => setDialog('edit')} />
+      <IconButton icon={Trash2} size="sm" label={t.remove(name)} onClick={() => setDialog('remove')} />
+      {dialog === 'edit' && <ChannelDialog channel={channel} onClose={close} />}
+      {dialog === 'remove' && (
+        <Confirm
+          title={t.remove(name)}
+          description={t.removeWarning}
+          action={common.delete}
+          danger
+          onConfirm={() => remove.mutateAsync()}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { recordAudit } from '../audit/record.ts';
+import { answerQuestion } from '../operations/answer-question.ts';
+import { stopRun } from '../operations/control-run.ts';
+import { decideApproval } from '../operations/decide-approval.ts';
+import { isOutage, Refusal } from '../platform/errors.ts';
+import type { Actor } from '../tenancy/actor.ts';
+import type { Press } from './adapter.ts';
+import { readAction, type Action } from './buttons.ts';
+import { findLinked } from './links.ts';
+import { consoleLink, type Session } from './session.ts';
+
+/** A card changes when the log says so. Only a refusal is answered here, to the one who pressed. */
+export async function handlePress(session: Session, { value, account, place }: Press): Promise<void> {
+  const { db, channel, adapter, words } = session;
+  const action = readAction(value);
+  if (!action) return;
+  const linked = await findLinked(db, channel.id, account);
+  try {
+    if (!linked) throw new Refusal('forbidden', words.stranger(consoleLink(session, '/settings/channels')));
+    await perform(session, linked.actor, action);
+  } catch (error) {
+    if (!(error instanceof Refusal) || isOutage(error)) throw error;
+    await adapter.whisper(place, account, error.code === 'not_found' ? words.notYours : error.message);
+    if (error.code === 'conflict') return;
+    await recordAudit(db, {
+      workspaceId: channel.workspaceId,
+      memberId: linked?.actor.memberId,
+      action: 'channel.press-refused',
+      target: 'approvalId' in action ? action.approvalId : action.runId,
+      details: { channel: channel.name, account, button: action.do },
+    });
+  }
+}
+
+function perform(session: Session, actor: Actor, action: Action): Promise<unknown> {
+  switch (action.do) {
+    case 'approve': {
+      const { approvalId, revision, reach } = action;
+      return decideApproval(session, actor, approvalId, { decision: 'approve', revision, reach });
+    }
+    case 'reject':
+      return decideApproval(session, actor, action.approvalId, { decision: 'reject' });
+    case 'answer':
+      return answerQuestion(session, actor, action.runId, action);
+    case 'stop':
+      return stopRun(session, actor, action.runId);
+  }
+}
