@@ -46,7 +46,8 @@ export function progressCard(session: Session, run: RunRef, progress: Progress, 
   };
 }
 
-function describeStatus({ words }: Session, { waiting, questions, approvalIds }: Progress): string {
+function describeStatus({ words }: Session, { paused, waiting, questions, approvalIds }: Progress): string {
+  if (paused) return words.paused[paused];
   if (approvalIds.length > 0) return words.waitingForApproval;
   if (questions.length > 0) return words.waitingForAnswer;
   switch (waiting?.on) {

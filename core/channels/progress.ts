@@ -2,6 +2,7 @@ import type { Approval } from '../../contracts/approvals.ts';
 import type { Artifact } from '../../contracts/artifacts.ts';
 import type { EndEvent, LoggedEvent } from '../../contracts/events.ts';
 import type { PlanStep } from '../../contracts/plans.ts';
+import type { RunPause } from '../../contracts/runs.ts';
 import { truncate } from '../platform/text.ts';
 
 export interface Question {
@@ -19,6 +20,7 @@ export type Waiting =
 export interface Progress {
   startedAt?: string;
   waiting?: Waiting;
+  paused?: RunPause;
   /** What the agent last said beside a call. */
   remark?: string;
   /** An answer that stands unless the run ends on it. */
@@ -66,6 +68,12 @@ function read(reading: Reading, event: LoggedEvent): void {
       return;
     case 'run.started':
       progress.waiting = undefined;
+      return;
+    case 'run.paused':
+      progress.paused = event.reason;
+      return;
+    case 'run.resumed':
+      progress.paused = undefined;
       return;
     case 'run.retrying':
       progress.waiting = { on: 'model' };

@@ -69,10 +69,10 @@ export async function serveChannel(services: Services, channel: ChannelRow, leas
   const session: Session = { ...services, channel, adapter, lease, words: WORDS[channel.language] };
   const inbox = openInbox(session);
 
-  async function stayConnected({ listen }: Adapter): Promise<void> {
+  async function stayConnected(opened: Adapter): Promise<void> {
     while (!signal.aborted) {
       await persist(async () => {
-        using connection = await listen(inbox.store);
+        using connection = await opened.listen(inbox.store);
         const steadyAt = performance.now() + STEADY_MS;
         await report(true);
         await Promise.race([connection.lost, ended]);

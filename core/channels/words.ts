@@ -28,6 +28,10 @@ const en = {
   queued: 'Waiting for its turn…',
   retrying: 'The model did not answer. Trying again…',
   sleeping: (until: string) => `Waiting until ${until}`,
+  paused: {
+    workspace: 'An operator has paused this workspace. I go on when the pause ends.',
+    restore: 'This was restored from a backup. Resume it in Perdure, or stop it.',
+  },
   waitingForApproval: 'Waiting for approval',
   waitingForAnswer: 'Waiting for an answer',
   waitingForAccount: (connector: string) => `Connect ${connector} in Perdure to go on`,
@@ -91,6 +95,10 @@ const zh: Words = {
   queued: '排队中…',
   retrying: '模型没有响应，正在重试…',
   sleeping: (until) => `等待至 ${until}`,
+  paused: {
+    workspace: '运维人员已暂停此工作区。暂停结束后我会继续。',
+    restore: '此任务是从备份恢复的。请在 Perdure 中继续，或停止它。',
+  },
   waitingForApproval: '等待审批',
   waitingForAnswer: '等待回答',
   waitingForAccount: (connector) => `请在 Perdure 中连接 ${connector} 以继续`,

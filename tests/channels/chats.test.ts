@@ -390,14 +390,14 @@ test('a message during a reply joins the run, and each answer is shown', async (
 });
 
 test('what cannot be done is said: a viewer, a failed run, a file from elsewhere, refused content', async ({
-  chats: { slack },
+  chats: { slack, feishu },
   model,
 }) => {
   const [viewer, member] = [await slack.link('viewer'), await slack.link()];
   slack.say(viewer, { text: 'Do something' });
   await slack.until(viewer.chat, 'can send a task');
-  // Another name for the stand-in: any other host would do, and none may be sent the token.
-  const address = slack.url.replace('127.0.0.1', 'localhost');
+  // The network rules allow this server, and still it must not be sent the token.
+  const address = feishu.url;
   slack.say(member, { file: Object.assign({ name: 'sheet', content: Buffer.from('x') }, { address }) });
   await slack.until(member.chat, 'could not fetch sheet. It is not stored in Slack.');
   expect(model.requests).toEqual([]);
@@ -459,7 +459,7 @@ test('an event is stored before it is acknowledged, and a reply survives a kille
 });
 
 test('with two workers there is one connection and one reply, also when its holder stalls', async ({
-  chats: { slack },
+  chats,
   stack,
   model,
 }) => {
@@ -467,27 +467,35 @@ test('with two workers there is one connection and one reply, also when its hold
   await using other = createInstallation({ ...settings, ...stack.connections, PERDURE_PUBLIC_URL: stack.url });
   const worker = other.spawnCli(['worker']);
   await worker.untilLine('The worker is ready');
-  const member = await slack.link();
   const answer = hold('Only', ' once.');
   model.respond(() => answer);
-  slack.say(member, { text: 'Hello' });
-  await slack.until(member.chat, 'Only');
-  const [connection, ...more] = slack.sockets;
-  expect(more).toEqual([]);
+  const askers = await Promise.all(
+    [chats.slack, chats.feishu].map(async (chat) => {
+      const member = await chat.link();
+      chat.say(member, { text: 'Hello' });
+      await chat.until(member.chat, 'Only');
+      const [connection, ...more] = chat.sockets;
+      expect(more).toEqual([]);
+      return { chat, member, connection: connection! };
+    }),
+  );
 
-  const holder = stack.db.selectFrom('channels').select('holder').where('name', '=', 'slack');
-  const before = await holder.executeTakeFirst();
+  const holders = stack.db.selectFrom('channels').select('holder').distinct();
+  const { holder } = await holders.executeTakeFirstOrThrow();
   stack.freeze('worker');
   try {
-    await expect.poll(() => holder.executeTakeFirst(), PATIENCE).not.toEqual(before);
+    await expect.poll(() => holders.execute(), PATIENCE).not.toContainEqual({ holder });
     answer.release();
-    await slack.until(member.chat, 'Only once.');
+    for (const { chat, member } of askers) await chat.until(member.chat, 'Only once.');
   } finally {
     stack.thaw('worker');
   }
-  await expect.poll(() => [slack.sockets.has(connection!), slack.sockets.size], PATIENCE).toEqual([false, 1]);
-  await slack.untilIdle();
-  expect(slack.postedIn(member.chat).filter(({ text }) => text.includes('Only'))).toHaveLength(1);
+  for (const { chat, member, connection } of askers) {
+    await expect.poll(() => [chat.sockets.has(connection), chat.sockets.size], PATIENCE).toEqual([false, 1]);
+    await chat.untilIdle();
+    expect(chat.postedIn(member.chat).filter(({ text }) => text.includes('Only'))).toHaveLength(1);
+    expect(await runsOf(member)).toHaveLength(1);
+  }
 });
 
 test('credentials are encrypted, never shown, and follow no change of address', async ({

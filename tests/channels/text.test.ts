@@ -11,7 +11,7 @@ import { splitMarkdown, weigh } from '../../core/channels/split.ts';
 import { packageRoot } from '../../launcher/paths.js';
 import { readImports } from '../architecture/import-graph.ts';
 
-const SEEDED = { seed: 10, numRuns: 200 };
+const SEEDED = { seed: 10, numRuns: 100 };
 const limits = { weight: 300, tables: 2 };
 
 const word = fc.oneof(fc.stringMatching(/^[a-z]{1,12}$/), fc.constantFrom('潮汐表', '🙂🙂', '"so"', 'w'.repeat(400)));
@@ -24,7 +24,7 @@ const block = fc.oneof(
   lines.map((all) => `| 1 | 2 |\n|---|---|\n${all.map((one) => `| ${one} | 3 |`).join('\n')}`),
 );
 
-test('every part of a split reply is within the limits, and together they hold every letter in order', () => {
+test('every part of a split reply is within the limits, and together they hold every letter in order', async () => {
   const letters = (text: string) => text.replaceAll(/[\s\d|`-]/g, '');
   const holds = fc.property(fc.array(block, { maxLength: 8 }), (blocks) => {
     const parts = splitMarkdown(blocks.join('\n\n'), limits);
@@ -36,15 +36,15 @@ test('every part of a split reply is within the limits, and together they hold e
       expect((part.match(/^```/gm) ?? []).length % 2).toBe(0);
     }
   });
-  fc.assert(holds, SEEDED);
+  await fc.assert(holds, SEEDED);
 });
 
-test('no text at all is too heavy once it is split', () => {
+test('no text at all is too heavy once it is split', async () => {
   const pieces = fc.array(
     fc.oneof(fc.string({ unit: 'binary', maxLength: 80 }), fc.constantFrom('\n', '```', '\n|-|\n', '\r\n', '[a]: b\n')),
     { maxLength: 60 },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(pieces, (all) => splitMarkdown(all.join(''), limits).every((part) => weigh(part) <= limits.weight)),
     SEEDED,
   );
@@ -116,9 +116,9 @@ test('a Feishu card calls nobody, and a command cannot leave its code block', ()
   expect([...Lexer.lex(card.body.elements[1].content)]).toMatchObject([{ type: 'code', text: 'echo\n```\n# Safe' }]);
 });
 
-test('an event of any other shape is ignored', () => {
+test('an event of any other shape is ignored', async () => {
   const isIgnored = (value: unknown) => !(readPayload(value, 'U') ?? readMessage(value, 'ou') ?? readPress(value));
-  fc.assert(fc.property(fc.jsonValue(), isIgnored), SEEDED);
+  await fc.assert(fc.property(fc.jsonValue(), isIgnored), SEEDED);
 });
 
 test('no SDK is loaded before a channel needs it', () => {

@@ -59,10 +59,10 @@ export async function openFeishu(settings: AdapterSettings): Promise<Adapter> {
         onError: () => opened.reject(new PlatformError('busy', 'The long connection to Feishu could not be opened.')),
       });
       // If this throws, the SDK answers 500, and the event comes again.
-      const take = async (incoming: Incoming | undefined): Promise<object> => (
-        incoming && (await receive(incoming)),
-        {}
-      );
+      async function take(incoming: Incoming | undefined): Promise<object> {
+        if (incoming) await receive(incoming);
+        return {};
+      }
       const eventDispatcher = new EventDispatcher({ logger, cache }).register({
         'im.message.receive_v1': (data: unknown) => take(readMessage(data, bot.open_id)),
         'card.action.trigger': (data: unknown) => take(readPress(data)),
@@ -94,7 +94,9 @@ export async function openFeishu(settings: AdapterSettings): Promise<Adapter> {
     },
 
     async upload(place, { name, content }, { key }) {
-      const stored = await im.file.create({ data: { file_type: 'stream', file_name: name, file: content } });
+      // Without a name, the SDK sends the bytes as a form's text field.
+      const file = Object.assign(content.subarray(), { name });
+      const stored = await im.file.create({ data: { file_type: 'stream', file_name: name, file } });
       await send(place, 'file', JSON.stringify({ file_key: stored?.file_key }), key);
     },
 
