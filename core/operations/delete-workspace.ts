@@ -31,6 +31,7 @@ export async function deleteWorkspace(
 
     await tx.updateTable('workspaces').set({ deletedAt: now }).where('id', '=', workspaceId).execute();
     await tx.deleteFrom('invitations').where('workspaceId', '=', workspaceId).execute();
+    await tx.deleteFrom('channels').where('workspaceId', '=', workspaceId).execute();
     await tx.deleteFrom('shares').where('workspaceId', '=', workspaceId).execute();
     await tx
       .updateTable('members')

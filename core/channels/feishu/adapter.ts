@@ -94,9 +94,7 @@ export async function openFeishu(settings: AdapterSettings): Promise<Adapter> {
     },
 
     async upload(place, { name, content }, { key }) {
-      // Without a name, the SDK sends the bytes as a form's text field.
-      const file = Object.assign(content.subarray(), { name });
-      const stored = await im.file.create({ data: { file_type: 'stream', file_name: name, file } });
+      const stored = await im.file.create({ data: { file_type: 'stream', file_name: name, file: content } });
       await send(place, 'file', JSON.stringify({ file_key: stored?.file_key }), key);
     },
 

@@ -29,6 +29,19 @@ const Failure = z.object({
   }),
 });
 
+const Upload = z.object({ file_type: z.string(), file_name: z.string(), file: z.instanceof(Buffer) });
+
+/** The SDK would give the bytes no file name, and a form's reader then takes them for text. */
+function toForm(data: unknown): FormData | undefined {
+  const upload = Upload.safeParse(data).data;
+  if (!upload) return undefined;
+  const form = new FormData();
+  form.set('file_type', upload.file_type);
+  form.set('file_name', upload.file_name);
+  form.set('file', new Blob([upload.file]), upload.file_name);
+  return form;
+}
+
 export function createAgent({ url, dial }: AdapterSettings): HttpAgent {
   const secure = url.protocol === 'https:';
   const agent = new (secure ? HttpsAgent : HttpAgent)({ keepAlive: true });
@@ -49,9 +62,10 @@ export function createHttp(
 ): HttpInstance {
   async function request<Result>(options: HttpRequestOptions<unknown>): Promise<Result> {
     const wiring = { httpAgent: agent, httpsAgent: agent, proxy: false as const, maxRedirects: 0 };
+    const data = toForm(options.data) ?? options.data;
     let result: unknown;
     try {
-      result = await defaultHttpInstance.request({ timeout: TIMEOUT_MS, ...options, ...wiring });
+      result = await defaultHttpInstance.request({ timeout: TIMEOUT_MS, ...options, data, ...wiring });
     } catch (error) {
       const response = Failure.safeParse(error).data?.response;
       if (!response) return fail(new PlatformError('busy', `Feishu was not reached: ${rootCause(error)}`));
