@@ -23,7 +23,11 @@ export const Destination = z
       z.strictObject({ webhook: AutomationName.describe("An outgoing webhook's name.") }),
       z.strictObject({
         channel: z.string().min(1).max(100).describe("A channel's name."),
-        chat: z.string().min(1).max(200).describe("The platform's id of the chat."),
+        chat: z
+          .string()
+          .min(1)
+          .max(200)
+          .describe("The platform's id of a group chat, or `me` for the owner's direct one."),
       }),
     ],
     { error: 'A destination is { webhook: NAME } or { channel: NAME, chat: ID }.' },

@@ -1066,23 +1066,6 @@ create table "connector_checks" (
 );
 alter table "connector_checks" add constraint "connector_checks_connector_id_workspace_id_owner_id_unique" unique ("connector_id", "workspace_id", "owner_id");
 
-create table "chat_results" (
-  "id" text not null,
-  "workspace_id" text not null,
-  "channel" text not null,
-  "chat" text not null,
-  "automation_id" text not null,
-  "automation_name" text not null,
-  "member_id" text not null,
-  "outcome" text not null,
-  "text" text not null,
-  "run_id" text null,
-  "conversation_id" text null,
-  "created_at" timestamptz not null default now(),
-  primary key ("id")
-);
-create index "chat_results_conversation_id_index" on "chat_results" ("conversation_id");
-
 create table "channels" (
   "id" text not null,
   "workspace_id" text not null,
@@ -1137,6 +1120,24 @@ create table "channel_links" (
 alter table "channel_links" add constraint "channel_links_channel_id_member_id_unique" unique ("channel_id", "member_id");
 alter table "channel_links" add constraint "channel_links_channel_id_account_unique" unique ("channel_id", "account");
 
+create table "chat_results" (
+  "id" text not null,
+  "channel_id" text not null,
+  "link_id" text null,
+  "chat" text not null,
+  "automation_name" text not null,
+  "outcome" text not null,
+  "text" text not null,
+  "run_id" text null,
+  "conversation_id" text null,
+  "failures" int not null default 0,
+  "due_at" timestamptz not null default now(),
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "chat_results_conversation_id_index" on "chat_results" ("conversation_id");
+create index "chat_results_channel_id_chat_created_at_index" on "chat_results" ("channel_id", "chat", "created_at");
+
 create table "channel_threads" (
   "id" text not null,
   "channel_id" text not null,
@@ -1160,14 +1161,13 @@ create table "channel_replies" (
   "due_at" timestamptz not null default now(),
   primary key ("id")
 );
-create index "channel_replies_channel_id_index" on "channel_replies" ("channel_id");
 create index "channel_replies_conversation_id_index" on "channel_replies" ("conversation_id");
+alter table "channel_replies" add constraint "channel_replies_channel_id_run_id_unique" unique ("channel_id", "run_id");
 
 create table "channel_events" (
   "id" text not null,
   "channel_id" text not null,
   "incoming" jsonb null,
-  "prepared" jsonb null,
   "failures" int not null default 0,
   "due_at" timestamptz not null default now(),
   "created_at" timestamptz not null default now(),
@@ -1547,11 +1547,6 @@ alter table "connector_checks" add constraint "connector_checks_workspace_id_for
 alter table "connector_checks" add constraint "connector_checks_connector_id_foreign"
   foreign key ("connector_id") references "connectors" ("id") on delete cascade;
 
-alter table "chat_results" add constraint "chat_results_workspace_id_foreign"
-  foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
-alter table "chat_results" add constraint "chat_results_conversation_id_foreign"
-  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
-
 alter table "channels" add constraint "channels_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
 
@@ -1567,6 +1562,13 @@ alter table "channel_links" add constraint "channel_links_channel_id_foreign"
   foreign key ("channel_id") references "channels" ("id") on delete cascade;
 alter table "channel_links" add constraint "channel_links_member_id_foreign"
   foreign key ("member_id") references "members" ("id") on delete cascade;
+
+alter table "chat_results" add constraint "chat_results_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+alter table "chat_results" add constraint "chat_results_link_id_foreign"
+  foreign key ("link_id") references "channel_links" ("id") on delete cascade;
+alter table "chat_results" add constraint "chat_results_conversation_id_foreign"
+  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
 
 alter table "channel_threads" add constraint "channel_threads_channel_id_foreign"
   foreign key ("channel_id") references "channels" ("id") on delete cascade;

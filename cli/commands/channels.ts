@@ -34,6 +34,11 @@ export function addChannelCommands(program: Command): void {
     STATUS: ({ status, problem }) => (problem ? `${status}: ${problem}` : status),
   });
 
+  addListing(channels.command('chats').description('The chats that your results can go to'), 'List them', listChats, {
+    DESTINATION: ({ channel, id }) => `${channel}/${id}`,
+    CHAT: ({ name }) => name,
+  });
+
   channels
     .command('manifest')
     .description("Print Slack's app manifest, or the scopes to import in Feishu and Lark")
@@ -112,6 +117,12 @@ async function add(platform: ChannelPlatform, { name = platform, url, language }
   const kept = { url: url ?? old?.url ?? undefined, language: language ?? old?.language };
   await client.channels.set(name, { platform, ...kept, ...credentials } as SetChannelInput);
   report(`${describe(await settled(client, name))} Link your account with \`perdure channels link ${name}\`.`);
+}
+
+async function listChats(client: Client): Promise<{ channel: string; id: string; name: string }[]> {
+  const own = { id: 'me', name: 'Your direct chat with the bot' };
+  const channels = await client.channels.list();
+  return channels.flatMap(({ name: channel, chats }) => [own, ...chats].map((chat) => ({ channel, ...chat })));
 }
 
 async function find(client: Client, name: string): Promise<Channel> {

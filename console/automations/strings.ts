@@ -55,8 +55,8 @@ export const useStrings = defineStrings({
     overlap: 'If a run is still active',
     overlaps: { skip: 'Skip this time', queue: 'Wait for it', allow: 'Run beside it', replace: 'Stop it' },
     deliverTo: 'Also send results to',
-    deliverToHint: (webhooks: string[]) =>
-      `One a line: a webhook's name${webhooks.length > 0 ? ` (${webhooks.join(', ')})` : ''}, or CHANNEL/CHAT.`,
+    deliverToHint: (webhooks: string[], chats: string[]) =>
+      `One a line: a webhook's name${webhooks.length > 0 ? ` (${webhooks.join(', ')})` : ''}, or CHANNEL/CHAT${chats.length > 0 ? ` (${chats.join(', ')})` : ''}.`,
     schedules: {
       title: 'Schedules',
       about: 'Tasks that run at set times, as the member who owns them.',
@@ -194,8 +194,8 @@ export const useStrings = defineStrings({
     overlap: '上一次尚未结束时',
     overlaps: { skip: '跳过本次', queue: '等它结束', allow: '同时运行', replace: '停止上一次' },
     deliverTo: '同时把结果发送到',
-    deliverToHint: (webhooks: string[]) =>
-      `每行一个：Webhook 的名称${webhooks.length > 0 ? `（${webhooks.join('、')}）` : ''}，或“渠道/会话”。`,
+    deliverToHint: (webhooks: string[], chats: string[]) =>
+      `每行一个：Webhook 的名称${webhooks.length > 0 ? `（${webhooks.join('、')}）` : ''}，或“渠道/会话”${chats.length > 0 ? `（${chats.join('、')}）` : ''}。`,
     schedules: {
       title: '定时任务',
       about: '在设定的时间，以所有者的身份运行的任务。',

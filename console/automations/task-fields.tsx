@@ -4,6 +4,7 @@ import type { AutomationTask, Destination } from '../../client/index.ts';
 import { rolesInForce, useAgentSettings } from '../agent/role-picker.tsx';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
+import { useChannels } from '../channels/queries.ts';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
 import { useTopics } from '../topics/list.tsx';
 import { Field, Select, Textarea } from '../ui/index.ts';
@@ -64,6 +65,11 @@ export function TaskOptions({ task, children }: { task?: AutomationTask; childre
     queryKey: ['automations', 'webhooks'],
     queryFn: () => client.webhooks.list(),
   });
+  const { data: channels = [] } = useChannels();
+  const chats = channels.flatMap(({ name, chats: groups }) => [
+    `${name}/me`,
+    ...groups.map((group) => `${name}/${group.id} = ${group.name}`),
+  ]);
   const roles = Object.fromEntries((settings ? rolesInForce(settings) : []).map(({ name }) => [name, name]));
   const topicNames = Object.fromEntries(topics.map(({ id, name }) => [id, name]));
   return (
@@ -77,7 +83,13 @@ export function TaskOptions({ task, children }: { task?: AutomationTask; childre
           <Choice label={t.role} name="role" value={task?.role} options={{ '': t.usualRole, ...roles }} />
         </div>
         <ChoiceFields choice={{ model: task?.model, effort: task?.effort }} />
-        <Field label={t.deliverTo} hint={t.deliverToHint(webhooks.map(({ name }) => name))}>
+        <Field
+          label={t.deliverTo}
+          hint={t.deliverToHint(
+            webhooks.map(({ name }) => name),
+            chats,
+          )}
+        >
           <Textarea
             name="deliverTo"
             rows={2}

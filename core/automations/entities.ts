@@ -128,28 +128,6 @@ export const WebhookDelivery = defineEntity({
   ],
 });
 
-/** What an automation has to say in a chat. Whoever posts it deletes it. */
-export const ChatResult = defineEntity({
-  name: 'ChatResult',
-  tableName: 'chat_results',
-  properties: {
-    id: p.text().primary(),
-    workspaceId: inWorkspace,
-    channel: p.text(),
-    chat: p.text(),
-    automationId: p.text(),
-    automationName: p.text(),
-    /** Its owner. */
-    memberId: p.text(),
-    outcome: p.text().$type<'completed' | 'failed' | 'paused'>(),
-    /** The answer, the error or the notice. */
-    text: p.text(),
-    runId: p.text().nullable(),
-    conversationId: aboutConversation,
-    createdAt: p.datetime().defaultRaw('now()'),
-  },
-});
-
 declare module '../platform/database.ts' {
   interface Tables {
     automations: TableOf<typeof Automation>;
@@ -157,6 +135,5 @@ declare module '../platform/database.ts' {
     scheduleSyncs: TableOf<typeof ScheduleSync>;
     webhooks: TableOf<typeof Webhook>;
     webhookDeliveries: TableOf<typeof WebhookDelivery>;
-    chatResults: TableOf<typeof ChatResult>;
   }
 }

@@ -17,10 +17,11 @@ export async function concludeFiring(
   result: Result & { outcome: 'completed' | 'failed' },
 ): Promise<void> {
   const { outcome, text } = result;
-  await postInChats(tx, automation, result);
+  const unposted = await postInChats(tx, automation, result);
   const missing = await sendToWebhooks(tx, config, automation, firing, result);
   const reasons = [
     ...(outcome === 'failed' ? [text] : []),
+    ...unposted,
     ...missing.map((name) => `The result was not sent to ${name}: that webhook has been deleted.`),
   ];
   await updateFiring(tx, firing.id, { status: outcome, reason: reasons.join(' ') || null });

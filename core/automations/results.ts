@@ -1,7 +1,7 @@
+import { queueResult } from '../channels/destinations.ts';
 import { publicUrl } from '../platform/addresses.ts';
 import type { Config } from '../platform/config.ts';
 import type { Row, Transaction } from '../platform/database.ts';
-import { newId } from '../platform/ids.ts';
 import type { AutomationRow } from './access.ts';
 import { addDelivery } from './deliveries.ts';
 
@@ -17,13 +17,15 @@ export function runUrl(config: Config, workspaceId: string, runId: string): stri
   return `${publicUrl(config)}/runs/${runId}?workspace=${workspaceId}`;
 }
 
-export async function postInChats(tx: Transaction, automation: AutomationRow, result: Result): Promise<void> {
-  const { id: automationId, name: automationName, workspaceId, memberId, definition } = automation;
-  const origin = { workspaceId, automationId, automationName, memberId };
-  const posts = definition.deliverTo
-    .filter((destination) => 'channel' in destination)
-    .map((chat) => ({ id: newId('res'), ...origin, ...chat, ...result }));
-  if (posts.length > 0) await tx.insertInto('chatResults').values(posts).execute();
+/** Returns a sentence for each chat that it cannot go to. */
+export async function postInChats(tx: Transaction, automation: AutomationRow, result: Result): Promise<string[]> {
+  const { name: automationName, memberId, definition } = automation;
+  const problems: string[] = [];
+  for (const destination of definition.deliverTo.filter((one) => 'channel' in one)) {
+    const problem = await queueResult(tx, memberId, destination, { automationName, ...result });
+    if (problem) problems.push(`The result was not sent to ${destination.channel}/${destination.chat}. ${problem}`);
+  }
+  return problems;
 }
 
 /** Returns the names of the webhooks that no longer exist. */

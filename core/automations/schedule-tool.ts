@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { AutomationName } from '../../contracts/automations.ts';
+import { OWN_CHAT } from '../../contracts/channels.ts';
 import { Duration } from '../../contracts/durations.ts';
 import { ScheduleDefinition } from '../../contracts/schedules.ts';
+import { findAskingChat } from '../channels/destinations.ts';
 import { publicUrl } from '../platform/addresses.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
@@ -44,19 +46,26 @@ export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config
     title: ({ name }) => `Schedule ${name}`,
     async run({ here, ...given }, { caller: { callId, memberId, conversationId, workspaceId } }) {
       const id = derivedId('sch', callId);
-      const definition = ScheduleDefinition.parse({ ...given, conversation: here ? 'continue' : 'new' });
+      const chat = await findAskingChat(db, conversationId);
+      // A new conversation would be the member's own, and a group would then read what came of their memory and secrets.
+      const stays = here || (chat && chat.chat !== OWN_CHAT);
+      const conversation = stays ? 'continue' : 'new';
+      const definition = ScheduleDefinition.parse({ ...given, conversation, deliverTo: chat ? [chat] : [] });
       const schedule = await db.transaction().execute(async (tx) => {
         if (!(await findAutomation(tx, 'schedule', id))) {
           const actor = await findActor(tx, memberId);
           if (!actor) throw new Refusal('forbidden', 'The member who asked has left the workspace.');
           await storeSchedule(tx, actor, definition, { id });
-          if (here) await updateAutomation(tx, id, { conversationId });
+          if (stays) await updateAutomation(tx, id, { conversationId });
         }
         return findAutomation(tx, 'schedule', id);
       });
       const times = listTimes(definition, schedule?.nextAt ?? null, 3).map((time) => showTime(given.timezone, time));
       const page = `${publicUrl(config)}/schedules/${id}?workspace=${workspaceId}`;
-      return { text: `Scheduled. Next: ${times.join('; ')}.\nThe person can change, pause or delete it at ${page}` };
+      const where = chat ? ' Each result is posted in this chat.' : '';
+      return {
+        text: `Scheduled. Next: ${times.join('; ')}.${where}\nThe person can change, pause or delete it at ${page}`,
+      };
     },
   });
 }

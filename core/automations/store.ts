@@ -2,6 +2,7 @@ import { sql, type UpdateObject } from 'kysely';
 import type { AutomationKind, AutomationTask } from '../../contracts/automations.ts';
 import { assertRoleExists } from '../agent/settings.ts';
 import { recordAudit } from '../audit/record.ts';
+import { checkDestination } from '../channels/destinations.ts';
 import { getTopic } from '../conversations/topics.ts';
 import { assertUsable } from '../models/routing.ts';
 import { jsonb, type Database, type Tables, type Transaction } from '../platform/database.ts';
@@ -62,7 +63,8 @@ async function checkTask(db: Database, actor: Actor, task: AutomationTask): Prom
     .where('workspaceId', '=', actor.workspaceId)
     .execute();
   for (const destination of task.deliverTo) {
-    if ('webhook' in destination && !webhooks.some(({ name }) => name === destination.webhook)) {
+    if ('channel' in destination) await checkDestination(db, actor, destination);
+    else if (!webhooks.some(({ name }) => name === destination.webhook)) {
       throw new Refusal('invalid', `There is no webhook named ${destination.webhook}. An admin can add one.`);
     }
   }

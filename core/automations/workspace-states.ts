@@ -22,5 +22,4 @@ export async function deleteAutomationsOf(tx: Transaction, workspaceId: string):
     .execute();
   for (const { id, kind } of deleted) if (kind === 'schedule') await requestSync(tx, id);
   await tx.deleteFrom('webhooks').where('workspaceId', '=', workspaceId).execute();
-  await tx.deleteFrom('chatResults').where('workspaceId', '=', workspaceId).execute();
 }

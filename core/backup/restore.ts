@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import pLimit from 'p-limit';
+import { reopenChannels } from '../channels/reopen.ts';
 import { required } from '../platform/config.ts';
 import { Refusal } from '../platform/errors.ts';
 import { migrate } from '../platform/migrate.ts';
@@ -29,10 +30,16 @@ export async function restoreBackup(stores: Stores, backup: Backup, report: Repo
   report('Restoring the database');
   if ((await listTables(db)).length === 1) await loadDatabase(url, join(backup.folder, FILES.database), report);
   await migrate(url);
-  return db.transaction().execute(async (tx) => {
+  const { runs, channels } = await db.transaction().execute(async (tx) => {
     await sql`drop table ${sql.table(UNFINISHED)}`.execute(tx);
-    return reopenWork(tx);
+    return { runs: await reopenWork(tx), channels: await reopenChannels(tx) };
   });
+  if (channels > 0) {
+    report(
+      `Chat channels that were disabled: ${channels}. Once the original is down, run \`perdure channels enable NAME\`.`,
+    );
+  }
+  return runs;
 }
 
 async function claim({ db, objects, config }: Stores, { manifest }: Backup): Promise<void> {

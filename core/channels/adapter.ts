@@ -64,6 +64,8 @@ export interface ChatMessage extends Remark {
   direct: boolean;
   /** The message that it answers. */
   parent?: string;
+  /** It was waiting in a backup that has been restored. */
+  restored?: boolean;
 }
 
 export interface Press {

@@ -12,11 +12,10 @@ import { splitMarkdown } from './split.ts';
 const MOST_PARTS = 5;
 
 /** In one message, in several, or as a file, whichever the platform takes. The first part goes into `slot`. */
-export async function showAnswer(session: Session, slot: Slot, text: string, conversationId: string): Promise<void> {
+export async function showAnswer(session: Session, slot: Slot, text: string, link: string): Promise<void> {
   const { adapter, words } = session;
   const parts = splitMarkdown(text, adapter.limits);
   const tooMany = parts.length > MOST_PARTS;
-  const link = openLink(session, `/conversations/${conversationId}`);
   let whole = !tooMany;
   for (const [index, part] of (tooMany ? parts.slice(0, 1) : parts).entries()) {
     const partSlot = index === 0 ? slot : { ...slot, key: `${slot.key} ${index}` };
@@ -44,7 +43,11 @@ export async function showOr(session: Session, slot: Slot, card: Card, plainer: 
   }
 }
 
-export function showArtifact(session: Session, slot: Slot, artifact: Artifact): Promise<void> {
+export function showArtifact(
+  session: Session,
+  slot: Slot,
+  artifact: Pick<Artifact, 'id' | 'path' | 'bytes' | 'conversationId'>,
+): Promise<void> {
   const { id, path, bytes, conversationId } = artifact;
   const link = openLink(session, `/conversations/${conversationId}`);
   return attachOrLink(session, slot, { name: basename(path), bytes, link }, async () => {

@@ -63,7 +63,7 @@ export async function getChannel(db: Database, actor: Actor, name: string): Prom
   return channel;
 }
 
-function findChannel(db: Database, { workspaceId }: Actor, name: string): Promise<ChannelRow | undefined> {
+export function findChannel(db: Database, { workspaceId }: Actor, name: string): Promise<ChannelRow | undefined> {
   return db
     .selectFrom('channels')
     .selectAll()

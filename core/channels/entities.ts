@@ -93,12 +93,6 @@ export const ChannelThread = defineEntity({
   },
 });
 
-export interface PreparedTask {
-  task: string;
-  conversationId: string;
-  uploadIds: string[];
-}
-
 /** Stored before it is acknowledged. Once handled it is emptied, and stays to recognise a redelivery. */
 export const ChannelEvent = defineEntity({
   name: 'ChannelEvent',
@@ -107,8 +101,6 @@ export const ChannelEvent = defineEntity({
     id: p.text().primary(),
     channelId,
     incoming: p.json<Incoming>().nullable(),
-    /** Kept so that a second attempt asks for exactly the same run. */
-    prepared: p.json<PreparedTask>().nullable(),
     ...retried,
     createdAt: p.datetime().defaultRaw('now()'),
   },
@@ -121,7 +113,7 @@ export const ChannelReply = defineEntity({
   tableName: 'channel_replies',
   properties: {
     id: p.text().primary(),
-    channelId: () => channelId().index(),
+    channelId,
     linkId,
     conversationId: () => conversationId().index(),
     runId: p.text(),
@@ -131,6 +123,28 @@ export const ChannelReply = defineEntity({
     progress: p.json<Progress>().nullable(),
     ...retried,
   },
+  uniques: [{ properties: ['channelId', 'runId'] }],
+});
+
+/** What a schedule or a trigger has to say in a chat. Deleted once it has been posted. */
+export const ChatResult = defineEntity({
+  name: 'ChatResult',
+  tableName: 'chat_results',
+  properties: {
+    id: p.text().primary(),
+    channelId,
+    linkId,
+    chat: p.text(),
+    automationName: p.text(),
+    outcome: p.text().$type<'completed' | 'failed' | 'paused'>(),
+    /** The answer, the error or the notice. */
+    text: p.text(),
+    runId: p.text().nullable(),
+    conversationId: () => conversationId().nullable().index(),
+    ...retried,
+    createdAt: p.datetime().defaultRaw('now()'),
+  },
+  indexes: [{ properties: ['channelId', 'chat', 'createdAt'] }],
 });
 
 /** One message of the bot's. The row comes first, so one without a `messageId` may or may not have been sent. */
@@ -140,7 +154,7 @@ export const ChannelPost = defineEntity({
   properties: {
     id: p.text().primary(),
     channelId,
-    /** The reply, approval or event that it belongs to. */
+    /** The reply, result, approval or event that it belongs to. */
     ownerId: p.text().index(),
     chat: p.text(),
     messageId: p.text().nullable(),
@@ -159,6 +173,7 @@ declare module '../platform/database.ts' {
     channelThreads: TableOf<typeof ChannelThread>;
     channelEvents: TableOf<typeof ChannelEvent>;
     channelReplies: TableOf<typeof ChannelReply>;
+    chatResults: TableOf<typeof ChatResult>;
     channelPosts: TableOf<typeof ChannelPost>;
   }
 }

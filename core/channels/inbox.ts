@@ -41,16 +41,16 @@ export function openInbox(session: Session): Inbox {
     for (let event; (event = await first.executeTakeFirst())?.due;) if (event) await attempt(event);
   }
 
-  async function attempt({ id, incoming, prepared, failures }: Row<'channelEvents'>): Promise<void> {
+  async function attempt({ id, incoming, failures }: Row<'channelEvents'>): Promise<void> {
     lease.assertHeld();
     try {
       if (incoming?.kind === 'press') await handlePress(session, incoming);
-      else if (incoming) await handleMessage(session, { id, message: incoming, prepared });
+      else if (incoming) await handleMessage(session, { id, message: incoming });
     } catch (error) {
       lease.assertHeld();
       if (await retryLater(session, 'channelEvents', { id, failures }, error)) return;
     }
-    await db.updateTable('channelEvents').set({ incoming: null, prepared: null }).where('id', '=', id).execute();
+    await db.updateTable('channelEvents').set({ incoming: null }).where('id', '=', id).execute();
   }
 
   async function handle(): Promise<void> {

@@ -21,6 +21,7 @@ export async function handleMessage(session: Session, event: MessageEvent): Prom
 async function respond(session: Session, event: MessageEvent): Promise<string | undefined> {
   const { db, channel, words } = session;
   const { message } = event;
+  if (message.restored) return words.sendAgain;
   const command = readCommand(message.text);
   if (command?.name === 'link') return link(session, message, command.code);
   const linked = await findLinked(db, channel.id, message.account);

@@ -72,6 +72,7 @@ export async function forgetOld({ db, channel }: Session): Promise<void> {
     .where('channelId', '=', channel.id)
     .where('createdAt', '<', longAgo)
     .where(sql<boolean>`not exists (select from channel_replies where id = owner_id)`)
+    .where(sql<boolean>`not exists (select from chat_results where id = owner_id)`)
     .where(sql<boolean>`not exists (select from approvals where id = owner_id and status = 'pending')`)
     .execute();
 }

@@ -110,19 +110,18 @@ async function showNews(session: Session, reply: Reply, slot: Slot, news: News):
     case 'file':
       return showArtifact(session, slot, news.artifact);
     case 'answer':
-      return showAnswer(session, slot, news.text, reply.conversationId);
+      return showAnswer(session, slot, news.text, inConsole.footer);
   }
 }
 
 async function showEnding(session: Session, reply: Reply, progress: Progress, ending: EndEvent): Promise<void> {
   const { words } = session;
-  const { conversationId } = reply;
-  const link = openLink(session, `/conversations/${conversationId}`);
+  const link = openLink(session, `/conversations/${reply.conversationId}`);
   const text = describeEnding(session, ending, link) || words.done(progress.stepCount);
   const unwatched = progress.buried || Date.parse(ending.at) - Date.parse(progress.startedAt ?? '') > WATCHED_MS;
   const apart = unwatched && ending.type !== 'run.stopped' && reply.progress !== null;
 
-  await showAnswer(session, slotOf(reply, apart ? 'answer' : 'progress'), text, conversationId);
+  await showAnswer(session, slotOf(reply, apart ? 'answer' : 'progress'), text, link);
   if (!apart) return;
   const summary = ending.type === 'run.completed' ? words.done(progress.stepCount) : words.ended;
   await show(session, slotOf(reply, 'progress'), { text: summary, footer: link }).catch((error: unknown) => {

@@ -16,15 +16,15 @@ export function pauseAfter(failures: number, error: unknown): number {
 /** Sets the time of the next attempt. False, with an entry in the audit log, if there is to be none. */
 export async function retryLater(
   session: Session,
-  table: 'channelEvents' | 'channelReplies',
-  work: { id: string; failures: number; runId?: string },
+  table: 'channelEvents' | 'channelReplies' | 'chatResults',
+  work: { id: string; failures: number; runId?: string | null },
   error: unknown,
 ): Promise<boolean> {
   const failures = work.failures + 1;
   const passing = hasTrouble(error, 'busy', 'account') || isOutage(error);
   const attempts = passing ? ATTEMPTS.passing : error instanceof PlatformError ? 0 : ATTEMPTS.unknown;
   if (failures >= attempts) {
-    await recordFailure(session, error, work.runId);
+    await recordFailure(session, error, work.runId ?? undefined);
     return false;
   }
   const cause = passing ? { reason: messageOf(error) } : { err: error };

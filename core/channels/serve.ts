@@ -13,6 +13,7 @@ import type { Lease } from './leases.ts';
 import { PLATFORMS } from './platforms.ts';
 import { forgetOld } from './posts.ts';
 import { relayReplies } from './replies.ts';
+import { postResults } from './results.ts';
 import { pauseAfter } from './retries.ts';
 import type { Session } from './session.ts';
 import { WORDS } from './words.ts';
@@ -86,6 +87,7 @@ export async function serveChannel(services: Services, channel: ChannelRow, leas
   const chores = [
     { name: 'handle chat events', seconds: 1, run: inbox.handle },
     { name: 'relay replies', seconds: 0.25, run: relayReplies(session) },
+    { name: 'post results', seconds: 1, run: postResults(session) },
     { name: 'tell approvers', seconds: 1, run: tellApprovers(session) },
     { name: 'forget old chat events', seconds: 3600, run: () => forgetOld(session) },
   ];
@@ -122,4 +124,5 @@ const KNOWN_OF_A_BOT = [
   'channelEvents',
   'channelReplies',
   'channelPosts',
+  'chatResults',
 ] as const;

@@ -1,14 +1,13 @@
 import { Readable } from 'node:stream';
 import { StartRun } from '../../contracts/runs.ts';
 import { receiveUpload } from '../conversations/uploads.ts';
-import { startRun } from '../operations/start-run.ts';
+import { startRunIn } from '../operations/start-run.ts';
 import { jsonb } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { markUntrusted } from '../web/untrusted.ts';
 import { hasTrouble, type ChatMessage, type Remark, type RemoteFile } from './adapter.ts';
-import type { PreparedTask } from './entities.ts';
 import type { Linked } from './links.ts';
 import type { Session } from './session.ts';
 import { enterThread, findThread } from './threads.ts';
@@ -16,66 +15,59 @@ import { enterThread, findThread } from './threads.ts';
 export interface MessageEvent {
   id: string;
   message: ChatMessage;
-  prepared: PreparedTask | null;
 }
 
 const EARLIER_FILES = 10;
 
-/** Safe to repeat after a crash at any point: the same event starts one run, with one reply. */
-export async function startTask(session: Session, linked: Linked, event: MessageEvent): Promise<void> {
-  const { db, channel } = session;
-  const { place, direct } = event.message;
+/** The run, its reply and the end of the event are one commit, so a crash at any point leaves all or nothing. */
+export async function startTask(session: Session, linked: Linked, { id, message }: MessageEvent): Promise<void> {
+  const { db, channel, words, outbox } = session;
   requireRole(linked.actor, 'member', 'send a task');
-  const prepared = event.prepared ?? (await prepare(session, linked, event));
-  const request = StartRun.safeParse({ ...prepared, trigger: 'channel', idempotencyKey: event.id });
-  if (!request.success) throw new Refusal('invalid', request.error.issues.map(({ message }) => message).join(' '));
-  const { runId, conversationId, after } = await startRun(session, linked.actor, request.data);
-  const run = await db.selectFrom('runs').select('execution').where('id', '=', runId).executeTakeFirstOrThrow();
-  await db
-    // In one commit, or a second attempt could bring back a reply that is over.
-    .with('handled', (query) =>
-      query.updateTable('channelEvents').set({ incoming: null, prepared: null }).where('id', '=', event.id),
-    )
-    .insertInto('channelReplies')
-    .values({
-      // A message that joins a run shares that run's reply.
-      id: derivedId('crp', channel.id, place.chat, runId, run.execution),
-      channelId: channel.id,
-      linkId: direct ? linked.link.id : null,
+  const uploadIds = await gatherFiles(session, linked, message);
+  const task = message.text.trim() || (uploadIds.length > 0 ? words.seeAttached : words.seeAbove);
+  const request = StartRun.safeParse({ task, uploadIds });
+  if (!request.success) throw new Refusal('invalid', request.error.issues.map((issue) => issue.message).join(' '));
+
+  await db.transaction().execute(async (tx) => {
+    // Locked first, as deleting the channel does.
+    await tx.selectFrom('channels').select('id').where('id', '=', channel.id).forKeyShare().execute();
+    const handling = tx.updateTable('channelEvents').set({ incoming: null }).where('id', '=', id);
+    if (!(await handling.where('incoming', 'is not', null).returning('id').executeTakeFirst())) return;
+    const conversationId = await enterThread(tx, session, linked, message);
+    const { runId, after } = await startRunIn(tx, linked.actor, {
+      ...request.data,
       conversationId,
-      runId,
-      place: jsonb(place),
-      shownSeq: after,
-    })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+      trigger: 'channel',
+    });
+    await tx
+      .insertInto('channelReplies')
+      .values({
+        id: derivedId('crp', id),
+        channelId: channel.id,
+        linkId: message.direct ? linked.link.id : null,
+        conversationId,
+        runId,
+        place: jsonb(message.place),
+        shownSeq: after,
+      })
+      // A message that joins a run shares that run's reply.
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  });
+  outbox.flush();
 }
 
-async function prepare(session: Session, linked: Linked, { id, message }: MessageEvent): Promise<PreparedTask> {
-  const { db, words } = session;
+async function gatherFiles(session: Session, linked: Linked, message: ChatMessage): Promise<string[]> {
   const uploadIds: string[] = [];
   for (const file of message.files) {
     const fetching = fetchFile(session, linked.actor, file).catch((error: unknown) => {
       if (!hasTrouble(error, 'refused', 'missing', 'content')) throw error;
-      throw new Refusal('invalid', words.fileUnread(file.name, error.message));
+      throw new Refusal('invalid', session.words.fileUnread(file.name, error.message));
     });
     uploadIds.push(await fetching);
   }
   if (!message.direct && message.parent) uploadIds.push(...(await attachEarlier(session, linked, message)));
-  const task = message.text.trim() || (uploadIds.length > 0 ? words.seeAttached : words.seeAbove);
-
-  return db.transaction().execute(async (tx) => {
-    const stored = tx.selectFrom('channelEvents').select('prepared').where('id', '=', id).forUpdate();
-    const earlier = (await stored.executeTakeFirstOrThrow()).prepared;
-    if (earlier) return earlier;
-    const prepared = { task, uploadIds, conversationId: await enterThread(tx, session, linked, message) };
-    await tx
-      .updateTable('channelEvents')
-      .set({ prepared: jsonb(prepared) })
-      .where('id', '=', id)
-      .execute();
-    return prepared;
-  });
+  return uploadIds;
 }
 
 async function fetchFile(session: Session, actor: Actor, file: RemoteFile): Promise<string> {

@@ -167,11 +167,7 @@ test('one time fires once, and a continued conversation that is deleted gives wa
 }) => {
   const { client } = stack;
   cast(model, {});
-  const schedule = await create(stack, 'diary', {
-    ...NEVER,
-    conversation: 'continue',
-    deliverTo: [{ channel: 'elsewhere', chat: 'C1' }],
-  });
+  const schedule = await create(stack, 'diary', { ...NEVER, conversation: 'continue' });
   await wake(stack, schedule, schedule.nextAt!);
   await wake(stack, schedule, Date.parse(schedule.nextAt!) + DAY);
   const [first] = await untilStatuses(client, schedule, ['completed']);

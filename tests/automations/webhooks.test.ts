@@ -213,6 +213,9 @@ test('a result goes to its webhook and its chat, and both secrets survive a new 
   await receiver.admit(client);
   const old = await client.webhooks.create({ name: 'results', url: receiver.url });
   const { secret } = await client.webhooks.replaceSecret('results');
+  // Disabled, so nothing connects, and the result waits for it.
+  const tokens = { botToken: 'xoxb-1', appToken: 'xapp-1' };
+  await client.channels.set('chat', { platform: 'slack', url: receiver.url, enabled: false, ...tokens });
   const deliverTo = [{ webhook: 'results' }, { channel: 'chat', chat: 'C1' }];
   await expect(client.triggers.create({ name: 'a', prompt: 'b', deliverTo: [{ webhook: 'c' }] })).rejects.toThrow(
     'no webhook named c',
@@ -241,7 +244,7 @@ test('a result goes to its webhook and its chat, and both secrets survive a new 
   for (const known of [secret, old.secret])
     expect(verify(known, receiver.received[0]!)).toMatchObject({ type: 'automation.result', data });
   const inChats = await db.selectFrom('chatResults').selectAll().execute();
-  expect(inChats).toMatchObject([{ channel: 'chat', chat: 'C1', outcome: 'completed', text: 'report is done' }]);
+  expect(inChats).toMatchObject([{ chat: 'C1', outcome: 'completed', text: 'report is done' }]);
 });
 
 test('a delivery is retried under its id, heeds Retry-After and 410, and follows no redirect', async ({ stack }) => {

@@ -1,6 +1,10 @@
+import { join } from 'node:path';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import { createClient } from '../../client/index.ts';
+import { applyRetention } from '../../core/operations/retention.ts';
+import { jsonb } from '../../core/platform/database.ts';
 import { createInstallation } from '../support/installation.ts';
 import { bash, call, fail, hold, say, textOf } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
@@ -298,6 +302,45 @@ describe.for(['slack', 'feishu'] as const)('%s', (platform) => {
     expect(chat.postedIn(member.chat)).toMatchObject([{ text: 'Still here.' }]);
   });
 
+  test("a schedule's answer, files and errors are posted once, where its owner may post", async ({
+    chats,
+    stack,
+    model,
+  }) => {
+    const chat = chats[platform];
+    const [member, group] = [await chat.link(), chat.newGroup()];
+    const { schedules } = member.client;
+    const deliverTo = ['me', group].map((id) => ({ channel: platform, chat: id }));
+    const digest = { name: `digest-${platform}`, cron: '0 9 29 2 *', prompt: 'Sum up', deliverTo };
+    await expect(schedules.create(digest)).rejects.toThrow('in which you have mentioned the bot');
+    await expect(schedules.create({ ...digest, deliverTo: [{ channel: 'irc', chat: 'me' }] })).rejects.toThrow(
+      'no channel named irc',
+    );
+    chat.say(member, { text: 'help', chat: group });
+    (await chat.until(group, 'Send me a task')).deleted = true;
+    const { id } = await schedules.create(digest);
+
+    model.replies(bash('echo 7 > n.txt'), call('present_files', { paths: ['n.txt'] }), say('A quiet week.'));
+    chat.faults.push('answer lost', 'rate limit');
+    await schedules.run(id);
+    for (const place of [member.chat, group]) await chat.until(place, ({ file }) => file);
+    await chat.untilIdle();
+    for (const place of [member.chat, group]) {
+      expect(chat.postedIn(place)).toMatchObject([
+        { text: expect.stringMatching(/^\*\*digest-.*\/conversations\/.*\n\nA quiet week\.$/), thread: undefined },
+        { file: { name: 'n.txt', content: Buffer.from('7\n') } },
+      ]);
+    }
+
+    await stack.db.deleteFrom('channelChats').where('memberId', '=', member.memberId).execute();
+    model.replies(fail(401, 'Bad key'));
+    await schedules.run(id);
+    await chat.until(member.chat, 'This failed.');
+    await chat.untilIdle();
+    expect(chat.postedIn(group)).toHaveLength(2);
+    expect((await schedules.history(id, {})).items[0]!.reason).toContain(`was not sent to ${platform}/${group}`);
+  });
+
   test('wrong credentials are named, and one app serves one channel', async ({ chats, stack }) => {
     const { settings, wrongCredentials } = chats[platform];
     onTestFinished(() => stack.client.channels.remove('second'));
@@ -416,6 +459,62 @@ test('what cannot be done is said: a viewer, a failed run, a file from elsewhere
   expect((await slack.until(member.chat, ({ file }) => file)).file!.content.toString()).toBe('An odd reply.');
 });
 
+test("a schedule that is asked for in a group posts there, from the group's conversation", async ({
+  chats: { slack },
+  model,
+}) => {
+  const [member, group] = [await slack.link(), slack.newGroup()];
+  const wanted = { name: 'leap', prompt: 'Sum up', cron: '0 9 29 2 *', timezone: 'UTC' };
+  model.replies(call('create_schedule', wanted), say('Scheduled.'), say('The summary.'));
+  slack.say(member, { text: 'Every leap day, sum up', chat: group });
+  await slack.press(member, await slack.untilButton(group, 'Approve'), 'Approve');
+  await slack.until(group, 'Scheduled.');
+  const { conversationId } = (await runsOf(member))[0]!;
+  expect(await member.client.schedules.run('leap')).toMatchObject({ conversationId });
+  expect(await slack.until(group, 'The summary.')).toMatchObject({ thread: undefined });
+});
+
+test('a paused workspace says so and answers later, and a conversation past its retention is begun anew', async ({
+  chats: { feishu },
+  stack,
+  model,
+}) => {
+  const member = await feishu.link();
+  const { id } = (await stack.client.account.me()).workspace;
+  model.replies(say('At last.'), say('Afresh.'));
+  await stack.client.operations.setPause(id, true);
+  feishu.say(member, { text: 'Anyone?' });
+  await feishu.until(member.chat, 'An operator has paused this workspace');
+  expect(model.requests).toEqual([]);
+  await stack.client.operations.setPause(id, false);
+  await feishu.until(member.chat, 'At last.');
+  await feishu.untilIdle();
+
+  const { conversationId } = (await runsOf(member))[0]!;
+  await stack.client.workspaces.apply({ retention: { conversationDays: 30 } });
+  const expire = async () => {
+    const longAgo = { updatedAt: new Date(0) };
+    await stack.db.updateTable('conversations').set(longAgo).where('id', '=', conversationId).execute();
+    await applyRetention(stack.db);
+    return runsOf(member);
+  };
+  await expect.poll(expire).toEqual([]);
+  feishu.say(member, { text: 'Again' });
+  await feishu.until(member.chat, 'Afresh.');
+  expect(JSON.stringify(model.requests.at(-1))).not.toContain('Anyone?');
+});
+
+test('a deleted workspace lets go of its connection and its app', async ({ chats: { slack, feishu }, stack }) => {
+  using third = await startSlack();
+  const { client } = await addMember(stack, 'owner', { in: 'another workspace' });
+  await client.network.set('workspace', { default: 'deny', allow: [third.host] });
+  await client.channels.set('third', third.settings);
+  await expect.poll(() => third.sockets.size, PATIENCE).toBe(1);
+  await client.workspaces.delete((await client.account.me()).workspace.name);
+  expect(await stack.db.selectFrom('channels').select('id').where('name', '=', 'third').execute()).toEqual([]);
+  await expect.poll(() => [third, slack, feishu].map(({ sockets }) => sockets.size), PATIENCE).toEqual([0, 1, 1]);
+});
+
 test('an event is stored before it is acknowledged, and a reply survives a killed worker without a double', async ({
   chats,
   stack,
@@ -498,6 +597,47 @@ test('with two workers there is one connection and one reply, also when its hold
   }
 });
 
+test('a restored copy connects only when told to, repeats nothing unasked, and wipes out no answer', async ({
+  chats: { slack },
+  stack,
+  model,
+}) => {
+  const [asker, late] = [await slack.link(), await slack.link()];
+  const answer = hold('The', ' original.');
+  model.replies(answer, say('The copy.'));
+  slack.say(asker, { text: 'Go' });
+  await slack.until(asker.chat, 'The');
+  const { id: channelId } = await untilStatus(stack, 'slack', 'connected');
+  const place = { chat: late.chat };
+  const incoming = { kind: 'message', id: '1.0', account: late.account, place, direct: true, text: 'Pay', files: [] };
+  const waiting = { id: 'cev_waiting', channelId, incoming: jsonb(incoming), dueAt: new Date('2100-01-01') };
+  await stack.db.insertInto('channelEvents').values(waiting).execute();
+  const folder = join(stack.folder, 'backup');
+  expect(await stack.cli(['backup', folder, '--include-keys'])).toMatchObject({ exitCode: 0 });
+  await stack.db.deleteFrom('channelEvents').where('id', '=', waiting.id).execute();
+  answer.release();
+  await slack.untilIdle();
+
+  await using copy = createInstallation({ ...TRUSTING, OPENAI_BASE_URL: model.url, PERDURE_MODEL: 'scripted' });
+  expect((await copy.cli(['restore', folder])).stderr).toContain('Chat channels that were disabled: 2.');
+  await copy.up();
+  const client = createClient({ url: copy.url, token: copy.token });
+  expect(await client.channels.list()).toMatchObject([{ status: 'disabled' }, { status: 'disabled' }]);
+  const settings = { platform: 'slack', url: slack.url } as const;
+  await stack.client.channels.set('slack', { ...settings, enabled: false });
+  onTestFinished(async () => {
+    await stack.client.channels.set('slack', settings);
+    await untilStatus(stack, 'slack', 'connected');
+  });
+  await client.channels.set('slack', settings);
+  await slack.until(late.chat, 'send it again');
+  await slack.until(asker.chat, 'restored from a backup');
+  expect(model.requests).toHaveLength(1);
+  await copy.cli(['ops', 'resume', '--cause', 'restore']);
+  await slack.until(asker.chat, 'The copy.');
+  expect(slack.postedIn(asker.chat)[0]!.text).toBe('The original.');
+});
+
 test('credentials are encrypted, never shown, and follow no change of address', async ({
   chats: { slack, feishu },
   stack,
@@ -567,6 +707,7 @@ test('the CLI and the workspace file add a channel, under the network rules', as
   const person = third.newPerson();
   third.say(person, { text: (await stack.cli(['channels', 'link', 'filed'])).stdout });
   await chatOf(stack, 'filed', third).until(person.chat, 'is linked to');
+  expect((await stack.cli(['channels', 'chats'])).stdout).toContain('filed/me');
   expect((await stack.cli(['channels'])).stdout).toMatch(/^NAME.*\nfiled +slack +perdure +\S.* connected\n$/);
   await expect.poll(() => slack.sockets.size + feishu.sockets.size, PATIENCE).toBe(0);
 });

@@ -42,7 +42,9 @@ export function chatOf<Platform extends StandIn>(stack: Stack, name: string, sta
     /** Until all that was acknowledged has been handled, and every reply is over. */
     async untilIdle() {
       const events = stack.db.selectFrom('channelEvents').select('id').where('incoming', 'is not', null);
-      const open = events.union(stack.db.selectFrom('channelReplies').select('id'));
+      const open = events
+        .union(stack.db.selectFrom('channelReplies').select('id'))
+        .union(stack.db.selectFrom('chatResults').select('id'));
       await expect.poll(() => open.execute(), PATIENCE).toEqual([]);
     },
     /** A new member with a linked account, and an empty chat. */
