@@ -1126,6 +1126,7 @@ create table "chat_results" (
   "link_id" text null,
   "chat" text not null,
   "automation_name" text not null,
+  "path" text not null,
   "outcome" text not null,
   "text" text not null,
   "run_id" text null,

@@ -19,10 +19,11 @@ export function runUrl(config: Config, workspaceId: string, runId: string): stri
 
 /** Returns a sentence for each chat that it cannot go to. */
 export async function postInChats(tx: Transaction, automation: AutomationRow, result: Result): Promise<string[]> {
-  const { name: automationName, memberId, definition } = automation;
+  const { id, kind, name: automationName, memberId, definition } = automation;
+  const path = result.conversationId ? `/conversations/${result.conversationId}` : `/${kind}s/${id}`;
   const problems: string[] = [];
   for (const destination of definition.deliverTo.filter((one) => 'channel' in one)) {
-    const problem = await queueResult(tx, memberId, destination, { automationName, ...result });
+    const problem = await queueResult(tx, memberId, destination, { automationName, path, ...result });
     if (problem) problems.push(`The result was not sent to ${destination.channel}/${destination.chat}. ${problem}`);
   }
   return problems;

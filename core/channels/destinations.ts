@@ -10,7 +10,7 @@ export interface ChatDestination {
   chat: string;
 }
 
-type Result = Pick<Row<'chatResults'>, 'automationName' | 'outcome' | 'text'> & {
+type Result = Pick<Row<'chatResults'>, 'automationName' | 'path' | 'outcome' | 'text'> & {
   runId?: string;
   conversationId?: string;
 };

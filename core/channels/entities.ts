@@ -136,6 +136,8 @@ export const ChatResult = defineEntity({
     linkId,
     chat: p.text(),
     automationName: p.text(),
+    /** Where the console shows it. */
+    path: p.text(),
     outcome: p.text().$type<'completed' | 'failed' | 'paused'>(),
     /** The answer, the error or the notice. */
     text: p.text(),

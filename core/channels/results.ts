@@ -40,7 +40,7 @@ export function postResults(session: Session): () => Promise<void> {
 async function showResult(session: Session, result: Result): Promise<void> {
   const { id, chat, conversationId, runId } = result;
   const slotOf = (key: string): Slot => ({ ownerId: id, key, place: { chat } });
-  const link = openLink(session, conversationId ? `/conversations/${conversationId}` : '/schedules');
+  const link = openLink(session, result.path);
   await showAnswer(session, slotOf('answer'), describe(session, result, link), link);
   if (!conversationId || !runId) return;
   const artifacts = await session.db

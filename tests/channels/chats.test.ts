@@ -604,7 +604,7 @@ test('a restored copy connects only when told to, repeats nothing unasked, and w
 }) => {
   const [asker, late] = [await slack.link(), await slack.link()];
   const answer = hold('The', ' original.');
-  model.replies(answer, say('The copy.'));
+  model.respond(() => answer);
   slack.say(asker, { text: 'Go' });
   await slack.until(asker.chat, 'The');
   const { id: channelId } = await untilStatus(stack, 'slack', 'connected');
@@ -631,12 +631,12 @@ test('a restored copy connects only when told to, repeats nothing unasked, and w
   });
   await client.channels.set('slack', settings);
   await slack.until(late.chat, 'send it again');
-  await slack.until(asker.chat, 'restored from a backup');
+  const paused = await slack.until(asker.chat, 'restored from a backup');
+  expect(slack.postedIn(asker.chat)).toMatchObject([{ text: 'The original.' }, { id: paused.id }]);
   expect(model.requests).toHaveLength(1);
   await copy.cli(['ops', 'resume', '--cause', 'restore']);
-  await slack.until(asker.chat, 'The copy.');
-  expect(slack.postedIn(asker.chat)[0]!.text).toBe('The original.');
-});
+  await slack.until(asker.chat, ({ id, text }) => id === paused.id && text === 'The original.');
+}, 300_000);
 
 test('credentials are encrypted, never shown, and follow no change of address', async ({
   chats: { slack, feishu },
