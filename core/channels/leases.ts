@@ -4,6 +4,7 @@ import { newId } from '../platform/ids.ts';
 import type { Chore } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 import type { ChannelRow } from './channels.ts';
+import type { Lease } from './session.ts';
 
 interface Held {
   revision: number;
@@ -11,12 +12,6 @@ interface Held {
   served: Promise<void>;
   /** By `performance.now()`, and never later than by Postgres's clock. */
   until: number;
-}
-
-export interface Lease {
-  signal: AbortSignal;
-  /** Throws once it is over. After a stall that is known before any timer has fired. */
-  assertHeld(): void;
 }
 
 /** Nobody answers for this long after a worker dies, so it is shorter than a sandbox's. */

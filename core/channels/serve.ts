@@ -9,13 +9,12 @@ import { tellApprovers } from './approvers.ts';
 import { credentialsOf, type ChannelRow } from './channels.ts';
 import { dialFor } from './dial.ts';
 import { openInbox } from './inbox.ts';
-import type { Lease } from './leases.ts';
 import { PLATFORMS } from './platforms.ts';
 import { forgetOld } from './posts.ts';
 import { relayReplies } from './replies.ts';
 import { postResults } from './results.ts';
 import { pauseAfter } from './retries.ts';
-import type { Session } from './session.ts';
+import type { Lease, Session } from './session.ts';
 import { WORDS } from './words.ts';
 
 const UNIQUE_VIOLATION = '23505';

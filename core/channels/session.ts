@@ -2,8 +2,13 @@ import { publicUrl } from '../platform/addresses.ts';
 import type { Services } from '../platform/services.ts';
 import type { Adapter } from './adapter.ts';
 import type { ChannelRow } from './channels.ts';
-import type { Lease } from './leases.ts';
 import type { Words } from './words.ts';
+
+export interface Lease {
+  signal: AbortSignal;
+  /** Throws once it is over. After a stall that is known before any timer has fired. */
+  assertHeld(): void;
+}
 
 /** A channel as its holder works with it. */
 export interface Session extends Services {
