@@ -215,7 +215,12 @@ test('a result goes to its webhook and its chat, and both secrets survive a new 
   const { secret } = await client.webhooks.replaceSecret('results');
   // Disabled, so nothing connects, and the result waits for it.
   const tokens = { botToken: 'xoxb-1', appToken: 'xapp-1' };
-  await client.channels.set('chat', { platform: 'slack', url: receiver.url, enabled: false, ...tokens });
+  await client.channels.set('chat', {
+    platform: 'slack',
+    url: new URL(receiver.url).origin,
+    enabled: false,
+    ...tokens,
+  });
   const deliverTo = [{ webhook: 'results' }, { channel: 'chat', chat: 'C1' }];
   await expect(client.triggers.create({ name: 'a', prompt: 'b', deliverTo: [{ webhook: 'c' }] })).rejects.toThrow(
     'no webhook named c',
