@@ -53,7 +53,7 @@ export function History({
   const [t, client, format] = [useStrings(), useClient(), useFormat()];
   const firings = useLog(id, (query) => client[`${kind}s`].history(id, query));
   const columns: Column<Firing>[] = [
-    { header: t.time, className: 'sm:whitespace-nowrap', cell: ({ at }) => format.dateTime(at) },
+    { header: t.time, className: 'min-w-28 sm:whitespace-nowrap', cell: ({ at }) => format.dateTime(at) },
     { header: t.status, cell: (firing) => <StatusBadge of={firing} /> },
     { header: t.details, className: 'w-full min-w-40', cell: (firing) => <Details firing={firing} /> },
     ...more,

@@ -3,6 +3,7 @@ import type { Page } from '../../client/index.ts';
 
 /** Every query here has a key that starts with `automations`. */
 export const REFRESH = { refresh: [['automations']] };
+export const REFRESH_WITH_RUN = { refresh: [['automations'], ['conversations']] };
 export const LIVE = { refetchInterval: 3000 };
 
 export function useLog<Item>(

@@ -4,24 +4,33 @@ import { Zap } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useFormat } from '../app/format.ts';
+import { usePreferences } from '../app/preferences.tsx';
 import { useCanWrite } from '../app/session.tsx';
 import { Button } from '../ui/index.ts';
 import { Controls } from './controls.tsx';
 import { DetailPage } from './frame.tsx';
 import { History, Overview, useIsOwner } from './overview.tsx';
-import { LIVE, REFRESH } from './queries.ts';
+import { LIVE, REFRESH_WITH_RUN } from './queries.ts';
 import { ScheduleDialog } from './schedule-dialog.tsx';
 import { useStrings } from './strings.ts';
 import { useDescribeTiming } from './timing.tsx';
 
+const WITH_ZONE = {
+  year: 'numeric',
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit',
+  timeZoneName: 'short',
+} as const;
+
 export default function SchedulePage(): ReactNode {
-  const [t, { schedules }, format, describe] = [useStrings(), useClient(), useFormat(), useDescribeTiming()];
+  const [t, { schedules }, { locale }, describe] = [useStrings(), useClient(), usePreferences(), useDescribeTiming()];
   const { id } = useParams({ from: '/shell/schedules/$id' });
   const query = useQuery({ queryKey: ['automations', 'schedules', id], queryFn: () => schedules.get(id), ...LIVE });
   const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
   const [editing, setEditing] = useState(false);
-  const run = useAction(() => schedules.run(id), REFRESH);
+  const run = useAction(() => schedules.run(id), REFRESH_WITH_RUN);
   const rights = isOwner ? { onEdit: () => setEditing(true) } : { takeOver: () => schedules.takeOver(id) };
   return (
     <DetailPage
@@ -40,9 +49,11 @@ export default function SchedulePage(): ReactNode {
     >
       {(schedule) => {
         const { definition, nextAt, temporalUrl } = schedule;
+        // Beside "At 09:00 (Europe/Berlin)", the reader's own 08:00 would look like a mistake.
+        const timeZone = definition.every ? undefined : definition.timezone;
         const facts = {
           [t.schedules.when]: describe(definition),
-          [t.schedules.next]: nextAt && format.dateTime(nextAt),
+          [t.schedules.next]: nextAt && new Date(nextAt).toLocaleString(locale, { ...WITH_ZONE, timeZone }),
           [t.overlap]: t.overlaps[definition.overlap],
           [t.schedules.catchUp]: t.schedules.catchUps[definition.catchUp],
           Temporal: temporalUrl && (

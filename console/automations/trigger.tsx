@@ -9,7 +9,7 @@ import { Button, CopyField, Dialog, Loaded, Section } from '../ui/index.ts';
 import { Controls } from './controls.tsx';
 import { DetailPage, Verbatim } from './frame.tsx';
 import { History, Overview, useIsOwner } from './overview.tsx';
-import { LIVE, REFRESH } from './queries.ts';
+import { LIVE, REFRESH_WITH_RUN } from './queries.ts';
 import { useStrings } from './strings.ts';
 import { spellConditions, TriggerDialog } from './trigger-dialog.tsx';
 
@@ -20,7 +20,7 @@ export default function TriggerPage(): ReactNode {
   const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
   const [editing, setEditing] = useState(false);
   const [viewing, setViewing] = useState<Firing>();
-  const replay = useAction((firing: Firing) => triggers.replay(id, firing.id), REFRESH);
+  const replay = useAction((firing: Firing) => triggers.replay(id, firing.id), REFRESH_WITH_RUN);
   const rights = isOwner
     ? { onEdit: () => setEditing(true), replaceSecret: () => triggers.replaceSecret(id) }
     : { takeOver: () => triggers.takeOver(id) };

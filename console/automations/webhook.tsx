@@ -72,7 +72,7 @@ function Deliveries({ id }: { id: string }): ReactNode {
     return parts.filter(Boolean).join(' · ');
   };
   const columns: Column<Delivery>[] = [
-    { header: t.time, className: 'sm:whitespace-nowrap', cell: ({ createdAt }) => format.dateTime(createdAt) },
+    { header: t.time, className: 'min-w-28 sm:whitespace-nowrap', cell: ({ createdAt }) => format.dateTime(createdAt) },
     { header: t.event, cell: ({ type }) => <code className="text-xs">{type}</code> },
     { header: t.status, cell: (delivery) => <StatusBadge of={delivery} /> },
     { header: t.details, className: 'w-full min-w-40 text-faint', cell: describe },

@@ -7,6 +7,8 @@ import { NoticeCount } from '../automations/count.tsx';
 
 interface Destination {
   to: LinkProps['to'];
+  /** The other paths that belong to it. */
+  also?: RegExp;
   icon: LucideIcon;
   title: Translated;
   /** Shown at the row's end, such as a count of what waits there. */
@@ -19,6 +21,12 @@ export const NAVIGATION: Destination[] = [
   { to: '/approvals', icon: ShieldCheck, title: { en: 'Approvals', zh: '审批' }, Badge: ApprovalCount },
   { to: '/memory', icon: Brain, title: { en: 'Memory', zh: '记忆' } },
   { to: '/knowledge', icon: Library, title: { en: 'Knowledge', zh: '知识库' } },
-  { to: '/schedules', icon: CalendarClock, title: { en: 'Automations', zh: '自动化' }, Badge: NoticeCount },
+  {
+    to: '/schedules',
+    also: /^\/(triggers|webhooks)\b/,
+    icon: CalendarClock,
+    title: { en: 'Automations', zh: '自动化' },
+    Badge: NoticeCount,
+  },
   { to: '/runs', icon: Activity, title: { en: 'Runs', zh: '运行记录' } },
 ];

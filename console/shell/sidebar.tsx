@@ -1,4 +1,4 @@
-import { Link } from '@tanstack/react-router';
+import { Link, useLocation } from '@tanstack/react-router';
 import { PanelLeft, Search, Settings } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePreferences } from '../app/preferences.tsx';
@@ -22,6 +22,7 @@ export function Sidebar({
 }): ReactNode {
   const t = useStrings();
   const { language } = usePreferences();
+  const path = useLocation({ select: ({ pathname }) => pathname });
   return (
     <nav aria-label={t.sidebar} className="flex h-full w-68 shrink-0 flex-col border-e bg-sunken">
       <div className="flex h-13 shrink-0 items-center px-2">
@@ -31,8 +32,8 @@ export function Sidebar({
       </div>
       <div className="relative flex flex-1 flex-col overflow-y-auto px-2 py-1">
         <div className="grid gap-px">
-          {NAVIGATION.map(({ to, icon: Icon, title, Badge }) => (
-            <Link key={to} to={to} className={SIDEBAR_ROW}>
+          {NAVIGATION.map(({ to, also, icon: Icon, title, Badge }) => (
+            <Link key={to} to={to} className={SIDEBAR_ROW} aria-current={also?.test(path) ? 'page' : undefined}>
               <Icon />
               <span className="flex-1">{title[language]}</span>
               {Badge && <Badge />}

@@ -1,18 +1,16 @@
-import { sql } from 'kysely';
 import type { ScheduleWaking } from '../../contracts/workflows.ts';
 import { lockConversation, writeLog } from '../events/log.ts';
 import { requestStop } from '../operations/control-run.ts';
-import { secondsFromNow, type Transaction } from '../platform/database.ts';
+import type { Transaction } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { findAutomation, type ScheduleRow } from './access.ts';
 import { addFiring, countWaiting, findOpenRuns, skipWaiting } from './firings.ts';
-import { pauseWithNotice } from './pausing.ts';
 import { MAX_WAITING, startNext } from './start-firings.ts';
 import { readClock, updateAutomation } from './store.ts';
 import { isNearClockChange } from './temporal-spec.ts';
-import { requestSync, stateInTemporal } from './temporal-sync.ts';
+import { requestSync } from './temporal-sync.ts';
 import { latestTimes, nextTime } from './timing.ts';
-import { IN_PAUSED_WORKSPACE, isInPausedWorkspace } from './workspace-states.ts';
+import { isInPausedWorkspace } from './workspace-states.ts';
 import { showTime } from './zones.ts';
 
 type Deps = Pick<Services, 'db' | 'outbox' | 'config' | 'log'>;
@@ -20,8 +18,6 @@ type Deps = Pick<Services, 'db' | 'outbox' | 'config' | 'log'>;
 const MAX_CATCH_UP = 50;
 /** A time that is no later than this was not missed. */
 const GRACE_MS = 5 * 60_000;
-/** Temporal drops a waking that is later than this. */
-const OVERDUE_SECONDS = 10;
 
 /** Deals with every time that has come. The schedule's `nextAt` moves on in the same commit, so a repeat finds none. */
 export async function fireSchedule(deps: Deps, { scheduleId, time = 0 }: ScheduleWaking): Promise<void> {
@@ -76,34 +72,5 @@ async function stop(tx: Transaction, owner: { memberId: string }, runId: string,
   await writeLog(tx, await lockConversation(tx, conversationId), async (log) => {
     const run = await tx.selectFrom('runs').selectAll().where('id', '=', runId).executeTakeFirstOrThrow();
     await requestStop(log, run, owner);
-  });
-}
-
-/** Finds out why Temporal has not woken a schedule: there was an outage, an operator paused it, or Temporal lost it. */
-export async function fireOverdue(deps: Deps & Pick<Services, 'temporal'>): Promise<void> {
-  const { db, temporal } = deps;
-  const isSyncing = sql<boolean>`exists (select from schedule_syncs where schedule_id = automations.id)`;
-  const overdue = db
-    .selectFrom('automations')
-    .select(['id', 'nextAt', isSyncing.as('isSyncing')])
-    .where('nextAt', '<', secondsFromNow(-OVERDUE_SECONDS))
-    .where((eb) => eb.not(IN_PAUSED_WORKSPACE));
-  // The newest first: in a rush, Temporal is working through the oldest.
-  for (const { id } of await overdue.orderBy('id', 'desc').limit(100).execute()) {
-    const schedule = await overdue.where('id', '=', id).executeTakeFirst();
-    if (!schedule) continue;
-    const state = await stateInTemporal(temporal, id);
-    if (state === 'missing') await requestSync(db, id);
-    if (state !== 'paused' || schedule.isSyncing) await fireSchedule(deps, { scheduleId: id });
-    else await adoptPause(deps, id, schedule.nextAt);
-  }
-}
-
-async function adoptPause({ db }: Deps, id: string, seenNextAt: Date | null): Promise<void> {
-  await db.transaction().execute(async (tx) => {
-    const schedule = await findAutomation(tx, 'schedule', id, { lock: true });
-    // Otherwise the pause was one of ours, made meanwhile.
-    if (!schedule || schedule.nextAt?.getTime() !== seenNextAt?.getTime()) return;
-    await pauseWithNotice(tx, schedule, 'operator', 'An operator paused it in Temporal. It is resumed from here.');
   });
 }

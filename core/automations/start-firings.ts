@@ -31,19 +31,25 @@ type Deps = Pick<Services, 'db' | 'outbox' | 'config' | 'log'>;
 const PER_ROUND = 10;
 /** Of one automation's runs. The rest of a flood stays in its log, where a pause holds it and a limit bounds it. */
 const MAX_QUEUED = 20;
+/** More events a second than one worker could run. */
+const IS_FLOODED = sql<boolean>`exists (
+  select from firings where automation_id = automations.id and at > now() - interval '1 second' offset 20
+)`;
 export const MAX_WAITING = { schedule: 100, trigger: 10_000 };
 
 /** Starts a run for each firing whose turn has come. */
 export async function startWaiting(deps: Deps): Promise<void> {
-  const { rows } = await sql<{ id: string }>`
-    select id from automations where id in (select automation_id from firings where ${IS_WAITING}) and (
+  const { rows } = await sql<{ id: string; isFlooded: boolean }>`
+    select id, ${IS_FLOODED} as is_flooded from automations where id in (select automation_id from firings where ${IS_WAITING}) and (
       (pause_reason is null and not ${IN_PAUSED_WORKSPACE})
       or exists (select from firings where automation_id = automations.id and ${IS_WAITING} and manual)
     )
   `.execute(deps.db);
   if (rows.length === 0) return;
-  const allowance = (await isSomebodyChatting(deps.db)) ? 1 : PER_ROUND;
-  for (const { id } of rows) {
+  const isChatting = await isSomebodyChatting(deps.db);
+  for (const { id, isFlooded } of rows) {
+    // People and senders wait for their answers, which runs at full speed would slow down. Nobody waits for these.
+    const allowance = isChatting || isFlooded ? 1 : PER_ROUND;
     for (let started = 0; started < allowance; started++) {
       const moved = await deps.db.transaction().execute(async (tx) => {
         const automation = await findAutomation(tx, undefined, id, { lock: true });

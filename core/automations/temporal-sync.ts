@@ -10,6 +10,8 @@ import { toTemporalSpec } from './temporal-spec.ts';
 
 type Deps = Pick<Services, 'db' | 'temporal'>;
 
+/** Temporal drops a waking that is later than this. */
+export const WAKING_WINDOW_SECONDS = 10;
 const AT_ONCE = 10;
 /** Longer than a call to Temporal may take, so that two workers never write one schedule at once. */
 const CLAIM_SECONDS = 15;
@@ -67,7 +69,7 @@ async function write(temporal: Client, schedule: ScheduleRow): Promise<void> {
       typedSearchAttributes,
     },
     // The schedule's own policies are applied in Postgres, to runs. These only concern wakings.
-    policies: { overlap: 'ALLOW_ALL', catchupWindow: '10s' },
+    policies: { overlap: 'ALLOW_ALL', catchupWindow: WAKING_WINDOW_SECONDS * 1000 },
     state: { paused: pauseReason !== null, note: `${schedule.name}: change, pause and resume it in Perdure` },
   } satisfies Omit<ScheduleOptions, 'scheduleId'>;
   try {
@@ -94,4 +96,9 @@ export async function stateInTemporal(temporal: Client, scheduleId: string): Pro
     if (error instanceof ScheduleNotFoundError) return 'missing';
     throw error;
   }
+}
+
+export async function listActiveInTemporal(temporal: Client): Promise<Set<string>> {
+  const listed = await withDeadline(temporal, () => Array.fromAsync(temporal.schedule.list({ pageSize: 1000 })));
+  return new Set(listed.filter(({ state }) => !state.paused).map(({ scheduleId }) => scheduleId));
 }

@@ -9,7 +9,7 @@ import { afterAll, expect } from 'vitest';
 import type { Schedule, ScheduleInput } from '../../client/index.ts';
 import { sweepLogs } from '../../core/automations/chores.ts';
 import { fireSchedule } from '../../core/automations/fire-schedule.ts';
-import { requestSync } from '../../core/automations/temporal-sync.ts';
+import { listActiveInTemporal, requestSync } from '../../core/automations/temporal-sync.ts';
 import { listTimes } from '../../core/automations/timing.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import { cast, taskOf, toolsOf } from '../agent/support.ts';
@@ -250,6 +250,28 @@ test("an operator's pause in Temporal is honoured, and a schedule that Temporal 
     .execute();
   await sweepLogs(db);
   expect(await historyOf(client, lost)).toHaveLength(1);
+});
+
+test('in a rush that Temporal has dropped, each runs once, but for one that is paused there', async ({
+  stack,
+  model,
+}) => {
+  cast(model, {});
+  const { client, temporal, db } = stack;
+  const names = Array.from({ length: 21 }, (_, index) => `rush ${index}`);
+  const [paused, ...others] = await Promise.all(names.map((name) => create(stack, name, { every: '1d' })));
+  await untilSynced(stack);
+  await temporal.schedule.getHandle(paused!.id).pause();
+  await expect.poll(async () => (await listActiveInTemporal(temporal)).has(paused!.id), PATIENT).toBe(false);
+  await db
+    .updateTable('automations')
+    .set({ nextAt: new Date(Date.now() - HOUR) })
+    .where('name', 'in', names)
+    .execute();
+  for (const schedule of others) await untilStatuses(client, schedule, ['completed']);
+  await expect
+    .poll(() => client.schedules.get(paused!.id), PATIENT)
+    .toMatchObject({ pauseReason: 'operator', last: null });
 });
 
 test('the agent makes one after the person confirms, and an unattended run cannot', async ({ stack, model }) => {

@@ -41,6 +41,10 @@ test('a member sets up a schedule with a preview and runs it, and an admin takes
   await page.getByRole('link', { name: 'Leap day' }).click();
   await button(page, 'Run now').click();
   await page.getByText('Completed').waitFor();
+  await page.getByText(/9:00.AM GMT\+1/).waitFor();
+  await sidebar(page)
+    .getByRole('link', { name: /^Leap day/ })
+    .waitFor();
   await inspect(page, 'schedule');
 
   const { definition } = await member.client.schedules.get('Leap day');
@@ -58,6 +62,7 @@ test('a member sets up a schedule with a preview and runs it, and an admin takes
   await stack.client.members.remove(member.memberId);
   await admin.goto('/schedules');
   await admin.getByText('Paused: needs attention').waitFor();
+  await inspect(admin, 'schedules');
   await admin.getByRole('link', { name: 'Leap day' }).click();
   await admin.getByText('Its owner has left').waitFor();
   await button(admin, 'Take over').click();
@@ -100,6 +105,7 @@ test("a trigger's event is read and replayed, and its result is seen in a webhoo
   await button(page, 'Close').click();
   await button(page, 'Replay').click();
   await page.getByText('Completed').waitFor();
+  expect(await sidebar(page).getByRole('link', { name: 'Automations' }).getAttribute('aria-current')).toBe('page');
   await inspect(page, 'trigger');
 
   await page.goto('/webhooks');
