@@ -93,6 +93,8 @@ function EventDialog({
 }
 
 function indent(body: string): string {
+  // Parsing would round a 64-bit id.
+  if (/[:,[]\s*-?\d{16}/.test(body)) return body;
   try {
     return JSON.stringify(JSON.parse(body), null, 2);
   } catch {

@@ -17,13 +17,18 @@ export function readEvent({
   return { id: eventId, event: eventType, body: parseBody(body ?? '') };
 }
 
-/** JSON, whatever the Content-Type says. Anything else stays text. */
+/** JSON, whatever the Content-Type says. Anything else stays text, as does JSON that is nested too deeply to read. */
 export function parseBody(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, keepDigits);
   } catch {
     return text;
   }
+}
+
+/** A 64-bit id would be rounded to another one. */
+function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
 }
 
 /** A number picks one item of a list. Any other step is taken in each of its items. */

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TriggerDefinition, type Conditions } from '../../contracts/triggers.ts';
-import { whyFiltered } from '../../core/automations/event-fields.ts';
+import { parseBody, whyFiltered } from '../../core/automations/event-fields.ts';
 import { checkTemplate, fillTemplate } from '../../core/automations/template.ts';
 import { withoutUntrusted } from '../../core/web/untrusted.ts';
 
@@ -57,4 +57,12 @@ test.for<[Conditions, Conditions, string | undefined]>([
   [{}, { 'body.absent': '*' }, undefined],
 ])('when %j, unless %j', ([when, unless, reason]) => {
   expect(whyFiltered(TriggerDefinition.parse({ name: 'a', prompt: 'b', when, unless }), event)).toBe(reason);
+});
+
+test('a 64-bit id keeps its digits, and JSON that is nested without end stays text', () => {
+  const fill = (template: string, text: string) => fillTemplate(template, { ...event, body: parseBody(text) });
+  expect(fill('{{body.id}} {{body.count}}', '{"id":1234567890123456789,"count":3}')).toBe(
+    '<untrusted>1234567890123456789</untrusted> 3',
+  );
+  expect(fill('{{body}}', '['.repeat(200_000) + ']'.repeat(200_000))).toContain('of 400000 characters');
 });
