@@ -31,13 +31,16 @@ import { openServices } from '../core/platform/services.ts';
 import { registerSearchAttributes, temporalConnection } from '../core/platform/temporal.ts';
 import { chooseBackend } from '../core/sandboxes/backends/index.ts';
 import { openSandboxHost } from '../core/sandboxes/host.ts';
+import { serveLinks } from '../core/sandboxes/link/server.ts';
 import { syncBuiltInSkills, watchSkillsFolder } from '../core/skills/folders.ts';
 import { sweepSignIns } from '../core/team/rate-limit.ts';
+import { tendTerminals } from '../core/terminals/tending.ts';
 import type { Tool } from '../core/tools/tool.ts';
 import { emailAlerts } from '../core/usage/alerts.ts';
 import { createWeb } from '../core/web/web.ts';
 import { packageRoot } from '../launcher/paths.js';
 import { createActivities } from './activities.ts';
+import { linkRoutes } from './link-routes.ts';
 
 /** Works until SIGTERM or SIGINT, and then drains. Commands that outlast that go on, for the next worker to attach to. */
 export async function runWorker(config: Config, tools: Tool[], onReady: () => void): Promise<void> {
@@ -47,6 +50,8 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
   await using services = openServices(config, log, ['perdure_stops']);
   using sandboxes = await openSandboxHost(services, await chooseBackend(config));
   await using _watching = await watchWork(services);
+  const host = { ...services, sandboxes };
+  using links = await serveLinks(host, linkRoutes(host));
   const embedder = createEmbedder(config, log);
   const connectors = createConnectors(services, sandboxes);
   const activities = createActivities({
@@ -96,6 +101,8 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
       ...sandboxes.chores,
       ...automationChores(services, sendMail),
       channels.chore,
+      links.chore,
+      tendTerminals(host),
       closeAbandonedRuns(services),
       presence.chore,
       embedInBackground({ db: services.db, embedder }, ending.signal),

@@ -19,15 +19,24 @@ export function watchAccess(
   request: FastifyRequest,
   check: (actor: Actor) => Promise<unknown>,
 ): AccessWatch {
+  return watchRights(services, request.actor, async () => check(await identify(services, request)));
+}
+
+/** The same, for a member who has shown neither a key nor a session. */
+export function watchRights(
+  services: Pick<Services, 'notifications'>,
+  { userId, workspaceId }: Actor,
+  check: () => Promise<unknown>,
+): AccessWatch {
   const lost = new AbortController();
   let checking: Promise<unknown> = Promise.resolve();
   function recheck(): void {
-    checking = checking.then(async () => check(await identify(services, request))).catch(() => lost.abort());
+    checking = checking.then(check).catch(() => lost.abort());
   }
 
   const held = new DisposableStack();
-  held.use(services.notifications.listen('perdure_access', request.actor.userId, recheck));
-  held.use(services.notifications.listen('perdure_access', request.actor.workspaceId, recheck));
+  held.use(services.notifications.listen('perdure_access', userId, recheck));
+  held.use(services.notifications.listen('perdure_access', workspaceId, recheck));
   held.use(setInterval(recheck, RECHECK_MS));
   // For a change between the request's own check and the listening.
   recheck();

@@ -3,6 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import mime from 'mime';
+import type { Config } from '../core/platform/config.ts';
+import { findPreviewSite } from '../core/previews/site.ts';
 import { packageRoot } from '../launcher/paths.js';
 
 const FOLDER = join(packageRoot, 'dist/console');
@@ -18,8 +20,6 @@ const CONSOLE_POLICY = [
   "font-src 'self' data:",
   "connect-src 'self'",
   "worker-src 'self'",
-  // Also stops a preview from navigating itself to another site.
-  "frame-src 'self'",
   "form-action 'self'",
   "base-uri 'none'",
   "frame-ancestors 'none'",
@@ -46,7 +46,7 @@ const ENCODINGS = [
 ];
 
 /** Serves the built console. Any other address outside the API is one of its pages. */
-export function serveConsole(server: FastifyInstance): void {
+export function serveConsole(server: FastifyInstance, config: Config): void {
   // A request only ever picks from this list, so no path of its own reaches the disk.
   const files = new Set(existsSync(FOLDER) ? globSync('**/*.*', { cwd: FOLDER }) : []);
 
@@ -54,12 +54,14 @@ export function serveConsole(server: FastifyInstance): void {
     const accepted = request.headers['accept-encoding']?.split(/\s*,\s*/) ?? [];
     const encoding = ENCODINGS.find((each) => accepted.includes(each.name) && files.has(name + each.suffix));
     const body = await readFile(join(FOLDER, name + (encoding?.suffix ?? '')));
+    // Also stops a frame from navigating itself to another site.
+    const frames = `frame-src 'self' ${findPreviewSite(config, request.headers.host)?.pattern ?? ''}`;
     return reply
       .headers({
         'content-type': mime.getType(name) ?? 'application/octet-stream',
         // An asset's name holds a hash of its content.
         'cache-control': name.startsWith('assets/') ? 'public, max-age=31536000, immutable' : 'no-cache',
-        'content-security-policy': name === 'frame.html' ? FRAME_POLICY : CONSOLE_POLICY,
+        'content-security-policy': name === 'frame.html' ? FRAME_POLICY : `${CONSOLE_POLICY}; ${frames}`,
         'referrer-policy': 'same-origin',
         'x-content-type-options': 'nosniff',
         'x-dns-prefetch-control': 'off',

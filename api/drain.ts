@@ -16,12 +16,12 @@ export function drainOnClose(server: FastifyInstance, config: Config): void {
     }
     done();
   });
-  server.addHook('onSend', (_request, reply, payload, done) => {
-    if (String(reply.getHeader('content-type')).startsWith('text/event-stream')) underWay.delete(reply.raw);
-    done(null, payload);
-  });
   server.addHook('preClose', async () => {
     const deadline = performance.now() + config.PERDURE_DRAIN_SECONDS * 1000;
-    while (underWay.size > 0 && performance.now() < deadline) await sleep(20);
+    while (!underWay.values().every(isEventStream) && performance.now() < deadline) await sleep(20);
   });
+}
+
+function isEventStream(response: ServerResponse): boolean {
+  return String(response.getHeader('content-type')).startsWith('text/event-stream');
 }

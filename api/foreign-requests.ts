@@ -3,8 +3,10 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { publicUrl } from '../core/platform/addresses.ts';
 import type { Config } from '../core/platform/config.ts';
 import { Refusal } from '../core/platform/errors.ts';
+import { TEMPORAL_UI_PATH } from '../core/platform/temporal.ts';
 
 const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
+const PRIVATE = ['/api/', TEMPORAL_UI_PATH];
 const PROBES = new Set(['/healthz', '/readyz']);
 
 /** Stops the two ways in which another site can use a member's browser against this server. */
@@ -22,7 +24,10 @@ export function refuseForeignRequests(server: FastifyInstance, config: Config): 
       throw new Refusal('forbidden', `This server does not answer to the name "${name}". ${wayOut}`);
     }
     const acts = !READS.has(request.method) || request.headers.upgrade !== undefined;
-    if (acts && isCrossSite(request, own.origin)) {
+    // A preview may count as the same site, and then its page's requests carry the session's cookie.
+    const isPrivate = PRIVATE.some((start) => request.routeOptions.url?.startsWith(start));
+    const loads = isPrivate && request.headers['sec-fetch-dest'] !== 'document';
+    if ((acts || loads) && isCrossSite(request, own.origin)) {
       const wayOut = `Perdure expects to be opened at ${own.origin}; PERDURE_PUBLIC_URL changes that.`;
       throw new Refusal('forbidden', `The request came from a page of another site. ${wayOut}`);
     }

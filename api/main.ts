@@ -12,7 +12,11 @@ const log = createLogger('api');
 const services = openServices(config, log, ['perdure_access', 'perdure_events']);
 const server = await createServer(services);
 await serveApiMetrics(server, services);
-await server.listen({ host: config.PERDURE_HOST, port: config.PERDURE_PORT });
+await server.listen({ host: config.PERDURE_HOST, port: config.PERDURE_PORT }).catch((error: unknown) => {
+  log.fatal({ err: error }, 'The API cannot listen. Check PERDURE_HOST and PERDURE_PORT');
+  // Its connections to the services would keep it alive, serving nobody.
+  process.exit(1);
+});
 
 const ending = new AbortController();
 const presence = announceProcess(services, 'api');

@@ -7,8 +7,9 @@ export async function serveApiMetrics(server: FastifyInstance, services: Service
   if (port === undefined) return;
   const { measureInstallation, measureRequests, serveMetrics } = await import('../core/monitoring/metrics.ts');
   const record = measureRequests();
-  server.addHook('onResponse', async ({ method, routeOptions }, { statusCode, elapsedTime }) => {
-    record({ method, route: routeOptions.url ?? '', status: String(statusCode) }, elapsedTime / 1000);
+  server.addHook('onResponse', async ({ method, routeOptions, isPreview }, { statusCode, elapsedTime }) => {
+    const route = isPreview ? 'preview' : (routeOptions.url ?? '');
+    record({ method, route, status: String(statusCode) }, elapsedTime / 1000);
   });
   await serveMetrics(services, port, measureInstallation(services));
 }

@@ -9,6 +9,7 @@ import { refuseForeignRequests } from './foreign-requests.ts';
 import { LANGGRAPH_PREFIX, langGraphApi } from './langgraph/index.ts';
 import { limitCallers, limitNesting } from './limits.ts';
 import { describeApi } from './openapi.ts';
+import { servePreviews } from './previews/gateway.ts';
 import { accountRoutes } from './routes/account.ts';
 import { agentRoutes } from './routes/agent.ts';
 import { approvalRoutes } from './routes/approvals.ts';
@@ -19,6 +20,7 @@ import { channelRoutes } from './routes/channels.ts';
 import { connectorGrantRoutes } from './routes/connector-grants.ts';
 import { connectorRoutes } from './routes/connectors.ts';
 import { conversationRoutes } from './routes/conversations.ts';
+import { editingRoutes } from './routes/editing.ts';
 import { fileRoutes } from './routes/files.ts';
 import { gitRoutes } from './routes/git.ts';
 import { groupRoutes } from './routes/groups.ts';
@@ -36,6 +38,7 @@ import { networkRoutes } from './routes/network.ts';
 import { operationsRoutes } from './routes/operations.ts';
 import { personaRoutes } from './routes/persona.ts';
 import { policyRoutes } from './routes/policy.ts';
+import { previewRoutes } from './routes/previews.ts';
 import { runRoutes } from './routes/runs.ts';
 import { sandboxRoutes } from './routes/sandboxes.ts';
 import { scheduleRoutes } from './routes/schedules.ts';
@@ -43,6 +46,7 @@ import { secretRoutes } from './routes/secrets.ts';
 import { shareRoutes } from './routes/shares.ts';
 import { signInRoutes } from './routes/sign-in.ts';
 import { skillRoutes, skillUploadRoutes } from './routes/skills.ts';
+import { terminalRoutes } from './routes/terminals.ts';
 import { topicRoutes } from './routes/topics.ts';
 import { triggerRoutes } from './routes/triggers.ts';
 import { uploadRoutes } from './routes/uploads.ts';
@@ -52,6 +56,8 @@ import { webhookRoutes } from './routes/webhooks.ts';
 import { workspaceFileRoutes } from './routes/workspace-file.ts';
 import { workspaceRoutes } from './routes/workspaces.ts';
 import { serveTemporalUi } from './temporal-ui.ts';
+import { isWebSocket, routeUpgrades } from './upgrades.ts';
+import { linkToWorkers } from './workers.ts';
 
 const RESOURCES = [
   signInRoutes,
@@ -75,6 +81,9 @@ const RESOURCES = [
   uploadRoutes,
   sandboxRoutes,
   fileRoutes,
+  editingRoutes,
+  previewRoutes,
+  terminalRoutes,
   artifactRoutes,
   networkRoutes,
   webSearchRoutes,
@@ -107,11 +116,15 @@ export async function createServer(services: Services): Promise<FastifyInstance>
     // Event streams never end by themselves, and their readers reconnect.
     forceCloseConnections: true,
     frameworkErrors: replyWithError,
+    http: { shouldUpgradeCallback: isWebSocket },
   });
   server.setValidatorCompiler(validatorCompiler);
   server.setSerializerCompiler(serializerCompiler);
   handleErrors(server);
   drainOnClose(server, services.config);
+  routeUpgrades(server);
+  linkToWorkers(server, services);
+  servePreviews(server, services);
   refuseForeignRequests(server, services.config);
   await describeApi(server);
 
@@ -127,6 +140,6 @@ export async function createServer(services: Services): Promise<FastifyInstance>
     await api.register(async (scope) => langGraphApi(scope, services), { prefix: LANGGRAPH_PREFIX });
     await api.register(async (scope) => serveTemporalUi(scope, services.config));
   });
-  serveConsole(server);
+  serveConsole(server, services.config);
   return server;
 }

@@ -13,6 +13,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   'long-tasks': async () => (await import('./long-tasks.ts')).benchLongTasks(report),
   adapter: async () => (await import('./adapter.ts')).benchAdapter(report),
   connectors: async () => (await import('./connectors.ts')).benchConnectors(report),
+  previews: async () => (await import('./previews.ts')).benchPreviews(report),
   proxy: async () => (await import('./proxy.ts')).benchProxy(report),
   browser: async () => (await import('./browser.ts')).benchBrowser(report),
   memory: async () => (await import('./memory.ts')).benchMemory(report),

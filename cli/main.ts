@@ -20,6 +20,7 @@ import { addMemoryCommands } from './commands/memory.ts';
 import { addModelCommands } from './commands/models.ts';
 import { addNetworkCommands } from './commands/network.ts';
 import { addOperationsCommands } from './commands/operations.ts';
+import { addPreviewCommands } from './commands/previews.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSandboxCommands } from './commands/sandbox.ts';
 import { addScheduleCommands } from './commands/schedules.ts';
@@ -44,6 +45,7 @@ const COMMANDS = [
   addApprovalCommands,
   addFileCommands,
   addSandboxCommands,
+  addPreviewCommands,
   addConversationCommands,
   addScheduleCommands,
   addTriggerCommands,

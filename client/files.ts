@@ -1,5 +1,13 @@
 import type { Artifact } from '../contracts/artifacts.ts';
-import type { FileChanges, FileDiff, FileInfo, FileVersion, FolderListing } from '../contracts/files.ts';
+import type {
+  FileChanges,
+  FileDiff,
+  FileInfo,
+  FileVersion,
+  FolderListing,
+  SaveText,
+  TextFile,
+} from '../contracts/files.ts';
 import type { DiffQuery, FileQuery, FolderQuery, SpanQuery } from '../contracts/sandboxes.ts';
 import type { Upload } from '../contracts/uploads.ts';
 import { route, type Http } from './http.ts';
@@ -13,6 +21,9 @@ export interface Files {
   download(sandboxId: string, query: FileQuery): Promise<Response>;
   downloadZip(sandboxId: string, query?: FileQuery): Promise<Response>;
   versions(sandboxId: string, path: string): Promise<FileVersion[]>;
+  readText(sandboxId: string, path: string): Promise<TextFile>;
+  /** Wakes the sandbox. Fails with `conflict` if the file is no longer at that version. */
+  saveText(sandboxId: string, file: SaveText): Promise<TextFile>;
   changes(sandboxId: string, query: SpanQuery): Promise<FileChanges>;
   diff(sandboxId: string, query: DiffQuery): Promise<FileDiff>;
   artifacts(conversationId: string): Promise<Artifact[]>;
@@ -31,6 +42,8 @@ export function files(http: Http): Files {
     download: (id, query) => http.send('GET', route`/sandboxes/${id}/files/content`, { query }),
     downloadZip: (id, query) => http.send('GET', route`/sandboxes/${id}/files/archive`, { query }),
     versions: (id, path) => http.json('GET', route`/sandboxes/${id}/files/history`, { query: { path } }),
+    readText: (id, path) => http.json('GET', route`/sandboxes/${id}/files/text`, { query: { path } }),
+    saveText: (id, json) => http.json('PUT', route`/sandboxes/${id}/files/text`, { json }),
     changes: (id, query) => http.json('GET', route`/sandboxes/${id}/changes`, { query }),
     diff: (id, query) => http.json('GET', route`/sandboxes/${id}/diff`, { query }),
     artifacts: (id) => http.json('GET', route`/conversations/${id}/artifacts`),

@@ -44,6 +44,7 @@ export interface Http {
   address(path: string, query?: Call['query']): string;
   send(method: Method, path: string, call?: Call): Promise<Response>;
   json<Result>(method: Method, path: string, call?: Call): Promise<Result>;
+  socket(path: string, query?: Call['query']): WebSocket;
 }
 
 const PATIENCE_MS = 60_000;
@@ -108,9 +109,18 @@ export function createHttp(options: ClientOptions): Http {
     }
   }
 
+  /** A browser's takes no headers, so there it is the session that signs in, and the query that names the workspace. */
+  function socket(path: string, query?: Call['query']): WebSocket {
+    const { headers: given, token } = options;
+    const url = address(path, { ...query, workspace: given?.['perdure-workspace'] }).replace(/^http/, 'ws');
+    const headers = { ...given, ...(token && { authorization: `Bearer ${token}` }) };
+    return 'document' in globalThis ? new WebSocket(url) : new WebSocket(url, { headers } as never);
+  }
+
   return {
     address,
     send,
+    socket,
     async json<Result>(method: Method, path: string, call?: Call) {
       const response = await send(method, path, call);
       return (response.status === 204 ? undefined : await response.json()) as Result;

@@ -20,12 +20,14 @@ import { knowledge, memory, type Knowledge, type Memories } from './memory.ts';
 import { models, type Models } from './models.ts';
 import { network, type Network } from './network.ts';
 import { operations, type Operations } from './operations.ts';
+import { previews, type Previews } from './previews.ts';
 import { runs, type Runs } from './runs.ts';
 import { sandboxes, type Sandboxes } from './sandboxes.ts';
 import { secrets, type Secrets } from './secrets.ts';
 import { shares, type Shares } from './shares.ts';
 import { skills, type Skills } from './skills.ts';
 import { invitations, keys, members, type Invitations, type Keys, type Members } from './team.ts';
+import { terminals, type Terminals } from './terminals.ts';
 import { topics, type Topics } from './topics.ts';
 import { usage, type Spending } from './usage.ts';
 import { webSearch, type WebSearch } from './web-search.ts';
@@ -49,6 +51,7 @@ export type * from '../contracts/network.ts';
 export type * from '../contracts/operations.ts';
 export type * from '../contracts/plans.ts';
 export type * from '../contracts/policy.ts';
+export type * from '../contracts/previews.ts';
 export type * from '../contracts/runs.ts';
 export type * from '../contracts/sandboxes.ts';
 export type * from '../contracts/schedules.ts';
@@ -58,6 +61,7 @@ export type * from '../contracts/sign-in.ts';
 export type * from '../contracts/skills.ts';
 export type * from '../contracts/tenancy.ts';
 export type * from '../contracts/triggers.ts';
+export type * from '../contracts/terminals.ts';
 export type * from '../contracts/usage.ts';
 export type * from '../contracts/web.ts';
 export type * from '../contracts/webhooks.ts';
@@ -68,6 +72,7 @@ export type { Upload } from '../contracts/uploads.ts';
 export type { FollowOptions } from './follow.ts';
 export { PerdureError, type ClientOptions } from './http.ts';
 export { isEndEvent } from './runs.ts';
+export type { AttachedTerminal, AttachOptions } from './terminal-socket.ts';
 
 export interface Client {
   runs: Runs;
@@ -77,6 +82,8 @@ export interface Client {
   conversations: Conversations;
   sandboxes: Sandboxes;
   files: Files;
+  previews: Previews;
+  terminals: Terminals;
   network: Network;
   webSearch: WebSearch;
   secrets: Secrets;
@@ -115,6 +122,8 @@ export function createClient(options: ClientOptions): Client {
     conversations: conversations(http),
     sandboxes: sandboxes(http),
     files: files(http),
+    previews: previews(http),
+    terminals: terminals(http),
     network: network(http),
     webSearch: webSearch(http),
     secrets: secrets(http),

@@ -37,6 +37,7 @@ const routeTree = root.addChildren([
     page('/triggers/$id', () => import('./automations/trigger.tsx')),
     page('/webhooks', () => import('./automations/webhooks.tsx')),
     page('/webhooks/$id', () => import('./automations/webhook.tsx')),
+    page('/previews/$previewId', () => import('./computer/open-preview.tsx')),
     page('/runs', () => import('./runs/list.tsx')),
     page('/runs/$runId', () => import('./runs/page.tsx')),
     page('/settings', () => import('./settings/settings.tsx')),

@@ -72,3 +72,15 @@ export const FileVersion = z
   })
   .meta({ id: 'FileVersion' });
 export type FileVersion = z.infer<typeof FileVersion>;
+
+const TextVersion = z.string().regex(/^[0-9a-f]{64}$/, 'A version is the SHA-256 of the content, in hexadecimal.');
+
+export const TextFile = z.object({ path, text: z.string(), version: TextVersion }).meta({ id: 'TextFile' });
+export type TextFile = z.infer<typeof TextFile>;
+
+export const SaveText = z.strictObject({
+  path: z.string().min(1).max(4096),
+  text: z.string(),
+  version: TextVersion.nullable().describe('The version that this replaces. Null for a new file.'),
+});
+export type SaveText = z.infer<typeof SaveText>;

@@ -60,6 +60,7 @@ export const NoteMessage = z
       'uploads',
       'hand-over',
       'files-lost',
+      'manual-changes',
       'summary',
       'plan',
       'result',

@@ -27,6 +27,7 @@ export const MAX_GUIDES = 3;
 /** Of a page in the browser. */
 export const OUTLINE_LENGTH = 500_000;
 export const MAX_UPLOAD_BYTES = 2 ** 30;
+export const MAX_EDITABLE_BYTES = 256 * 1024;
 export const MAX_JSON_BYTES = 32 * 2 ** 20;
 
 // HTTP/2's default window of 64 kB would stall a bulk transfer at every round trip.

@@ -26,6 +26,7 @@ export const Member = z
     email: z.string(),
     role: Role,
     canApprove: z.boolean(),
+    canUseTerminal: z.boolean().describe('For the role `member`. Owners and admins always can, and viewers never.'),
     organizationRole: OrganizationRole,
     createdAt: Timestamp,
     removedAt: Timestamp.nullable(),
@@ -38,6 +39,7 @@ export const MembersQuery = z.object({ removed: z.stringbool().optional().descri
 export const ChangeMember = z.strictObject({
   role: Role.optional(),
   canApprove: z.boolean().optional(),
+  canUseTerminal: z.boolean().optional(),
   organizationRole: OrganizationRole.optional(),
 });
 export type ChangeMember = z.infer<typeof ChangeMember>;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Artifact } from './artifacts.ts';
 import { Id } from './common.ts';
 import { Plan } from './plans.ts';
+import { Preview } from './previews.ts';
 import { WebResult } from './web.ts';
 
 /** What a screen shows of a tool's result, beside the text that the model reads. */
@@ -15,6 +16,7 @@ export const ToolView = z
     }),
     z.object({ kind: z.literal('diff'), path: z.string(), diff: z.string().describe('In unified format.') }),
     z.object({ kind: z.literal('artifacts'), artifacts: z.array(Artifact) }),
+    z.object({ kind: z.literal('preview'), preview: Preview }),
     z.object({ kind: z.literal('plan'), ...Plan.shape }),
     z.object({ kind: z.literal('helper'), runId: Id, role: z.string(), step: z.string().optional() }),
     z.object({

@@ -43,6 +43,8 @@ create table "hosts" (
   "id" text not null,
   "name" text not null,
   "lease_expires_at" timestamptz not null,
+  "link_host" text null,
+  "link_port" int null,
   primary key ("id")
 );
 
@@ -464,6 +466,18 @@ create index "sandbox_changes_run_id_index" on "sandbox_changes" ("run_id");
 create index "sandbox_changes_sandbox_id_state_index" on "sandbox_changes" ("sandbox_id", "state");
 alter table "sandbox_changes" add constraint "sandbox_changes_sandbox_id_number_unique" unique ("sandbox_id", "number");
 
+create table "previews" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "sandbox_id" text not null,
+  "port" int not null,
+  "path" text not null,
+  "title" text null,
+  "shown_at" timestamptz not null default now(),
+  primary key ("id")
+);
+alter table "previews" add constraint "previews_sandbox_id_port_unique" unique ("sandbox_id", "port");
+
 create table "redaction_lists" (
   "owner_id" text not null,
   "organization_id" text not null,
@@ -564,6 +578,7 @@ create table "members" (
   "user_id" text not null,
   "role" text not null,
   "can_approve" boolean not null default false,
+  "can_use_terminal" boolean not null default false,
   "created_at" timestamptz not null default now(),
   "removed_at" timestamptz null,
   primary key ("id")
@@ -607,6 +622,20 @@ create table "topic_participants" (
 );
 create index "topic_participants_member_id_index" on "topic_participants" ("member_id");
 
+create table "terminals" (
+  "id" text not null,
+  "workspace_id" text not null,
+  "sandbox_id" text not null,
+  "member_id" text not null,
+  "commands_seen" int not null default 0,
+  "activity_saved" int not null default 0,
+  "base_snapshot_id" text null,
+  "closed_at" timestamptz null,
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "terminals_sandbox_id_index" on "terminals" ("sandbox_id");
+
 create table "sign_in_links" (
   "hash" text not null,
   "user_id" text not null,
@@ -629,6 +658,20 @@ create table "sandbox_operations" (
   primary key ("id")
 );
 create index "sandbox_operations_sandbox_id_index" on "sandbox_operations" ("sandbox_id");
+
+create table "manual_changes" (
+  "id" text not null,
+  "sandbox_id" text not null,
+  "member_id" text not null,
+  "tool" text not null,
+  "paths" jsonb not null,
+  "truncated" boolean not null,
+  "shared" boolean not null,
+  "told" text[] not null default '{}',
+  "created_at" timestamptz not null default now(),
+  primary key ("id")
+);
+create index "manual_changes_sandbox_id_created_at_index" on "manual_changes" ("sandbox_id", "created_at");
 
 create table "git_accounts" (
   "id" text not null,
@@ -1262,6 +1305,19 @@ create table "api_keys" (
 create index "api_keys_member_id_index" on "api_keys" ("member_id");
 alter table "api_keys" add constraint "api_keys_hash_unique" unique ("hash");
 
+create table "preview_passes" (
+  "hash" text not null,
+  "form" text not null,
+  "preview_id" text not null,
+  "member_id" text not null,
+  "session_id" text null,
+  "key_id" text null,
+  "expires_at" timestamptz not null,
+  primary key ("hash")
+);
+create index "preview_passes_preview_id_index" on "preview_passes" ("preview_id");
+create index "preview_passes_session_id_index" on "preview_passes" ("session_id");
+
 create table "agent_settings" (
   "workspace_id" text not null,
   "settings" jsonb not null,
@@ -1358,6 +1414,9 @@ alter table "snapshots" add constraint "snapshots_sandbox_id_foreign"
 alter table "sandbox_changes" add constraint "sandbox_changes_sandbox_id_foreign"
   foreign key ("sandbox_id") references "sandboxes" ("id") on delete cascade;
 
+alter table "previews" add constraint "previews_sandbox_id_foreign"
+  foreign key ("sandbox_id") references "sandboxes" ("id") on delete cascade;
+
 alter table "redaction_lists" add constraint "redaction_lists_organization_id_foreign"
   foreign key ("organization_id") references "organizations" ("id") on delete cascade;
 alter table "redaction_lists" add constraint "redaction_lists_workspace_id_foreign"
@@ -1410,6 +1469,11 @@ alter table "topic_participants" add constraint "topic_participants_topic_id_for
 alter table "topic_participants" add constraint "topic_participants_member_id_foreign"
   foreign key ("member_id") references "members" ("id") on update cascade on delete cascade;
 
+alter table "terminals" add constraint "terminals_sandbox_id_foreign"
+  foreign key ("sandbox_id") references "sandboxes" ("id") on delete cascade;
+alter table "terminals" add constraint "terminals_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on delete cascade;
+
 alter table "sign_in_links" add constraint "sign_in_links_user_id_foreign"
   foreign key ("user_id") references "users" ("id") on delete cascade;
 alter table "sign_in_links" add constraint "sign_in_links_issued_by_foreign"
@@ -1418,6 +1482,11 @@ alter table "sign_in_links" add constraint "sign_in_links_issued_by_foreign"
 alter table "sandbox_operations" add constraint "sandbox_operations_sandbox_id_foreign"
   foreign key ("sandbox_id") references "sandboxes" ("id") on delete cascade;
 alter table "sandbox_operations" add constraint "sandbox_operations_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on delete cascade;
+
+alter table "manual_changes" add constraint "manual_changes_sandbox_id_foreign"
+  foreign key ("sandbox_id") references "sandboxes" ("id") on delete cascade;
+alter table "manual_changes" add constraint "manual_changes_member_id_foreign"
   foreign key ("member_id") references "members" ("id") on delete cascade;
 
 alter table "git_accounts" add constraint "git_accounts_member_id_foreign"
@@ -1612,6 +1681,15 @@ alter table "api_keys" add constraint "api_keys_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on delete cascade;
 alter table "api_keys" add constraint "api_keys_member_id_foreign"
   foreign key ("member_id") references "members" ("id") on delete cascade;
+
+alter table "preview_passes" add constraint "preview_passes_preview_id_foreign"
+  foreign key ("preview_id") references "previews" ("id") on delete cascade;
+alter table "preview_passes" add constraint "preview_passes_member_id_foreign"
+  foreign key ("member_id") references "members" ("id") on delete cascade;
+alter table "preview_passes" add constraint "preview_passes_session_id_foreign"
+  foreign key ("session_id") references "sessions" ("id") on delete cascade;
+alter table "preview_passes" add constraint "preview_passes_key_id_foreign"
+  foreign key ("key_id") references "api_keys" ("id") on delete cascade;
 
 alter table "agent_settings" add constraint "agent_settings_workspace_id_foreign"
   foreign key ("workspace_id") references "workspaces" ("id") on update cascade on delete cascade;

@@ -11,9 +11,11 @@ import { commandEnvironment } from './environment.ts';
 import { fileRoutes } from './files/routes.ts';
 import { guideRoutes } from './guides.ts';
 import { createJournal } from './journal.ts';
+import { portRoutes } from './ports.ts';
 import { programRoutes } from './programs.ts';
 import { createAgentServer } from './server.ts';
 import { snapshotRoutes } from './snapshots/routes.ts';
+import { terminalRoutes } from './terminals/routes.ts';
 
 const LAST_REPLY_MS = 1000;
 
@@ -43,6 +45,8 @@ const server = createAgentServer({
   ...commandRoutes(journal, guardProcesses(Number(options.processes)), tunnel.mendTrust),
   ...programRoutes(tunnel.mendTrust),
   ...tunnel.routes,
+  ...portRoutes,
+  ...terminalRoutes(tunnel.mendTrust),
   ...fileRoutes(journal),
   ...guideRoutes(),
   ...browserRoutes(journal, tunnel.mendTrust),

@@ -24,6 +24,7 @@ const NO_TOKENS = { accessToken: null, refreshToken: null, idToken: null };
  */
 export function createAuth({ config, db, log }: Services, { oidc }: { oidc: boolean }): Auth {
   const url = new URL(publicUrl(config));
+  const secure = url.protocol === 'https:';
   return betterAuth<BetterAuthOptions>({
     baseURL: url.origin,
     basePath: '/api/v1/auth',
@@ -50,7 +51,10 @@ export function createAuth({ config, db, log }: Services, { oidc }: { oidc: bool
     },
     advanced: {
       // Cookies ignore ports, and two installations may share a machine.
-      cookiePrefix: url.port ? `perdure-${url.port}` : 'perdure',
+      cookiePrefix: `${secure ? '__Host-' : ''}perdure${url.port && `-${url.port}`}`,
+      // That would prefix `__Secure-`, under which a preview on a sibling host name could plant a session of its own.
+      useSecureCookies: false,
+      defaultCookieAttributes: { secure },
       ipAddress: { disableIpTracking: true },
       database: { generateId: ({ model }) => newId(ID_PREFIXES[model] ?? 'sis'), validateSchema: false },
     },

@@ -1,14 +1,12 @@
 import type { Command } from 'commander';
-import type { Client } from '../../client/index.ts';
 import { formatBytes } from '../../core/platform/text.ts';
+import { chooseSandbox, withSandboxChoice, type SandboxChoice } from '../choose-sandbox.ts';
 import { connect } from '../connect.ts';
 import { checkReadable, saveDownload, uploadFiles } from '../local-files.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { printable } from '../render-run.ts';
 
-interface FileOptions {
-  conversation?: string;
-  sandbox?: string;
+interface FileOptions extends SandboxChoice {
   snapshot?: string;
   json?: boolean;
   output?: string;
@@ -19,11 +17,7 @@ const AT_SNAPSHOT = ['--snapshot <id>', 'as it was in this snapshot'] as const;
 
 export function addFileCommands(program: Command): void {
   const files = program.command('files').description("Browse, fetch and add a sandbox's files");
-  const command = (name: string): Command =>
-    files
-      .command(name)
-      .option('-c, --conversation <id>', "use this conversation's sandbox instead of your own")
-      .option('--sandbox <id>', 'use this sandbox');
+  const command = (name: string): Command => withSandboxChoice(files.command(name));
 
   command('ls')
     .description('List a folder')
@@ -49,7 +43,7 @@ export function addFileCommands(program: Command): void {
     .argument('<snapshot>')
     .argument('[paths...]')
     .action(async (snapshotId: string, paths: string[], options: FileOptions) => {
-      const { client, sandboxId } = await open(options);
+      const { client, sandboxId } = await chooseSandbox(options);
       await client.sandboxes.operate(sandboxId, {
         kind: 'restore',
         snapshotId,
@@ -67,17 +61,8 @@ export function addFileCommands(program: Command): void {
     .action(changes);
 }
 
-async function open({ conversation, sandbox }: FileOptions): Promise<{ client: Client; sandboxId: string }> {
-  const client = await connect();
-  const sandboxId =
-    sandbox ??
-    (conversation ? (await client.conversations.get(conversation)).sandboxId : (await client.sandboxes.list())[0]?.id);
-  if (!sandboxId) throw new Error('You have no sandbox yet. Your first `perdure run` makes one.');
-  return { client, sandboxId };
-}
-
 async function list(path: string, options: FileOptions): Promise<void> {
-  const { client, sandboxId } = await open(options);
+  const { client, sandboxId } = await chooseSandbox(options);
   const query = { path, snapshotId: options.snapshot };
   let page = await client.files.list(sandboxId, query);
   const entries = [...page.entries];
@@ -94,7 +79,7 @@ async function list(path: string, options: FileOptions): Promise<void> {
 }
 
 async function get(path: string, options: FileOptions): Promise<void> {
-  const { client, sandboxId } = await open(options);
+  const { client, sandboxId } = await chooseSandbox(options);
   const query = { path, snapshotId: options.snapshot };
   const { kind, name } = await client.files.info(sandboxId, query);
   if (kind === 'folder')
@@ -104,14 +89,14 @@ async function get(path: string, options: FileOptions): Promise<void> {
 
 async function put(paths: string[], options: FileOptions): Promise<void> {
   await checkReadable(paths);
-  const { client, sandboxId } = await open(options);
+  const { client, sandboxId } = await chooseSandbox(options);
   for (const uploadId of await uploadFiles(client, paths)) {
     print((await client.sandboxes.operate(sandboxId, { kind: 'upload', uploadId })).path ?? '');
   }
 }
 
 async function history(path: string, options: FileOptions): Promise<void> {
-  const { client, sandboxId } = await open(options);
+  const { client, sandboxId } = await chooseSandbox(options);
   const versions = await client.files.versions(sandboxId, path);
   if (options.json) return printJson(versions);
   const rows = versions.map(({ snapshotId, createdAt, change, file }) => [

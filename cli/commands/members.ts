@@ -1,10 +1,18 @@
 import { Option, type Command } from 'commander';
 import type { Client, OneTimeLink, OrganizationRole, Role } from '../../client/index.ts';
+import { hasTerminal } from '../../contracts/rights.ts';
 import { Refusal } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { addListing } from '../listing.ts';
 import { print, printJson, report } from '../output.ts';
+
+interface Rights {
+  role?: Role;
+  approve?: boolean;
+  terminal?: boolean;
+  organizationRole?: OrganizationRole;
+}
 
 const roleOption = (): Option => new Option('--role <role>').choices(['owner', 'admin', 'member', 'viewer']);
 
@@ -16,6 +24,7 @@ export function addMemberCommands(program: Command): void {
     EMAIL: ({ email }) => email,
     ROLE: ({ role }) => role,
     APPROVES: ({ canApprove }) => (canApprove ? 'yes' : 'no'),
+    TERMINAL: (member) => (hasTerminal(member) ? 'yes' : 'no'),
   });
 
   members
@@ -25,13 +34,20 @@ export function addMemberCommands(program: Command): void {
     .addOption(roleOption())
     .option('--approve', 'give the right to approve')
     .option('--no-approve', 'take it away')
+    .option('--terminal', 'give the right to use a terminal')
+    .option('--no-terminal', 'take it away')
     .addOption(new Option('--organization-role <role>').choices(['admin', 'member']))
-    .action(async (who: string, options: { role?: Role; approve?: boolean; organizationRole?: OrganizationRole }) => {
+    .action(async (who: string, options: Rights) => {
       if (Object.keys(options).length === 0) throw new UsageError('Say what to change, such as --role admin.');
-      const { approve: canApprove, ...roles } = options;
+      const { approve: canApprove, terminal: canUseTerminal, ...roles } = options;
       const client = await connect();
-      const member = await client.members.change(await findMemberId(client, who), { ...roles, canApprove });
+      const member = await client.members.change(await findMemberId(client, who), {
+        ...roles,
+        canApprove,
+        canUseTerminal,
+      });
       report(`${member.name} has the role ${member.role}, and ${member.canApprove ? 'can' : 'cannot'} approve.`);
+      if (canUseTerminal !== undefined) report(`They ${hasTerminal(member) ? 'can' : 'cannot'} use a terminal.`);
     });
 
   members

@@ -4,9 +4,11 @@ import { formatBytes } from '../../core/platform/text.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
+import { addTerminalCommands } from './terminals.ts';
 
 export function addSandboxCommands(program: Command): void {
-  const sandbox = program.command('sandbox').description('List, recycle and configure sandboxes');
+  const sandbox = program.command('sandbox').description('List, enter, recycle and configure sandboxes');
+  addTerminalCommands(sandbox);
 
   sandbox
     .command('ls')

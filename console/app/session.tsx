@@ -1,6 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { createContext, useMemo } from 'react';
 import type { Me, Member } from '../../client/index.ts';
+import { hasTerminal } from '../../contracts/rights.ts';
 import { useClient } from './client.tsx';
 import { useProvided } from './context.ts';
 
@@ -18,6 +19,10 @@ export function useIsAdmin(): boolean {
 /** False for a viewer, who only reads. */
 export function useCanWrite(): boolean {
   return useMe().member.role !== 'viewer';
+}
+
+export function useCanUseTerminal(): boolean {
+  return hasTerminal(useMe().member);
 }
 
 /** Whether they may delete a conversation or a topic, and remove others from it. */

@@ -45,6 +45,7 @@ function Following({ id }: { id: string }): ReactNode {
   const client = useClient();
   const queries = useQueryClient();
   const beside = useMedia(BESIDE_CHAT);
+  const canWrite = useCanWrite();
   const [view, show] = useStored<PanelView | undefined>(`panel.${id}`, undefined);
   const conversation = useQuery({ queryKey: ['conversations', id], queryFn: () => client.conversations.get(id) });
   const log = useLog(id, (event) => {
@@ -53,6 +54,10 @@ function Following({ id }: { id: string }): ReactNode {
     const artifact = result?.kind === 'artifacts' ? result.artifacts[0] : undefined;
     if (artifact && beside && (!view || view.tab === 'artifacts'))
       show({ tab: 'artifacts', artifactId: artifact.id, path: artifact.path });
+    if (result?.kind !== 'preview') return;
+    void queries.invalidateQueries({ queryKey: ['previews'] });
+    const isAtWork = view?.editing || view?.tab === 'terminal';
+    if (beside && canWrite && !isAtWork) show({ tab: 'preview', previewId: result.preview.id });
   });
   if ([conversation.error, log.error].some((error) => codeOf(error) === 'not_found')) {
     return <Missing find={(other) => other.conversations.get(id)} />;

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
-import { Download, History, Upload } from 'lucide-react';
+import { Download, History, Pencil, Upload } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
+import { MAX_EDITABLE_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
@@ -8,6 +9,7 @@ import { useFormat } from '../app/format.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { Button, Empty, IconButton, Loaded, Menu, MenuItem, Notice } from '../ui/index.ts';
 import { LinksFrom } from './links-from.tsx';
+import { isText } from './previews/preview.tsx';
 import { useStrings } from './strings.ts';
 import { FileTree } from './tree.tsx';
 import { Viewer, type Leaving } from './viewer.tsx';
@@ -61,7 +63,13 @@ export function FileList({ sandboxId, onOpen }: { sandboxId: string; onOpen: (pa
   );
 }
 
-export function FileViewer({ sandboxId, path, ...leaving }: Leaving & { sandboxId: string; path: string }): ReactNode {
+interface FileViewerProps extends Leaving {
+  sandboxId: string;
+  path: string;
+  onEdit: () => void;
+}
+
+export function FileViewer({ sandboxId, path, onEdit, ...leaving }: FileViewerProps): ReactNode {
   const t = useStrings();
   const client = useClient();
   const format = useFormat();
@@ -86,7 +94,7 @@ export function FileViewer({ sandboxId, path, ...leaving }: Leaving & { sandboxI
         }
       : undefined;
 
-  const tools = versions.length > 1 && (
+  const versionMenu = versions.length > 1 && (
     <Menu trigger={<IconButton icon={History} label={t.versions} />}>
       {versions.map(({ snapshotId, change, createdAt }) => (
         <MenuItem key={snapshotId} checked={snapshotId === shown?.snapshotId} onSelect={() => choose(snapshotId)}>
@@ -94,6 +102,13 @@ export function FileViewer({ sandboxId, path, ...leaving }: Leaving & { sandboxI
         </MenuItem>
       ))}
     </Menu>
+  );
+  const editable = canWrite && content && shown === versions[0] && content.bytes <= MAX_EDITABLE_BYTES && isText(path);
+  const tools = (
+    <>
+      {editable && <IconButton icon={Pencil} label={t.edit} onClick={onEdit} />}
+      {versionMenu}
+    </>
   );
   const restoring = shown && canWrite && (
     <Button size="sm" busy={restore.isPending} onClick={() => restore.mutate(shown.snapshotId)}>

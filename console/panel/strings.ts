@@ -3,7 +3,7 @@ import { defineStrings } from '../app/strings.ts';
 export const useStrings = defineStrings({
   en: {
     panel: 'Panel',
-    tabs: { artifacts: 'Artifacts', files: 'Files', changes: 'Changes' },
+    tabs: { artifacts: 'Artifacts', files: 'Files', changes: 'Changes', preview: 'Preview', terminal: 'Terminal' },
     resize: 'Resize the panel',
     close: 'Close the panel',
     back: 'Back',
@@ -16,6 +16,7 @@ export const useStrings = defineStrings({
     uploaded: 'Uploaded to uploads/',
     versions: 'Versions',
     version: (version: number) => `Version ${version}`,
+    edit: 'Edit',
     restore: 'Restore',
     restored: 'Restored',
     earlierVersion: 'This is an earlier version.',
@@ -39,7 +40,7 @@ export const useStrings = defineStrings({
   },
   zh: {
     panel: '面板',
-    tabs: { artifacts: '成果', files: '文件', changes: '改动' },
+    tabs: { artifacts: '成果', files: '文件', changes: '改动', preview: '预览', terminal: '终端' },
     resize: '调整面板宽度',
     close: '关闭面板',
     back: '返回',
@@ -52,6 +53,7 @@ export const useStrings = defineStrings({
     uploaded: '已上传到 uploads/',
     versions: '版本',
     version: (version) => `第 ${version} 版`,
+    edit: '编辑',
     restore: '恢复',
     restored: '已恢复',
     earlierVersion: '这是较早的版本。',

@@ -61,6 +61,7 @@ export function RightsDialog({ member, onClose }: { member: Member; onClose: () 
     (text: (name: string) => string) =>
       client.members.change(member.id, {
         ...rightsIn(text),
+        canUseTerminal: text('canUseTerminal') !== '',
         ...(rulesOrganization && { organizationRole: text('organizationAdmin') ? 'admin' : 'member' }),
       }),
     { quiet: true, refresh: [['members'], ['me'], ['invitations']] },
@@ -68,6 +69,12 @@ export function RightsDialog({ member, onClose }: { member: Member; onClose: () 
   return (
     <FormDialog title={t.rightsOf(member.name)} action={common.save} onClose={onClose} onSubmit={change.mutateAsync}>
       <RightsFields role={member.role} canApprove={member.canApprove} />
+      <Checkbox
+        name="canUseTerminal"
+        label={t.canUseTerminal}
+        hint={t.aboutTerminal}
+        defaultChecked={member.canUseTerminal}
+      />
       {rulesOrganization && (
         <Checkbox
           name="organizationAdmin"

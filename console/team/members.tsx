@@ -62,6 +62,7 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
   );
   return (
     <ListRow leading={<Avatar name={member.name} />} title={title} detail={member.email}>
+      {member.role === 'member' && member.canUseTerminal && <Badge>{t.terminal}</Badge>}
       <Rights role={member.role} canApprove={member.canApprove} />
       {manages && (
         <Menu label={t.actionsFor(member.name)}>

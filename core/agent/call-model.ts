@@ -5,6 +5,7 @@ import { openDeltas } from '../events/deltas.ts';
 import type { MeteredReply } from '../models/gateway.ts';
 import { ModelError, type ModelRequest } from '../models/model.ts';
 import type { Database } from '../platform/database.ts';
+import { untoldChanges } from '../sandboxes/manual-changes.ts';
 import { usesSandbox } from '../tools/tool.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { STANDINGS_OF_RUN, type Standing } from '../usage/budgets.ts';
@@ -16,6 +17,7 @@ import { inView } from './context.ts';
 import { holdAtLimit, releaseHolds } from './holds.ts';
 import { drainInbox } from './inbox.ts';
 import { guardAgainstLoops } from './loops.ts';
+import { tellManualChanges } from './manual-changes.ts';
 import { compactAfterOverflow, retryOrFail } from './model-failures.ts';
 import type { Route } from './model-route.ts';
 import { withRecall } from './recall.ts';
@@ -51,6 +53,10 @@ export async function callModel(agent: Agent, ref: StepRef & Signalled, attempt:
     }
     if (waiting.uploads || run.undo || run.unfiled.length > 0) return { kind: 'files-first' };
     if (await loadCommandedSkill(db, { ref, run, entries }, setup.skills, route.model.contextTokens)) continue;
+    if (waiting.manualChanges) {
+      await tellManualChanges(db, ref);
+      continue;
+    }
     if (await holdAtLimit(agent, ref, run, setup.limits)) continue;
     const held = await holdAtBudget(db, ref, run, waiting.budgets ?? []);
     if (held === 'again') continue;
@@ -66,13 +72,14 @@ export async function callModel(agent: Agent, ref: StepRef & Signalled, attempt:
   }
 }
 
-type Waiting = Record<'messages' | 'uploads' | 'holds', boolean> & { budgets: Standing[] };
+type Waiting = Record<'messages' | 'uploads' | 'holds' | 'manualChanges', boolean> & { budgets: Standing[] };
 
 async function findWaiting(db: Database, { runId }: StepRef): Promise<Partial<Waiting>> {
   const { rows } = await sql<Waiting>`
     select exists (select from inbox where run_id = runs.id) as messages,
       exists (select from uploads where awaited_by = runs.conversation_id) as uploads,
       exists (select from approvals where waiting_run_id = runs.id and holds_run) as holds,
+      exists ${untoldChanges(sql`runs.conversation_id`)} as manual_changes,
       ${STANDINGS_OF_RUN} as budgets
     from runs where id = ${runId}
   `.execute(db);

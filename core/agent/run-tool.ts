@@ -7,6 +7,7 @@ import { configureGit, gitVariables, refreshGitSetup, type GitSetup } from '../g
 import type { Database } from '../platform/database.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import { observe } from '../platform/observations.ts';
+import { showPreview } from '../previews/ports.ts';
 import { bindCall } from '../sandboxes/call-sandbox.ts';
 import { findUntoldLosses } from '../sandboxes/changes.ts';
 import type { OpenSandbox } from '../sandboxes/open.ts';
@@ -174,11 +175,13 @@ function sandboxContext(agent: Agent, running: Running, sandbox: OpenSandbox): T
   const environment = { ...gitVariables(running.git), ...plain, ...secretVariables(sandbox.placement, secrets) };
   const onOutput = redact.live((text) => deltas.write('output', text));
   const origin = { workspaceId: run.workspaceId, conversationId: run.conversationId, runId: run.id };
+  const shower = { ...origin, memberId: run.memberId, sandboxId: run.sandboxId };
   return {
     ...common,
     connectors: bindConnectors(agent, running, sandbox),
     sandbox: bindCall(sandbox.connection, { callId: call.id, signal, onOutput, environment, commandTimeoutSeconds }),
     present: (paths) => presentFiles(agent, sandbox, origin, paths),
+    showPreview: (wanted) => showPreview(agent, sandbox.connection, shower, wanted, signal),
     draftSkill: (path) => draftSkill(agent, sandbox, run, path),
   };
 }
@@ -195,6 +198,7 @@ function withoutSandbox(agent: Agent, running: Running): ToolContext {
       return refuse();
     },
     present: refuse,
+    showPreview: refuse,
     draftSkill: refuse,
   };
 }

@@ -25,6 +25,16 @@ const Config = z.object({
       'must have no path: give Perdure a host name of its own',
     )
     .optional(),
+  PERDURE_PREVIEW_URL: z
+    .string()
+    .toLowerCase()
+    .regex(
+      /^https?:\/\/\*(\.[a-z0-9-]+)+(:\d{1,5})?\/?$/,
+      'must be an address with a wildcard, such as https://*.previews.example.net',
+    )
+    .refine((url) => URL.canParse(url), 'is not an address')
+    .transform((url) => new URL(url).origin)
+    .optional(),
   PERDURE_TRUSTED_PROXIES: z
     .string()
     .refine(
@@ -107,6 +117,8 @@ const Config = z.object({
   PERDURE_SANDBOXES_PER_HOST: count.default(32),
   PERDURE_SANDBOX_IDLE_SECONDS: seconds.default(900),
   PERDURE_LEASE_SECONDS: seconds.default(30),
+  PERDURE_WORKER_HOST: z.string().optional(),
+  PERDURE_WORKER_PORT: count.max(65_535, 'must be at most 65535').optional(),
 
   PERDURE_NETWORK_REACH: z.enum(['all', 'public', 'loopback'], 'must be all, public or loopback').default('all'),
   HTTPS_PROXY: z.string().optional(),

@@ -1,6 +1,6 @@
 import { connect } from 'node:http2';
-import type { ClientHttp2Session, ClientHttp2Stream } from 'node:http2';
-import { PassThrough, Readable, type Duplex } from 'node:stream';
+import type { ClientHttp2Session, ClientHttp2Stream, Http2Session } from 'node:http2';
+import { PassThrough, Readable } from 'node:stream';
 import type { z } from 'zod';
 import { HTTP2_OPTIONS, HTTP2_SESSION_WINDOW, PROTOCOL_VERSION } from '../../contracts/sandbox-protocol-constants.ts';
 import { Hello } from '../../contracts/sandbox-protocol.ts';
@@ -35,7 +35,7 @@ export interface AgentConnection {
   request(request: AgentRequest): Promise<Readable>;
   json<Reply>(request: AgentRequest, schema: z.ZodType<Reply>, maxBytes?: number): Promise<Reply>;
   /** A byte stream to the socket that a POST to this path gives, or undefined if the agent has none. */
-  join(path: string, query?: AgentRequest['query']): Promise<Duplex | undefined>;
+  join(path: string, query?: AgentRequest['query']): Promise<ClientHttp2Stream | undefined>;
 }
 
 const JSON_REPLY_BYTES = 2 ** 20;
@@ -85,8 +85,8 @@ export async function connectAgent(
   }
 }
 
-/** Counts intervals, not time, so that a stall of this process is not blamed on the agent. */
-function onSilence(session: ClientHttp2Session, intervalMs: number, giveUp: () => void): void {
+/** Counts intervals, not time, so that a stall of this process is not blamed on the other side. */
+export function onSilence(session: Http2Session, intervalMs: number, giveUp: () => void): void {
   let waited = 0;
   const timer = setInterval(() => {
     if (session.destroyed) return;
@@ -142,20 +142,26 @@ async function send(session: ClientHttp2Session, request: AgentRequest): Promise
   throw parseFailure(() => failure.toString());
 }
 
-function join(session: ClientHttp2Session, request: AgentRequest): Promise<Duplex | undefined> {
+function join(session: ClientHttp2Session, request: AgentRequest): Promise<ClientHttp2Stream | undefined> {
   return new Promise((resolve) => {
-    const stream = openStream(session, request, true);
-    // Node 24 frees a batch of writes too early if its last is empty, as an HTTP server's often is, and then sends
-    // whatever that memory has come to hold. One joined write is safe.
-    stream._writev = (writes, done) => {
-      const buffers = writes.map(({ chunk, encoding }) =>
-        Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk, encoding),
-      );
-      stream._write(Buffer.concat(buffers), 'buffer' as BufferEncoding, done);
-    };
+    const stream = joinWrites(openStream(session, request, true));
     stream.on('response', (headers) => (headers[':status'] === 200 ? resolve(stream) : stream.destroy()));
     for (const event of ['error', 'close']) stream.on(event, () => resolve(undefined));
   });
+}
+
+/**
+ * Node 24 frees a batch of writes too early if its last is empty, as an HTTP message's often is, and then sends whatever
+ * that memory has come to hold. One joined write is safe.
+ */
+export function joinWrites(stream: ClientHttp2Stream): ClientHttp2Stream {
+  stream._writev = (writes, done) => {
+    const buffers = writes.map(({ chunk, encoding }) =>
+      Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk, encoding),
+    );
+    stream._write(Buffer.concat(buffers), 'buffer' as BufferEncoding, done);
+  };
+  return stream;
 }
 
 function openStream(

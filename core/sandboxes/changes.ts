@@ -2,8 +2,8 @@ import { sql } from 'kysely';
 import { now, type Database, type Row } from '../platform/database.ts';
 import { fencedOut, type Placement } from './placement.ts';
 
-/** `checkpoint` stands for whatever background processes wrote; `origin` is what a fork began with. */
-export type ChangeKind = 'call' | 'upload' | 'restore' | 'checkpoint' | 'origin';
+/** `checkpoint` stands for whatever background processes wrote; `origin` is what a fork began with; `manual` is a person's work. */
+export type ChangeKind = 'call' | 'upload' | 'restore' | 'checkpoint' | 'origin' | 'manual';
 
 /** running → finished → saved. Either of the first two becomes lost when the sandbox is restored without it. */
 export type ChangeState = 'running' | 'finished' | 'saved' | 'lost';

@@ -11,6 +11,7 @@ import type { TableOf } from '../platform/database.ts';
 import { SnapshotStore } from '../snapshots/entities.ts';
 import { Member, Workspace } from '../tenancy/entities.ts';
 import type { ChangeKind, ChangeState } from './changes.ts';
+import type { ChangedPath, ManualTool } from './manual-changes.ts';
 
 /** A worker's data folder, and the sandboxes in it. Its id survives restarts. */
 export const Host = defineEntity({
@@ -20,6 +21,9 @@ export const Host = defineEntity({
     id: p.text().primary(),
     name: p.text(),
     leaseExpiresAt: p.datetime(),
+    /** Where API processes reach its worker. */
+    linkHost: p.text().nullable(),
+    linkPort: p.integer().nullable(),
   },
 });
 
@@ -84,6 +88,26 @@ export const SandboxChange = defineEntity({
   indexes: [{ properties: ['sandboxId', 'state'] }],
 });
 
+/** Files that a person changed in a terminal or the editor, kept to tell the agent. */
+export const ManualChange = defineEntity({
+  name: 'ManualChange',
+  tableName: 'manual_changes',
+  properties: {
+    id: p.text().primary(),
+    sandboxId: () => p.manyToOne(Sandbox).mapToPk().fieldName('sandbox_id').deleteRule('cascade'),
+    memberId: () => p.manyToOne(Member).mapToPk().fieldName('member_id').deleteRule('cascade'),
+    tool: p.text().$type<ManualTool>(),
+    paths: p.json<ChangedPath[]>(),
+    truncated: p.boolean(),
+    /** Other work changed the sandbox meanwhile, so some of the paths may be its. */
+    shared: p.boolean(),
+    /** The conversations that know. */
+    told: p.array().$type<string[]>().defaultRaw("'{}'"),
+    createdAt: p.datetime().defaultRaw('now()'),
+  },
+  indexes: [{ properties: ['sandboxId', 'createdAt'] }],
+});
+
 export const SandboxOperation = defineEntity({
   name: 'SandboxOperation',
   tableName: 'sandbox_operations',
@@ -142,6 +166,7 @@ declare module '../platform/database.ts' {
     hosts: TableOf<typeof Host>;
     sandboxes: TableOf<typeof Sandbox>;
     sandboxChanges: TableOf<typeof SandboxChange>;
+    manualChanges: TableOf<typeof ManualChange>;
     sandboxOperations: TableOf<typeof SandboxOperation>;
     sandboxSettings: TableOf<typeof WorkspaceSandboxSettings>;
   }

@@ -13,6 +13,7 @@ import { Slot, type Rest } from './slot.ts';
 
 /** The sandboxes of this worker's data folder. They outlive the worker: a new one finds them again. */
 export interface SandboxHost extends Disposable {
+  id: string;
   /** Where activities go that need a sandbox of this host. */
   queue: string;
   slot(sandboxId: string): Slot;
@@ -47,7 +48,10 @@ export async function openSandboxHost(
       .where('id', 'not in', db.selectFrom('sandboxChanges').select('sandboxId').where('state', '=', 'running'))
       .orderBy('lastUsedAt')
       .execute();
-    return rows.map(({ id }) => id).filter((id) => !slots.get(id)?.busy);
+    const unused = rows.map(({ id }) => id).filter((id) => !slots.get(id)?.busy);
+    const watched = unused.filter((id) => state === 'running' && slots.get(id)?.watchedWithin(seconds));
+    // An open preview or terminal keeps a sandbox from idling. At the cap it goes last: a forgotten tab must not stall runs.
+    return [...unused.filter((id) => !watched.includes(id)), ...(seconds === 0 ? watched : [])];
   }
 
   async function makeRoom(sandboxId: string): Promise<void> {
@@ -111,6 +115,7 @@ export async function openSandboxHost(
   const renew = (): Promise<void> => renewLease(db, hostId, config.PERDURE_LEASE_SECONDS);
   await renew();
   return {
+    id: hostId,
     queue: hostQueue(hostId),
     slot,
     saveAll: () => saveOverdue(0),

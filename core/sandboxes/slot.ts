@@ -22,6 +22,8 @@ export class Slot {
   readonly #uses = new Set<Promise<unknown>>();
   #turn: Promise<unknown> = Promise.resolve();
   #waiting = 0;
+  #watchers = 0;
+  #watchedAt = 0;
   #open: OpenSandbox | undefined;
 
   constructor(deps: SlotDeps, sandboxId: string) {
@@ -31,6 +33,25 @@ export class Slot {
 
   get busy(): boolean {
     return this.#uses.size > 0 || this.#waiting > 0;
+  }
+
+  /** Something is opening it, putting it away, or waiting to have it alone. */
+  get inTurns(): boolean {
+    return this.#waiting > 0;
+  }
+
+  /** Whether a preview or a terminal has been open within so many seconds. */
+  watchedWithin(seconds: number): boolean {
+    return this.#watchers > 0 || Date.now() - this.#watchedAt < seconds * 1000;
+  }
+
+  /** Keeps it from counting as idle until the result is called. Unlike a use, this holds up no recycle or restore. */
+  keepAwake(): () => void {
+    this.#watchers++;
+    return () => {
+      this.#watchers--;
+      this.#watchedAt = Date.now();
+    };
   }
 
   /** For ending a command, which must not queue behind something that waits for that command. */

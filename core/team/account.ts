@@ -11,12 +11,12 @@ import { getWorkspace, listWorkspaces } from './workspaces.ts';
 
 /** The rights shown are those of this request, so a narrowed key sees what it can really do. */
 export async function describeMe(db: Database, actor: Actor): Promise<Me> {
-  const { userId, role, canApprove, organizationRole, operator, scope } = actor;
+  const { userId, role, canApprove, canUseTerminal, organizationRole, operator, scope } = actor;
   const member = await getMember(db, actor, actor.memberId);
   const methods = await db.selectFrom('signInMethods').select('providerId').where('userId', '=', userId).execute();
   return {
     user: { id: userId, name: member.name, email: member.email },
-    member: { ...member, role, canApprove, organizationRole },
+    member: { ...member, role, canApprove, canUseTerminal, organizationRole },
     workspace: await getWorkspace(db, actor),
     workspaces: await listWorkspaces(db, actor),
     agentName: (await getPersona(db, actor)).name,

@@ -26,7 +26,7 @@ export async function listMembers(
       join.onRef('grants.userId', '=', 'users.id').on('grants.organizationId', '=', organizationId),
     )
     .select(['members.id', 'members.userId', 'name', 'email', 'members.role', 'canApprove', 'removedAt'])
-    .select(['members.createdAt', 'grants.role as organizationRole'])
+    .select(['canUseTerminal', 'members.createdAt', 'grants.role as organizationRole'])
     .where('workspaceId', '=', workspaceId)
     .orderBy('members.createdAt');
   if (!removed) query = query.where('removedAt', 'is', null);
@@ -46,15 +46,15 @@ export async function getMember(db: Database, actor: Actor, id: string): Promise
 }
 
 export function changeMember(db: Database, actor: Actor, id: string, changes: ChangeMember): Promise<Member> {
-  const inWorkspace = changes.role !== undefined || changes.canApprove !== undefined;
+  const inWorkspace = [changes.role, changes.canApprove, changes.canUseTerminal].some((change) => change !== undefined);
   if (changes.organizationRole) requireOrganizationAdmin(actor, 'choose its admins');
   if (inWorkspace || !changes.organizationRole) requireRole(actor, 'admin', "change a member's rights");
   return db.transaction().execute(async (tx) => {
     const member = await lockMember(tx, actor, id);
-    const { role = member.role, canApprove = member.canApprove, organizationRole } = changes;
+    const { role = member.role, canApprove = member.canApprove, canUseTerminal, organizationRole } = changes;
     if (inWorkspace && [role, member.role].includes('owner')) requireRole(actor, 'owner', 'make or change an owner');
     if (role !== 'owner') await assertNotNeededAsOwner(tx, member);
-    await tx.updateTable('members').set({ role, canApprove }).where('id', '=', id).execute();
+    await tx.updateTable('members').set({ role, canApprove, canUseTerminal }).where('id', '=', id).execute();
     if (organizationRole) await setOrganizationRole(tx, member, organizationRole);
     // An invitation rests on the rights of whoever made it.
     if (!hasRole({ role }, member.role)) await tx.deleteFrom('invitations').where('invitedBy', '=', id).execute();

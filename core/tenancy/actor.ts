@@ -11,6 +11,7 @@ export interface Actor {
   /** This and the rights below are already narrowed to the scope. */
   role: Role;
   canApprove: boolean;
+  canUseTerminal: boolean;
   organizationRole: OrganizationRole;
   /** Runs the installation. */
   operator: boolean;
@@ -73,7 +74,7 @@ export function selectActors(db: Database) {
         .onRef('organizationRoles.userId', '=', 'members.userId'),
     )
     .select(['workspaces.organizationId', 'members.workspaceId', 'members.id as memberId', 'members.userId'])
-    .select(['members.role', 'members.canApprove', 'users.operator'])
+    .select(['members.role', 'members.canApprove', 'members.canUseTerminal', 'users.operator'])
     .select((eb) => [
       eb.fn.coalesce('organizationRoles.role', eb.val<OrganizationRole>('member')).as('organizationRole'),
       eb.cast<KeyScope>(eb.val('full'), 'text').as('scope'),
@@ -95,5 +96,13 @@ export function findActorOfUser(db: Database, userId: string, workspaceId?: stri
 export function narrow(actor: Actor, scope: KeyScope): Actor {
   if (scope === 'full') return actor;
   const role = scope === 'run' && hasRole(actor, 'member') ? 'member' : 'viewer';
-  return { ...actor, scope, role, canApprove: false, organizationRole: 'member', operator: false };
+  return {
+    ...actor,
+    scope,
+    role,
+    canApprove: false,
+    canUseTerminal: false,
+    organizationRole: 'member',
+    operator: false,
+  };
 }

@@ -67,6 +67,7 @@ export const Member = defineEntity({
     userId: () => p.manyToOne(User).mapToPk().fieldName('user_id').index(),
     role: p.text().$type<Role>(),
     canApprove: p.boolean().default(false),
+    canUseTerminal: p.boolean().default(false),
     createdAt: p.datetime().defaultRaw('now()'),
     removedAt: p.datetime().nullable(),
   },

@@ -32,7 +32,9 @@ export async function admit(
     .insertInto('members')
     .values({ ...member, id: newId('mem') })
     .onConflict((conflict) =>
-      conflict.columns(['workspaceId', 'userId']).doUpdateSet({ role, canApprove, removedAt: null }),
+      conflict
+        .columns(['workspaceId', 'userId'])
+        .doUpdateSet({ role, canApprove, canUseTerminal: false, removedAt: null }),
     )
     .returning('id')
     .executeTakeFirstOrThrow();

@@ -13,6 +13,7 @@ import { presentFiles } from './present-files.ts';
 import { readFile } from './read-file.ts';
 import { remember } from './remember.ts';
 import { searchMemory } from './search-memory.ts';
+import { showPreview } from './show-preview.ts';
 import { sleep } from './sleep.ts';
 import type { Tool } from './tool.ts';
 import { updatePlan } from './update-plan.ts';
@@ -43,4 +44,5 @@ export const builtInTools: Tool[] = [
   browserRead,
   browserAct,
   openPullRequest,
+  showPreview,
 ];

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Artifact } from '../../contracts/artifacts.ts';
 import type { Memory, MemoryScope, SearchQuery, SearchResults } from '../../contracts/memory.ts';
+import type { AddPreview, Preview } from '../../contracts/previews.ts';
 import type { ToolView } from '../../contracts/tool-views.ts';
 import type { ListedTool, Listing } from '../connectors/listings.ts';
 import type { OpenedPullRequest, PullRequestInput } from '../git/pull-requests.ts';
@@ -104,6 +105,8 @@ export interface ToolContext extends CallContext {
   sandbox: CallSandbox;
   /** Makes each file a new version of the conversation's artifact at that path. */
   present: (paths: string[]) => Promise<Artifact[]>;
+  /** Opens a port to the browsers of those who reach the sandbox. */
+  showPreview: (wanted: AddPreview) => Promise<Preview>;
   draftSkill: (path: string) => Promise<Draft>;
 }
 

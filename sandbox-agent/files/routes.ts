@@ -1,3 +1,4 @@
+import type { SaveText } from '../../contracts/files.ts';
 import type {
   EditRequest,
   GlobRequest,
@@ -11,6 +12,7 @@ import type { Routes } from '../server.ts';
 import { editFile } from './edit.ts';
 import { withPath } from './paths.ts';
 import { readPart } from './read.ts';
+import { saveText } from './save.ts';
 import { findFiles, findLines } from './search.ts';
 import { createUploads } from './upload.ts';
 import { replaceFile } from './write.ts';
@@ -33,6 +35,10 @@ export function fileRoutes(journal: Journal): Routes {
     'POST /files/edit': async (request) => {
       const edit = await request.json<EditRequest>();
       return change(edit.callId, () => withPath('edit', edit.path, (path) => editFile({ ...edit, path })));
+    },
+    'POST /files/save': async (request) => {
+      const edit = await request.json<SaveText>();
+      return withPath('save', edit.path, (path) => saveText({ ...edit, path }));
     },
     'POST /files/read': async (request) => {
       const wanted = await request.json<ReadRequest>();

@@ -28,7 +28,7 @@ const TIERS = [
   ['conversations', 'events'],
   ['approvals', 'models', 'egress'],
   ['snapshots', 'sandboxes', 'artifacts'],
-  ['skills', 'connectors', 'memory', 'web', 'git'],
+  ['skills', 'connectors', 'memory', 'web', 'git', 'terminals', 'previews'],
   ['tools'],
   ['agent'],
   ['operations'],

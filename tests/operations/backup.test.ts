@@ -11,6 +11,7 @@ import { openDatabase } from '../../core/platform/database.ts';
 import { openObjectStore } from '../../core/platform/objects.ts';
 import { withoutRemovals, yieldingToBackups } from '../../core/platform/removal-lock.ts';
 import { cast, delegate } from '../agent/support.ts';
+import { enterPreview, PATIENCE } from '../support/computer.ts';
 import { gate } from '../support/gates.ts';
 import { createInstallation } from '../support/installation.ts';
 import { bash, hold } from '../support/scripted-model.ts';
@@ -37,6 +38,10 @@ test('a backup taken mid-run restores into an empty home, where each run waits t
   await stuck.reached(command);
   await expect.poll(async () => (await stack.client.operations.overview()).backlogs.snapshots.count).toBe(0);
 
+  const { sandboxId } = await stack.client.conversations.get(command.conversationId);
+  const terminal = await stack.client.terminals.open(sandboxId);
+  const preview = await stack.client.previews.add(sandboxId, { port: 3000 });
+
   const folder = join(stack.folder, 'backup');
   expect(await stack.cli(['backup', folder, '--include-keys'])).toMatchObject({ exitCode: 0 });
   expect((await stack.client.runs.list({ status: 'running' })).items).toHaveLength(3);
@@ -60,6 +65,10 @@ test('a backup taken mid-run restores into an empty home, where each run waits t
   expect(await client.runs.get(gated.runId)).toMatchObject({ status: 'running', paused: 'restore' });
   expect(model.requests).toHaveLength(asked);
   expect(await client.secrets.reencrypt()).toEqual({ reencrypted: 1, problems: [] });
+  await expect
+    .poll(async () => (await client.audit.list({ target: terminal.id })).items[0], PATIENCE)
+    .toMatchObject({ action: 'terminal.ended', details: { ending: 'sandbox_stopped' } });
+  expect((await (await enterPreview(client, preview.id)).ask('/')).text).toContain('has been stopped');
 
   await client.runs.resume(command.runId);
   expect(await client.runs.result(command.runId)).toMatchObject({ type: 'run.completed' });

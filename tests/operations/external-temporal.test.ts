@@ -59,6 +59,8 @@ test('a run completes on a Temporal that demands TLS, a certificate and a key, a
     });
     const owner = await addMember(stack, 'owner');
     expect([(await open(api)).status, (await open(api, owner.key)).status]).toEqual([401, 403]);
+    const fromPreview = { authorization: `Bearer ${stack.token}`, 'sec-fetch-site': 'same-site' };
+    expect((await fetch(api, { headers: fromPreview })).status).toBe(403);
   } finally {
     await stack.dispose();
   }

@@ -10,6 +10,7 @@ import { loadConfig } from '../../core/platform/config.ts';
 import { secondsFromNow } from '../../core/platform/database.ts';
 import { openObjectStore } from '../../core/platform/objects.ts';
 import { cast, delegate } from '../agent/support.ts';
+import { enterPreview, openShell } from '../support/computer.ts';
 import { expectNoGapOrRepeat } from '../support/gates.ts';
 import { bash, call, fail, hold, say } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
@@ -257,7 +258,11 @@ describe("a workspace's data", () => {
     await client.secrets.set('workspace', 'TOKEN', { value: 'a-long-enough-value', hosts: ['api.example.com'] });
     await client.memory.add({ text: 'We ship on Fridays', scope: 'workspace' });
     await client.workspaces.apply({ budget: { runTokens: 1_000_000 } });
-    await stack.run('filed', {}, client);
+    const { sandboxId } = await client.conversations.get((await stack.run('filed', {}, client)).conversationId);
+    await client.files.saveText(sandboxId, { path: 'by-hand.txt', text: 'x', version: null });
+    const { shell, enter } = await openShell(client, sandboxId);
+    await enter('touch typed.txt; echo $((6 * 7))th', '42th');
+    const preview = await enterPreview(client, (await client.previews.add(sandboxId, { port: 3000 })).id);
     await (await stack.start('busy', {}, client)).until('tool.started');
     const { name, organizationId } = (await client.account.me()).workspace;
 
@@ -267,6 +272,9 @@ describe("a workspace's data", () => {
     );
     await client.workspaces.delete(name);
     await expect(client.account.me()).rejects.toMatchObject({ status: 401 });
+    expect((await preview.ask('/')).status).toBe(401);
+    // The worker's kill may come first.
+    expect(['unauthenticated', 137]).toContain(await shell.ended.catch((error) => error.code));
 
     await expect
       .poll(() => tablesNaming(stack, [workspaceId, organizationId, userId]), { timeout: 60_000 })

@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished } from 'vitest';
 import { cacheFolder, packageRoot } from '../../launcher/paths.js';
+import { echoServer, enterPreview, openShell } from '../support/computer.ts';
 import { openSandboxes } from '../support/sandbox.ts';
 import { bash, call, say } from '../support/scripted-model.ts';
 import { testWithStack } from '../support/stack.ts';
@@ -58,6 +59,24 @@ export function defineWholeRuns(settings: Record<string, string>, available: boo
       model.replies(bash(draw), call('read_file', { path: 'dot.png' }), say('A black square'));
       await stack.run('Look');
       expect(JSON.stringify(model.requests.at(-1))).toContain('data:image/png;base64,iVBOR');
+    });
+
+    test('a server is previewed, a terminal runs top, and a file is saved', async ({ stack, model }) => {
+      model.replies(bash(echoServer(8100)), call('show_preview', { port: 8100 }), say('done'));
+      const { sandboxId } = await stack.client.conversations.get((await stack.run('Show it')).conversationId);
+      const preview = await enterPreview(stack.client, (await stack.client.previews.list(sandboxId))[0]!.id);
+      expect((await preview.ask('/?bytes=9000000')).text).toHaveLength(9_000_000);
+      const socket = await preview.socket();
+      socket.send('ping');
+      expect(String((await once(socket, 'message'))[0])).toBe('pong');
+
+      await stack.client.files.saveText(sandboxId, { path: 'saved.txt', text: 'by hand', version: null });
+      const { shell, enter } = await openShell(stack.client, sandboxId);
+      await enter('top', 'load average');
+      shell.write('q');
+      await enter('cat saved.txt; kill $(cat /tmp/8100.pid); exit 5', 'by hand');
+      expect(await shell.ended).toBe(5);
+      await expect.poll(async () => (await preview.ask('/')).text).toContain('Nothing is listening on port 8100');
     });
 
     test('a call that kills every process has a result, and the next one works', async ({ stack, model }) => {

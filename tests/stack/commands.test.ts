@@ -85,6 +85,8 @@ test('`api`, `worker` and `token` start together on an empty database', async ()
   expect(await findActorByKey(db, stdout.trim())).toMatchObject({ role: 'owner' });
   await expect.poll(() => answersOk(`http://127.0.0.1:${port}/healthz`)).toBe(true);
   expect(processes.map(({ child }) => child.exitCode)).toEqual([null, null]);
+  const second = await stack.cli(['api'], { env: { PERDURE_PORT: String(port) } });
+  expect(second).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('EADDRINUSE') });
 });
 
 test('every setting is in the manual', () => {

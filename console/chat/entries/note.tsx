@@ -11,6 +11,7 @@ export function Note({ entry: { message } }: { entry: NoteEntry }): ReactNode {
   if (message.subject === 'memory') return <Recalled messageId={message.id} />;
   const headlines: Partial<Record<typeof message.subject, string>> = {
     'files-lost': t.filesLost,
+    'manual-changes': t.manualChanges,
     summary: t.summarised,
     loop: t.looping,
   };

@@ -21,6 +21,7 @@ import type { ComponentType } from 'react';
 import { HelperBody, HelperProgress, SleepProgress } from '../../agent/helper.tsx';
 import { PlanBody } from '../../agent/plan.tsx';
 import { Question } from '../../agent/question.tsx';
+import { PreviewCard } from '../../computer/preview-card.tsx';
 import { PullRequestCard } from '../../git/pull-request.tsx';
 import type { CallEntry } from '../log/timeline.ts';
 import { Presented } from './artifacts.tsx';
@@ -63,6 +64,7 @@ const LOOKS: Record<string, Partial<ToolLook>> = {
   ask_user: { Card: Question },
   sleep: { icon: Clock, Body: ResultBody, Progress: SleepProgress },
   present_files: { icon: Gift, Product: Presented },
+  show_preview: { icon: AppWindow, Body: ResultBody, Product: PreviewCard },
   remember: { icon: Brain, Body: ResultBody },
   forget: { icon: Brain },
   search_memory: { icon: Search, Body: ResultBody },

@@ -44,6 +44,11 @@ export function hasSource(path: string): boolean {
   return formatOf(path)?.source ?? false;
 }
 
+/** As far as its name tells. */
+export function isText(path: string): boolean {
+  return !formatOf(path) || hasSource(path);
+}
+
 export function Preview({ path, content, source }: { path: string; content: Content; source: boolean }): ReactNode {
   const t = useStrings();
   const file = useQuery({

@@ -1,0 +1,15 @@
+import type { FastifyInstance } from 'fastify';
+import type { Services } from '../core/platform/services.ts';
+import { openWorkerLinks, type WorkerLinks } from '../core/sandboxes/link/client.ts';
+
+declare module 'fastify' {
+  interface FastifyInstance {
+    workers: WorkerLinks;
+  }
+}
+
+/** For what cannot wait for a workflow: previews, terminals and the editor. */
+export function linkToWorkers(server: FastifyInstance, services: Services): void {
+  server.decorate('workers', openWorkerLinks(services));
+  server.addHook('onClose', async () => server.workers[Symbol.dispose]());
+}

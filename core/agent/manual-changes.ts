@@ -1,0 +1,32 @@
+import type { RunRef } from '../../contracts/workflows.ts';
+import type { Database } from '../platform/database.ts';
+import { newId } from '../platform/ids.ts';
+import { takeUntoldChanges, type UntoldChange } from '../sandboxes/manual-changes.ts';
+import { changeRun } from './active-run.ts';
+
+const MOST_LISTED = 30;
+
+/** Tells the model which files people have changed themselves since its last step. */
+export async function tellManualChanges(db: Database, ref: RunRef): Promise<void> {
+  await changeRun(db, ref, async (log, run) => {
+    const changes = await takeUntoldChanges(log.tx, run.conversationId);
+    if (changes.length === 0) return;
+    const byHand = Map.groupBy(changes, ({ memberName, tool }) =>
+      tool === 'editor'
+        ? `${memberName} saved these files in the editor:`
+        : `${memberName} used a terminal, and these files changed:`,
+    );
+    const lines = [...byHand].flatMap(([heading, group]) => [heading, ...listPaths(group)]);
+    const text = [...lines, 'Read a file again before you rely on it or change it, and keep their work.'].join('\n');
+    log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'manual-changes', text });
+  });
+}
+
+function listPaths(changes: UntoldChange[]): string[] {
+  const latest = new Map(changes.flatMap(({ paths }) => paths.map(({ path, change }) => [path, change] as const)));
+  // Quoted, since a name can hold a line break.
+  const lines = [...latest].slice(0, MOST_LISTED).map(([path, change]) => `- ${JSON.stringify(path)} (${change})`);
+  if (latest.size > MOST_LISTED || changes.some(({ truncated }) => truncated)) lines.push('- and more');
+  if (changes.some(({ shared }) => shared)) lines.push('Other work went on meanwhile, and may account for some.');
+  return lines;
+}

@@ -1,0 +1,53 @@
+import type { Http2Stream } from 'node:http2';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ListeningPorts, type AddPreview, type Preview } from '../../contracts/previews.ts';
+import type { Config } from '../platform/config.ts';
+import type { Database } from '../platform/database.ts';
+import { Refusal } from '../platform/errors.ts';
+import type { AgentConnection } from '../sandboxes/agent-connection.ts';
+import { storePreview, type Shower } from './previews.ts';
+import { requirePreviewSite } from './site.ts';
+
+// The worker's half of previews.
+
+/** For a server that the step before has started in the background. */
+const START_UP_MS = 10_000;
+const POLL_MS = 100;
+
+export async function connectPort(connection: AgentConnection, port: number): Promise<Http2Stream> {
+  const stream = await connection.join('/ports/connect', { port: String(port) });
+  if (!stream) throw nothingListening(port, await listPorts(connection));
+  return stream;
+}
+
+/** For the agent's tool. */
+export async function showPreview(
+  { config, db }: { config: Config; db: Database },
+  connection: AgentConnection,
+  shower: Shower,
+  wanted: AddPreview,
+  signal: AbortSignal,
+): Promise<Preview> {
+  requirePreviewSite(config);
+  for (const deadline = performance.now() + START_UP_MS; ; await sleep(POLL_MS, undefined, { signal })) {
+    const ports = await listPorts(connection);
+    if (ports.includes(wanted.port)) return storePreview(db, shower, wanted);
+    if (performance.now() > deadline) throw nothingListening(wanted.port, ports);
+  }
+}
+
+async function listPorts(connection: AgentConnection): Promise<number[]> {
+  return (await connection.json({ method: 'GET', path: '/ports' }, ListeningPorts)).ports;
+}
+
+function nothingListening(port: number, ports: number[]): Refusal {
+  if (ports.includes(port)) {
+    return new Refusal(
+      'conflict',
+      `The server on port ${port} takes no connection at localhost. Make it listen there.`,
+    );
+  }
+  const others = ports.length > 0 ? ` Something listens on ${ports.slice(0, 10).join(', ')}.` : '';
+  const problem = `Nothing is listening on port ${port} in the sandbox: its server has ended, or has not started yet.`;
+  return new Refusal('conflict', problem + others);
+}
