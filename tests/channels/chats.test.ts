@@ -472,6 +472,24 @@ test("a schedule that is asked for in a group posts there, from the group's conv
   const { conversationId } = (await runsOf(member))[0]!;
   expect(await member.client.schedules.run('leap')).toMatchObject({ conversationId });
   expect(await slack.until(group, 'The summary.')).toMatchObject({ thread: undefined });
+
+  model.respond(() => fail(401, 'Bad key'));
+  const failures = () => slack.postedIn(group).filter(({ text }) => text.includes('This failed.'));
+  for (const count of [1, 2, 3]) {
+    await member.client.schedules.run('leap');
+    await expect.poll(failures, PATIENCE).toHaveLength(count);
+  }
+  const { id } = await member.client.schedules.get('leap');
+  expect((await slack.until(group, 'The schedule leap was paused')).text).toContain(`/schedules/${id}`);
+});
+
+test('when Slack asks for a new connection, one is opened and the old one closed', async ({ chats: { slack } }) => {
+  const [old] = slack.sockets;
+  old!.send(JSON.stringify({ type: 'disconnect', reason: 'refresh_requested' }));
+  await expect.poll(() => [slack.sockets.has(old!), slack.sockets.size], PATIENCE).toEqual([false, 1]);
+  const person = slack.newPerson();
+  slack.say(person, { text: 'Hello' });
+  await slack.until(person.chat, 'get your code');
 });
 
 test('a paused workspace says so and answers later, and a conversation past its retention is begun anew', async ({
