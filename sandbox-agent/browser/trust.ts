@@ -1,5 +1,13 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempDisposableSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { TOOLS_FOLDER } from '../../contracts/sandbox-protocol-constants.ts';
@@ -15,13 +23,18 @@ export async function trustAuthorities(home: string): Promise<void> {
   const wanted = existsSync(source) ? readFileSync(source, 'utf8') : '';
   if (!wanted || (existsSync(record) && readFileSync(record, 'utf8') === wanted)) return;
 
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
+  // Made in memory, since certutil waits for the disk several times a certificate.
+  using draft = mkdtempDisposableSync('/dev/shm/.perdure-nss-');
   const commands = (wanted.match(CERTIFICATE) ?? []).map((certificate, index) => {
-    writeFileSync(join(folder, `${index}.pem`), `${certificate}\n`);
+    writeFileSync(join(draft.path, `${index}.pem`), `${certificate}\n`);
     return `-A -n authority-${index} -t C,, -a -i ${index}.pem\n`;
   });
-  writeFileSync(join(folder, 'commands'), commands.join(''));
-  await promisify(execFile)(`${TOOLS_FOLDER}/bin/certutil`, ['-B', '-d', 'sql:.', '-i', 'commands'], { cwd: folder });
+  writeFileSync(join(draft.path, 'commands'), commands.join(''));
+  // Left to decide on a cache by itself, it would first time the file system.
+  const options = { cwd: draft.path, env: { NSS_SDB_USE_CACHE: 'no' } };
+  await promisify(execFile)(`${TOOLS_FOLDER}/bin/certutil`, ['-B', '-d', 'sql:.', '-i', 'commands'], options);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  for (const name of ['cert9.db', 'key4.db']) copyFileSync(join(draft.path, name), join(folder, name));
   writeFileSync(record, wanted);
 }
