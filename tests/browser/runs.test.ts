@@ -6,10 +6,17 @@ import { bash, call, say } from '../support/scripted-model.ts';
 import { test, type Stack } from '../support/stack.ts';
 import { FORM, HAS_CHROMIUM } from './support.ts';
 
-const REMEMBERING = `<!doctype html><body><script>
-  document.body.textContent = 'cookies: ' + document.cookie + '; stored: ' + localStorage.note;
+const REMEMBERING = `<!doctype html><body><script type="module">
+  const seen = 'cookies: ' + document.cookie + '; stored: ' + localStorage.note;
   if (location.search) { document.cookie = 'session=abc'; localStorage.note = 'kept'; }
+  let database = 'old';
+  Object.assign(indexedDB.open('notes'), {
+    onupgradeneeded: () => (database = 'new'),
+    onsuccess: () => (document.body.textContent = seen + '; database: ' + database),
+  });
 </script>`;
+const UNTIL_SHOWN = call('browser_act', { steps: [{ action: 'wait', text: 'database:' }] });
+const UNTIL_STORED = 'until grep -rqa kept .perdure/browser/Local*; do sleep 0.1; done';
 
 async function startSite(stack: Stack) {
   const bookings: object[] = [];
@@ -56,21 +63,39 @@ describe.runIf(HAS_CHROMIUM)("the agent's browser", () => {
 
   test('keeps cookies and stored data through a restore', async ({ stack, model }) => {
     const site = await startSite(stack);
-    model.replies(call('browser_read', { url: `${site.url}/me?sign-in` }), bash('touch /tmp/before'), say('done'));
+    model.replies(
+      call('browser_read', { url: `${site.url}/me?sign-in` }),
+      UNTIL_SHOWN,
+      bash(`${UNTIL_STORED}; touch /tmp/before`),
+      say('done'),
+    );
     const run = await stack.run('Sign in');
-    expect(run.results()[0]).toContain('cookies: ; stored: undefined');
+    expect(run.results()[1]).toContain('cookies: ; stored: undefined; database: new');
     const { sandboxId } = await stack.client.conversations.get(run.conversationId);
     expect((await stack.cli(['sandbox', 'recycle', sandboxId])).exitCode).toBe(0);
 
     model.replies(
       bash('test -e /tmp/before || echo new'),
       call('browser_read', { url: `${site.url}/me` }),
+      UNTIL_SHOWN,
       say('done'),
     );
     expect((await stack.run('Look')).results()).toEqual([
       'new\n',
-      expect.stringContaining('cookies: session=abc; stored: kept'),
+      expect.any(String),
+      expect.stringContaining('cookies: session=abc; stored: kept; database: old'),
     ]);
+  });
+
+  test('lets go of a page that does not answer when the run is stopped', async ({ stack, model }) => {
+    const silent = await serve(() => {});
+    await stack.client.network.set('workspace', { default: 'deny', allow: [`127.0.0.1:${silent.port}`] });
+    model.replies(call('browser_read', { url: `http://${HOST_MACHINE}:${silent.port}` }));
+    const run = await stack.start('Look');
+    await expect.poll(() => silent.requests.length, { timeout: 90_000 }).toBe(1);
+    await stack.client.runs.stop(run.runId);
+    await run.until('run.stopped');
+    await expect.poll(() => silent.requests[0]?.socket.destroyed).toBe(true);
   });
 
   test('is under the network rules', async ({ stack, model }) => {
