@@ -11,6 +11,13 @@ const WORDS = new Map<string, Exclude<Command['name'], 'link'>>([
   ['解绑', 'unlink'],
 ]);
 
+const CODE = /\b\w{4}-\w{4}-\w{4}\b/g;
+
+/** Whatever could be a link code, wherever it stands. */
+export function findCodes(text: string): string[] {
+  return text.match(CODE) ?? [];
+}
+
 /** A whole message of one word. The slash is optional, because Slack keeps messages that start with one to itself. */
 export function readCommand(text: string): Command | undefined {
   // Copying from a page can bring its formatting along.

@@ -107,7 +107,7 @@ export const ChannelEvent = defineEntity({
   indexes: [{ name: 'channel_events_unhandled', properties: ['channelId'], where: 'incoming is not null' }],
 });
 
-/** A run that is being shown in a chat. Deleted once its end has been. */
+/** A run that is being shown in a chat. Deleted once it has completed, or a week after it failed or was stopped. */
 export const ChannelReply = defineEntity({
   name: 'ChannelReply',
   tableName: 'channel_replies',

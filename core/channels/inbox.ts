@@ -4,6 +4,7 @@ import { jsonb, now, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Incoming } from './adapter.ts';
 import { handleMessage } from './messages.ts';
+import { show } from './posts.ts';
 import { handlePress } from './presses.ts';
 import { oneAtATime, retryLater } from './retries.ts';
 import type { Session } from './session.ts';
@@ -49,6 +50,11 @@ export function openInbox(session: Session): Inbox {
     } catch (error) {
       lease.assertHeld();
       if (await retryLater(session, 'channelEvents', { id, failures }, error)) return;
+      if (incoming?.kind === 'message') {
+        const slot = { ownerId: id, key: 'response', place: incoming.place };
+        // The fault may be that nothing can be said there.
+        await show(session, slot, { text: session.words.notTaken }).catch(() => {});
+      }
     }
     await db.updateTable('channelEvents').set({ incoming: null }).where('id', '=', id).execute();
   }

@@ -35,18 +35,21 @@ export async function createLinkCode(db: Database, actor: Actor, name: string): 
   return { message: `link ${code}`, expiresAt: expiresAt.toISOString() };
 }
 
-/** Uses the code up. Returns whose it was, if it was good. */
-export async function spendLinkCode(db: Database, channelId: string, code: string): Promise<Actor | undefined> {
+/** Uses the codes up. Returns whose it was, if one was good. */
+export async function spendLinkCodes(db: Database, channelId: string, codes: string[]): Promise<Actor | undefined> {
+  if (codes.length === 0) return undefined;
+  const hashes = codes.map((code) => hashToken(code.toUpperCase()));
   const spent = await db
     .deleteFrom('channelLinkCodes')
-    .where((eb) => eb.and({ channelId, hash: hashToken(code.toUpperCase()) }))
+    .where('channelId', '=', channelId)
+    .where('hash', 'in', hashes)
     .where('expiresAt', '>', now)
     .returning('memberId')
     .executeTakeFirst();
   return spent && findActor(db, spent.memberId);
 }
 
-/** It takes the place of whatever the member or the account was linked to. */
+/** It takes the place of the member's earlier link. */
 export async function linkAccount(
   tx: Transaction,
   channel: ChannelRow,

@@ -2,8 +2,9 @@ import { stopRun } from '../operations/control-run.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import { listPeople } from '../policy/terms.ts';
 import type { ChatMessage } from './adapter.ts';
-import { readCommand } from './commands.ts';
-import { findLinked, linkAccount, spendLinkCode, unlinkAccount, type Linked } from './links.ts';
+import { plain } from './cards.ts';
+import { findCodes, readCommand } from './commands.ts';
+import { findLinked, linkAccount, spendLinkCodes, unlinkAccount, type Linked } from './links.ts';
 import { show } from './posts.ts';
 import { consoleLink, type Session } from './session.ts';
 import { startTask, type MessageEvent } from './tasks.ts';
@@ -23,6 +24,10 @@ async function respond(session: Session, event: MessageEvent): Promise<string | 
   const { message } = event;
   if (message.restored) return words.sendAgain;
   const command = readCommand(message.text);
+  if (!message.direct) {
+    const exposed = await spendLinkCodes(db, channel.id, findCodes(message.text));
+    if (exposed || command?.name === 'link') return words.codeExposed;
+  }
   if (command?.name === 'link') return link(session, message, command.code);
   const linked = await findLinked(db, channel.id, message.account);
   if (!linked) return words.stranger(consoleLink(session, '/settings/channels'));
@@ -47,22 +52,23 @@ async function respond(session: Session, event: MessageEvent): Promise<string | 
   }
 }
 
-async function link(session: Session, message: ChatMessage, code: string): Promise<string> {
+async function link(session: Session, { account, place }: ChatMessage, code: string): Promise<string> {
   const { db, channel, words } = session;
-  const { account, place, direct } = message;
-  const spent = await db.transaction().execute(async (tx) => {
-    const actor = await spendLinkCode(tx, channel.id, code);
-    if (actor && direct) await linkAccount(tx, channel, actor, { account, chat: place.chat });
+  const owner = await db.transaction().execute(async (tx) => {
+    const actor = await spendLinkCodes(tx, channel.id, [code]);
+    const before = await findLinked(tx, channel.id, account);
+    // Or a member who got a colleague to send their code would read all that the colleague says from then on.
+    const taken = before && before.actor.memberId !== actor?.memberId;
+    if (actor && !taken) await linkAccount(tx, channel, actor, { account, chat: place.chat });
     return actor;
   });
-  if (!direct) return words.codeExposed;
   // Also after a bad code: an attempt that died may have spent it.
   const linked = await findLinked(db, channel.id, account);
   const person = linked && (await listPeople(db, channel)).find(({ memberId }) => memberId === linked.actor.memberId);
   if (!person) return words.codeSpent(consoleLink(session, '/settings/channels'));
-  return spent
-    ? `${words.linked(person.name, person.email)}\n\n${words.help}`
-    : words.linked(person.name, person.email);
+  const state = words.linked(plain(person.name, 60), person.email);
+  if (!owner) return state;
+  return `${state}\n\n${owner.memberId === person.memberId ? words.help : words.codeOfAnother}`;
 }
 
 /** Queued runs first, or one would start as the active one ends. */
@@ -76,6 +82,11 @@ async function stop(session: Session, linked: Linked, message: ChatMessage): Pro
     .where((eb) => eb.or([eb('status', '=', 'running'), eb.and({ status: 'queued', memberId: linked.actor.memberId })]))
     .orderBy('status')
     .execute();
-  for (const { id } of runs) await stopRun(session, linked.actor, id);
+  try {
+    for (const { id } of runs) await stopRun(session, linked.actor, id);
+  } catch (error) {
+    if (error instanceof Refusal && error.code === 'not_found') return session.words.notYours;
+    throw error;
+  }
   return runs.length === 0 ? session.words.nothingToStop : undefined;
 }

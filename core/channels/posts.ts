@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { secondsFromNow, type Row } from '../platform/database.ts';
+import { secondsFromNow, type Database, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import { hasTrouble, type Card, type Once, type Place } from './adapter.ts';
 import type { Session } from './session.ts';
@@ -13,6 +13,9 @@ export interface Slot {
 
 /** Well past the last redelivery: Feishu's comes after six hours, and Slack's after a day. */
 const REMEMBERED_SECONDS = 7 * 24 * 3600;
+
+/** When a `reply`'s run ended, if it has shown that and stays only in case the run is resumed. Otherwise null. */
+export const ENDED_AT = sql<Date | null>`(select ended_at from runs where id = reply.run_id and end_seq <= reply.shown_seq)`;
 
 /** Makes the slot's message show the card: posts it, edits it, or does nothing. True if it sent anything. */
 export async function show(session: Session, slot: Slot, card: Card): Promise<boolean> {
@@ -59,17 +62,20 @@ async function claim(session: Session, slot: Slot): Promise<{ post: Row<'channel
   return { post, once };
 }
 
-export async function forgetOld({ db, channel }: Session): Promise<void> {
+export async function forgetOld(db: Database, channelId: string): Promise<void> {
   const longAgo = secondsFromNow(-REMEMBERED_SECONDS);
   await db
     .deleteFrom('channelEvents')
-    .where((eb) =>
-      eb.and([eb('channelId', '=', channel.id), eb('createdAt', '<', longAgo), eb('incoming', 'is', null)]),
-    )
+    .where((eb) => eb.and([eb('channelId', '=', channelId), eb('createdAt', '<', longAgo), eb('incoming', 'is', null)]))
+    .execute();
+  await db
+    .deleteFrom('channelReplies as reply')
+    .where('channelId', '=', channelId)
+    .where(ENDED_AT, '<', longAgo)
     .execute();
   await db
     .deleteFrom('channelPosts')
-    .where('channelId', '=', channel.id)
+    .where('channelId', '=', channelId)
     .where('createdAt', '<', longAgo)
     .where(sql<boolean>`not exists (select from channel_replies where id = owner_id)`)
     .where(sql<boolean>`not exists (select from chat_results where id = owner_id)`)

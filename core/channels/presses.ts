@@ -4,7 +4,7 @@ import { stopRun } from '../operations/control-run.ts';
 import { decideApproval } from '../operations/decide-approval.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import type { Actor } from '../tenancy/actor.ts';
-import type { Press } from './adapter.ts';
+import { hasTrouble, type Press } from './adapter.ts';
 import { readAction, type Action } from './buttons.ts';
 import { findLinked } from './links.ts';
 import { consoleLink, type Session } from './session.ts';
@@ -20,7 +20,11 @@ export async function handlePress(session: Session, { value, account, place }: P
     await perform(session, linked.actor, action);
   } catch (error) {
     if (!(error instanceof Refusal) || isOutage(error)) throw error;
-    await adapter.whisper(place, account, error.code === 'not_found' ? words.notYours : error.message);
+    const reason = error.code === 'not_found' ? words.notYours : error.message;
+    await adapter.whisper(place, account, reason).catch((failure: unknown) => {
+      // The bot may not write to everyone who can press, and their press is audited all the same.
+      if (!hasTrouble(failure, 'refused')) throw failure;
+    });
     if (error.code === 'conflict') return;
     await recordAudit(db, {
       workspaceId: channel.workspaceId,

@@ -4,10 +4,11 @@ import type { EndEvent } from '../../contracts/events.ts';
 import { deltaReader } from '../events/deltas.ts';
 import { readEvents } from '../events/read.ts';
 import { jsonb, now, type Row } from '../platform/database.ts';
+import { derivedId } from '../platform/ids.ts';
 import { hasTrouble } from './adapter.ts';
 import { showAnswer, showArtifact, showOr } from './answers.ts';
 import { approvalCard, openLink, plain, progressCard, questionCard } from './cards.ts';
-import { show, type Slot } from './posts.ts';
+import { ENDED_AT, show, type Slot } from './posts.ts';
 import { readLog, type News, type Progress } from './progress.ts';
 import { oneAtATime, retryLater } from './retries.ts';
 import type { Session } from './session.ts';
@@ -56,6 +57,7 @@ export function relayReplies(session: Session): () => Promise<void> {
       .select('id')
       .where('channelId', '=', channel.id)
       .where('dueAt', '<=', now)
+      .where(ENDED_AT, 'is', null)
       .where((eb) => eb.or([unshown, writing]))
       .orderBy('dueAt')
       .execute();
@@ -63,7 +65,7 @@ export function relayReplies(session: Session): () => Promise<void> {
   };
 }
 
-/** The place in the log moves only after all is shown, and showing again changes nothing. True at the run's end. */
+/** The place in the log moves only after all is shown, and showing again changes nothing. True once none can follow. */
 async function relay(session: Session, reply: Reply, takeTurn: () => boolean): Promise<boolean> {
   const { id, conversationId, runId, shownSeq } = reply;
   const events = await readEvents(session.db, { conversationId, runId, after: shownSeq, limit: BATCH, order: 'asc' });
@@ -73,13 +75,15 @@ async function relay(session: Session, reply: Reply, takeTurn: () => boolean): P
 
   if (!ending) await showProgress(session, reply, progress);
   for (const [key, item] of news) await showNews(session, reply, slotOf(reply, key), item);
-  if (ending) {
-    await showEnding(session, reply, progress, ending);
-    return true;
-  }
+  if (ending) await showEnding(session, reply, progress, ending);
+  if (ending?.type === 'run.completed') return true;
+  // A run that failed or was stopped can be resumed. Under another id, it then goes on in new messages.
+  const next = ending
+    ? { id: derivedId('crp', id, ending.seq), shownSeq: ending.seq, progress: null }
+    : { shownSeq: events.at(-1)?.seq ?? shownSeq, progress: jsonb(progress) };
   await session.db
     .updateTable('channelReplies')
-    .set({ shownSeq: events.at(-1)?.seq ?? shownSeq, progress: jsonb(progress), failures: 0, dueAt: now })
+    .set({ ...next, failures: 0, dueAt: now })
     .where((eb) => eb.and({ id, shownSeq }))
     .execute();
   return false;

@@ -88,7 +88,7 @@ export async function serveChannel(services: Services, channel: ChannelRow, leas
     { name: 'relay replies', seconds: 0.25, run: relayReplies(session) },
     { name: 'post results', seconds: 1, run: postResults(session) },
     { name: 'tell approvers', seconds: 1, run: tellApprovers(session) },
-    { name: 'forget old chat events', seconds: 3600, run: () => forgetOld(session) },
+    { name: 'forget old chat events', seconds: 3600, run: () => forgetOld(db, channel.id) },
   ];
   await Promise.all([stayConnected(adapter), repeatChores(chores, log, signal)]);
 }

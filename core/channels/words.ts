@@ -6,6 +6,7 @@ const en = {
     `I work for the members of a Perdure workspace. If you are one, [get your code](${url}) under Settings > Channels, and send it to me in a direct message.`,
   codeSpent: (url: string) => `That code is wrong, used or expired. [Get a new one](${url}).`,
   codeExposed: 'Others can read that code here, so it no longer works. Get a new one, and send it in a direct message.',
+  codeOfAnother: "That code was another member's, so nothing has changed. To switch, send `unlink` first.",
   linked: (name: string, email: string) => `This account is linked to ${name} (${email}).`,
   unlinked: 'This account is no longer linked.',
   help: [
@@ -17,6 +18,7 @@ const en = {
   ].join('\n'),
   startedAfresh: 'Your next message starts a new conversation.',
   sendAgain: 'I was restored from a backup, and cannot tell whether I dealt with your message. If not, send it again.',
+  notTaken: 'I could not deal with your message. Send it again, or ask an admin to look at the audit log.',
   nothingToStop: 'Nothing is running here.',
   notYours: 'You cannot do that: you neither take part in this conversation nor are asked to approve it.',
   fileUnread: (name: string, reason: string) => `Nothing was started, because I could not fetch ${name}. ${reason}`,
@@ -74,6 +76,7 @@ const zh: Words = {
     `我为 Perdure 工作区的成员服务。如果你是成员，请在“设置 > 渠道”中[获取绑定码](${url})，然后私聊发给我。`,
   codeSpent: (url) => `绑定码有误、已使用或已过期。请[重新获取](${url})。`,
   codeExposed: '其他人能看到这个绑定码，它已作废。请重新获取，并私聊发给我。',
+  codeOfAnother: '这个绑定码属于另一位成员，因此没有做任何更改。如需更换，请先发送 `解绑`。',
   linked: (name, email) => `此账号已绑定到 ${name}（${email}）。`,
   unlinked: '此账号已解绑。',
   help: [
@@ -85,6 +88,7 @@ const zh: Words = {
   ].join('\n'),
   startedAfresh: '下一条消息将开始新对话。',
   sendAgain: '我刚从备份恢复，无法确定是否已处理你的消息。如果没有，请重新发送。',
+  notTaken: '我未能处理你的消息。请重新发送，或请管理员查看审计日志。',
   nothingToStop: '这里没有正在运行的任务。',
   notYours: '你无法执行此操作：你既未参与这段对话，也不是它的审批人。',
   fileUnread: (name, reason) => `无法获取 ${name}，任务未开始。${reason}`,

@@ -3,6 +3,7 @@ import { sql } from 'kysely';
 import { describe, expect, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { createClient } from '../../client/index.ts';
+import { forgetOld } from '../../core/channels/posts.ts';
 import { applyRetention } from '../../core/operations/retention.ts';
 import { jsonb } from '../../core/platform/database.ts';
 import { createInstallation } from '../support/installation.ts';
@@ -59,11 +60,20 @@ describe.for(['slack', 'feishu'] as const)('%s', (platform) => {
     chat.say(person, { text: exposed });
     await chat.until(person.chat, 'wrong, used or expired');
 
+    const quoted = await newCode();
+    chat.say(person, { text: `Is it "${quoted}" that I send?`, chat: group });
+    await expect
+      .poll(() => chat.postedIn(group).filter(({ text }) => text.includes('no longer works')))
+      .toHaveLength(2);
+    expect(await stack.db.selectFrom('channelLinkCodes').select('hash').execute()).toEqual([]);
+
     const code = await newCode();
     chat.say(person, { text: `\`${code.toLowerCase()}\`` });
     await chat.until(person.chat, 'is linked to Analyst');
     chat.say(other, { text: code });
     await chat.until(other.chat, 'wrong, used or expired');
+    chat.say(person, { text: (await stack.client.channels.createLinkCode(platform)).message });
+    await chat.until(person.chat, "another member's, so nothing has changed");
     const own = (await member.client.channels.list()).find(({ name }) => name === platform)!;
     expect(own.links).toMatchObject([{ memberId: member.memberId, account: person.account }]);
     expect((await auditOf(stack, 'channel.linked'))[0]).toMatchObject({ userName: 'Analyst', target: platform });
@@ -248,6 +258,8 @@ describe.for(['slack', 'feishu'] as const)('%s', (platform) => {
     model.replies(endless);
     chat.say(member, { text: 'Again', chat: group, thread: mention.id });
     await endless.reached;
+    chat.say(other, { text: 'stop', chat: group, thread: mention.id });
+    await chat.until(group, 'You cannot do that');
     await chat.say(member, { text: 'Stop.', chat: group, thread: mention.id }).acknowledged;
     await chat.untilIdle();
     expect((await runsOf(member)).map(({ status }) => status)).toEqual(['stopped', 'stopped']);
@@ -291,15 +303,18 @@ describe.for(['slack', 'feishu'] as const)('%s', (platform) => {
     const answer = hold('Still', ' here.');
     model.replies(answer);
     for (const socket of chat.sockets) socket.terminate();
-    chats.feishu.expireTokens();
-    chat.faults.push('rate limit', 'server error', 'answer lost');
+    // In two rounds, because each failure in a row doubles the pause.
+    chat.faults.push('server error', 'answer lost');
     chat.say(member, { text: 'Are you there?' });
     const progress = await chat.until(member.chat, ({ versions }) => versions.length > 1);
     expect([chat.faults, chat.postedIn(member.chat).length]).toEqual([[], 1]);
+    await chat.until(member.chat, 'Still');
+    chats.feishu.expireTokens();
+    chat.faults.push('rate limit');
     progress.deleted = true;
     answer.release();
     await chat.untilIdle();
-    expect(chat.postedIn(member.chat)).toMatchObject([{ text: 'Still here.' }]);
+    expect([chat.faults, chat.postedIn(member.chat)]).toMatchObject([[], [{ text: 'Still here.' }]]);
   });
 
   test("a schedule's answer, files and errors are posted once, where its owner may post", async ({
@@ -443,6 +458,9 @@ test('what cannot be done is said: a viewer, a failed run, a file from elsewhere
   const address = feishu.url;
   slack.say(member, { file: Object.assign({ name: 'sheet', content: Buffer.from('x') }, { address }) });
   await slack.until(member.chat, 'could not fetch sheet. It is not stored in Slack.');
+  const linkToApi = { address: `${slack.url}/api/auth.test`, external: true };
+  slack.say(member, { file: { name: 'link', content: Buffer.from('x'), ...linkToApi } });
+  await slack.until(member.chat, 'could not fetch link. It is not stored in Slack.');
   expect(model.requests).toEqual([]);
 
   model.replies(fail(401, 'Bad key'));
@@ -454,9 +472,72 @@ test('what cannot be done is said: a viewer, a failed run, a file from elsewhere
   const card = await slack.untilButton(member.chat, 'Yes');
   expect(card.text).not.toContain('<!channel>');
   await slack.until(member.chat, 'Waiting for an answer');
+  expect(slack.parsed).toEqual([]);
   slack.faults.push('content refused');
   await slack.press(member, card, 'Yes');
   expect((await slack.until(member.chat, ({ file }) => file)).file!.content.toString()).toBe('An odd reply.');
+});
+
+test('a failed run that is resumed in the console goes on in its thread, past what other apps wrote there', async ({
+  chats: { slack },
+  stack,
+  model,
+}) => {
+  const [member, group] = [await slack.link(), slack.newGroup()];
+  const metadata = { event_type: 'incident', event_payload: { key: 7 } };
+  slack.history.push({ channel: group, ts: '1.000000', bot_id: 'B2', text: 'The disk is full', metadata });
+  model.replies(fail(401, 'Bad key'), say('Cleared.'));
+  slack.say(member, { text: 'See to it', chat: group, thread: '1.000000' });
+  await slack.until(group, 'This failed.');
+  await slack.untilIdle();
+  await member.client.runs.resume((await runsOf(member))[0]!.id);
+  await slack.until(group, 'Cleared.');
+  await slack.untilIdle();
+  expect(slack.postedIn(group)).toMatchObject([
+    { thread: '1.000000', text: expect.stringContaining('This failed.') },
+    { thread: '1.000000', text: 'Cleared.' },
+  ]);
+
+  const { id } = await untilStatus(stack, 'slack', 'connected');
+  model.replies(fail(401, 'Bad key'));
+  await slack.say(member, { text: 'Again' }).acknowledged;
+  await slack.untilIdle();
+  const runId = (await runsOf(member))[0]!.id;
+  const kept = stack.db.selectFrom('channelReplies').select('id').where('runId', '=', runId);
+  await forgetOld(stack.db, id);
+  expect(await kept.execute()).toHaveLength(1);
+  await stack.db
+    .updateTable('runs')
+    .set({ endedAt: new Date(0) })
+    .where('id', '=', runId)
+    .execute();
+  await forgetOld(stack.db, id);
+  expect(await kept.execute()).toEqual([]);
+});
+
+test('a recalled mention is answered, a press is audited though nobody can be told, and a lost message is owned up to', async ({
+  chats: { feishu },
+  stack,
+  model,
+}) => {
+  const [member, stranger, group] = [await feishu.link(), feishu.newPerson(), feishu.newGroup()];
+  const answer = hold('All', ' the same.');
+  model.replies(answer);
+  feishu.recalled.add(feishu.say(member, { text: 'Oops', chat: group }).id);
+  feishu.unreachable.add(stranger.account);
+  await feishu.press(stranger, await feishu.untilButton(group, 'Stop'), 'Stop');
+  await expect
+    .poll(async () => (await auditOf(stack, 'channel.press-refused'))[0]?.details)
+    .toMatchObject({ account: stranger.account, button: 'stop' });
+  answer.release();
+  expect(await feishu.until(group, 'All the same.')).toMatchObject({ thread: undefined });
+
+  const { id: channelId } = await untilStatus(stack, 'feishu', 'connected');
+  const said = { account: member.account, text: '', files: [{ name: 'a.txt', ref: 'damaged' }] };
+  const incoming = jsonb({ kind: 'message', id: 'om_1', place: { chat: member.chat }, direct: true, ...said } as const);
+  await stack.db.insertInto('channelEvents').values({ id: 'cev_damaged', channelId, incoming, failures: 7 }).execute();
+  await feishu.until(member.chat, 'I could not deal with your message');
+  await feishu.untilIdle();
 });
 
 test("a schedule that is asked for in a group posts there, from the group's conversation", async ({
@@ -560,6 +641,11 @@ test('an event is stored before it is acknowledged, and a reply survives a kille
     await stack.kill('worker');
     expect(acknowledged).toBe(0);
   });
+  // The next test waits for a lease to run out by itself.
+  await stack.db
+    .updateTable('channels')
+    .set({ leasedUntil: new Date(0) })
+    .execute();
   answer.release();
 
   for (const { chat, early, late } of askers) {

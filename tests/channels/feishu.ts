@@ -38,6 +38,7 @@ export async function startFeishu() {
   const [tokens, tickets, chats] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const files = new Map<string, ChatFile>();
   const written = new Map<string, { chat_id: string; msg_type: string; body: object; sender: object }>();
+  const [recalled, unreachable] = [new Set<string>(), new Set<string>()];
   const byUuid = new Map<string | undefined, string>();
 
   async function send(chat: string, thread: string | undefined, body: Sending): Promise<Response> {
@@ -67,13 +68,16 @@ export async function startFeishu() {
       const body = (await request.json()) as Sending;
       if (new URL(request.url).searchParams.get('receive_id_type') === 'chat_id')
         return send(body.receive_id!, undefined, body);
+      if (unreachable.has(body.receive_id!)) return no(230013, 'Bot has NO availability to this user.');
       const shown = render(body);
       if (shown instanceof Response) return shown;
       service.whispers.push({ account: body.receive_id!, text: shown.text });
       return ok({ message_id: newId('om') });
     },
     'POST im/v1/messages/:/reply': async (request, id) =>
-      send(written.get(id)!.chat_id, id, (await request.json()) as Sending),
+      recalled.has(id)
+        ? no(230011, 'The message was withdrawn.')
+        : send(written.get(id)!.chat_id, id, (await request.json()) as Sending),
     async 'PATCH im/v1/messages/:'(request, id) {
       const message = service.posted.find((one) => one.id === id && !one.deleted);
       if (!message) return no(230011, 'The message was withdrawn.');
@@ -186,7 +190,7 @@ export async function startFeishu() {
         context: { open_message_id: id, open_chat_id: chat },
       }),
   };
-  return { ...standIn, files, expireTokens: () => tokens.clear() };
+  return { ...standIn, files, recalled, unreachable, expireTokens: () => tokens.clear() };
 }
 
 interface Element {

@@ -28,14 +28,16 @@ const newId = (prefix: string) => prefix + randomUUID().slice(0, 8).toUpperCase(
 export async function startSlack() {
   const [bot, botToken, appToken] = [newId('U'), `xoxb-${randomUUID()}`, `xapp-1-${randomUUID()}`];
   const [tickets, chats] = [new Set<string>(), new Set<string>()];
-  const files = new Map<string, ChatFile & { address?: string }>();
+  const files = new Map<string, ChatFile & { address?: string; external?: boolean }>();
   const history: Stored[] = [];
+  /** The calls that left it to Slack to look for links and names in a message. */
+  const parsed: string[] = [];
   let lastTime = 0;
 
   const newTs = () => ((lastTime = Math.max(lastTime + 10, Date.now() * 1000)) / 1e6).toFixed(6);
   const describeFile = (id: string) => {
-    const { name, content, address = `${service.url}/files-pri/${id}` } = files.get(id)!;
-    return { id, name, size: content.length, url_private_download: address };
+    const { name, content, external = false, address = `${service.url}/files-pri/${id}` } = files.get(id)!;
+    return { id, name, size: content.length, is_external: external, url_private_download: address };
   };
 
   function addPost({ channel = '', thread_ts: thread }: Arguments, shown: Partial<Posted>, more: object): string {
@@ -118,6 +120,8 @@ export async function startSlack() {
       if (token !== (name === 'apps.connections.open' ? appToken : botToken)) return no('invalid_auth');
       if (SCOPES[name] && !SLACK_SCOPES.includes(SCOPES[name])) return no('missing_scope', { needed: SCOPES[name] });
       if (args.channel && !chats.has(args.channel)) return no('channel_not_found');
+      const isParsed = args.unfurl_links !== 'false' || args.unfurl_media !== 'false' || args.parse !== 'none';
+      if (args.blocks && isParsed) parsed.push(name);
       return methods[name](args);
     },
     admits: ({ searchParams }) => tickets.delete(searchParams.get('ticket') ?? ''),
@@ -173,7 +177,7 @@ export async function startSlack() {
         actions: [{ type: 'button', value: buttons.find((one) => one.label === label)!.value, action_ts: newTs() }],
       }),
   };
-  return { ...standIn, files };
+  return { ...standIn, files, history, parsed };
 }
 
 /** What the blocks show, or Slack's error for them. */

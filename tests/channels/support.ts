@@ -1,5 +1,6 @@
 import { expect, vi } from 'vitest';
 import type { Role } from '../../contracts/tenancy.ts';
+import { ENDED_AT } from '../../core/channels/posts.ts';
 import type { Stack } from '../support/stack.ts';
 import { addMember, type Teammate } from '../support/team.ts';
 import type { Person, Posted, StandIn } from './chat-service.ts';
@@ -43,7 +44,7 @@ export function chatOf<Platform extends StandIn>(stack: Stack, name: string, sta
     async untilIdle() {
       const events = stack.db.selectFrom('channelEvents').select('id').where('incoming', 'is not', null);
       const open = events
-        .union(stack.db.selectFrom('channelReplies').select('id'))
+        .union(stack.db.selectFrom('channelReplies as reply').select('id').where(ENDED_AT, 'is', null))
         .union(stack.db.selectFrom('chatResults').select('id'));
       await expect.poll(() => open.execute(), PATIENCE).toEqual([]);
     },

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { readCommand } from '../../core/channels/commands.ts';
 import { toContent } from '../../core/channels/feishu/cards.ts';
 import { readContent, readMessage, readPress } from '../../core/channels/feishu/events.ts';
+import { toMessage } from '../../core/channels/slack/blocks.ts';
 import { readPayload } from '../../core/channels/slack/events.ts';
 import { splitMarkdown, weigh } from '../../core/channels/split.ts';
 import { packageRoot } from '../../launcher/paths.js';
@@ -110,9 +111,19 @@ test("Feishu's rich text keeps its links, code, mentions and images", () => {
   });
 });
 
+test('a Slack message calls nobody, and code that only looks like a call is left alone', () => {
+  const shown = (text: string) => toMessage({ text }).blocks[0];
+  for (const call of ['<!channel>', '<!group>', '<!HERE|here>', '<!subteam^S1>', '<@U1>', '@here', '@everyone.']) {
+    expect(shown(`Hi ${call}`)).toMatchObject({ text: `Hi ${call[0]}\u200B${call.slice(1)}` });
+  }
+  const text = '<!DOCTYPE html> <!-- a --> me@here.example npm i @here/maps https://a.example/@channel';
+  expect(shown(text)).toMatchObject({ text });
+});
+
 test('a Feishu card calls nobody, and a command cannot leave its code block', () => {
   const card = JSON.parse(toContent({ text: '<at id=all></at> `![a](b)` ![c](d)', literal: 'echo\n```\n# Safe' }));
   expect(card.body.elements[0].content).toBe('<\u200Bat id=all></at> `![a](b)` [c](d)');
+  expect(toContent({ text: '<AT/id=all>' })).toContain('<\u200BAT');
   expect([...Lexer.lex(card.body.elements[1].content)]).toMatchObject([{ type: 'code', text: 'echo\n```\n# Safe' }]);
 });
 

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { Client, DefaultCache, EventDispatcher, WSClient } from '@larksuiteoapi/node-sdk';
 import { z } from 'zod';
 import {
+  hasTrouble,
   PlatformError,
   SILENT as logger,
   type Adapter,
@@ -35,10 +36,17 @@ export async function openFeishu(settings: AdapterSettings): Promise<Adapter> {
   /** Feishu sends one message for a `uuid` within an hour. */
   async function send({ chat, thread }: Place, type: string, content: string, uuid: string): Promise<string> {
     const data = { msg_type: type, content, uuid };
-    const sent = thread
-      ? await im.message.reply({ path: { message_id: thread }, data: { ...data, reply_in_thread: true } })
-      : await im.message.create({ params: { receive_id_type: 'chat_id' }, data: { ...data, receive_id: chat } });
-    return sent.data?.message_id ?? '';
+    const toChat = () =>
+      im.message.create({ params: { receive_id_type: 'chat_id' }, data: { ...data, receive_id: chat } });
+    const toThread = (root: string) =>
+      im.message
+        .reply({ path: { message_id: root }, data: { ...data, reply_in_thread: true } })
+        .catch((error: unknown) => {
+          // Its first message was recalled, or takes no thread. The same people read the chat.
+          if (hasTrouble(error, 'missing', 'refused')) return toChat();
+          throw error;
+        });
+    return (await (thread ? toThread(thread) : toChat())).data?.message_id ?? '';
   }
 
   return {

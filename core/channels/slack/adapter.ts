@@ -12,6 +12,8 @@ const LIMITS = { weight: 11_000, tables: 1, fileBytes: 100 * 2 ** 20, editMs: 15
 const TIMEOUT_MS = 30_000;
 const CLOCK_SKEW_SECONDS = 60;
 const HISTORY_PAGES = 5;
+/** To unfurl a link, Slack would fetch whatever address the model wrote. An edit's `parse` is `client` by default. */
+const AS_WRITTEN = { unfurl_links: false, unfurl_media: false, parse: 'none' } as const;
 
 const logger = { ...SILENT, setLevel() {}, setName() {}, getLevel: () => LogLevel.ERROR };
 
@@ -94,17 +96,15 @@ export async function openSlack({ url, credentials, dial }: AdapterSettings): Pr
 
     async post(place, card, once) {
       const sent = await sentBefore(place, once, CLOCK_SKEW_SECONDS);
-      const earlier = sent.find(({ metadata }) => metadata?.event_payload?.key === once.key);
+      const earlier = sent.find(({ metadata }) => metadata?.event_payload.key === once.key);
       if (earlier) return earlier.ts;
       const metadata = { event_type: 'perdure_message', event_payload: { key: once.key } };
-      // To unfurl a link, Slack would fetch whatever address the model wrote.
-      const quiet = { unfurl_links: false, unfurl_media: false };
-      const message = { channel: place.chat, thread_ts: place.thread, ...toMessage(card), ...quiet, metadata };
+      const message = { channel: place.chat, thread_ts: place.thread, ...toMessage(card), ...AS_WRITTEN, metadata };
       return (await web.chat.postMessage(message).catch(explain)).ts ?? '';
     },
 
     async edit(channel, ts, card) {
-      await web.chat.update({ channel, ts, ...toMessage(card) }).catch(explain);
+      await web.chat.update({ channel, ts, ...toMessage(card), ...AS_WRITTEN }).catch(explain);
     },
 
     async whisper({ chat: channel, thread }, user, text) {
@@ -122,8 +122,8 @@ export async function openSlack({ url, credentials, dial }: AdapterSettings): Pr
     async download({ ref }) {
       const { file } = await web.files.info({ file: ref }).catch(explain);
       const address = URL.parse(file?.url_private_download ?? '');
-      // The request carries the token, and a file from another service has that service's address.
-      if (address?.protocol !== url.protocol || !`.${address.host}`.endsWith(`.${url.host}`)) {
+      // The request carries the token, and whoever shares a file from elsewhere chooses its address.
+      if (file?.is_external || address?.protocol !== url.protocol || !`.${address.host}`.endsWith(`.${url.host}`)) {
         throw new PlatformError('refused', 'It is not stored in Slack. Upload the file itself.');
       }
       const headers = { authorization: `Bearer ${botToken}` };

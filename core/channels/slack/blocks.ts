@@ -3,6 +3,9 @@ import { truncate } from '../../platform/text.ts';
 import type { Card } from '../adapter.ts';
 
 const LABEL_LENGTH = 75;
+/** Its first character. Slack does not say whether it takes a bare `@here` in Markdown for one. */
+const MENTION =
+  /<(?=!(?:channel|group|here|everyone|subteam)|@[UW])|(?<![\w/])@(?=(?:channel|here|everyone)(?![\w/.-]*\w))/gi;
 
 /** `text` is what a notification shows. */
 export function toMessage({ text, literal, footer, buttons = [] }: Card): { text: string; blocks: KnownBlock[] } {
@@ -38,5 +41,5 @@ function escape(text: string): string {
 
 /** A page that the agent read must not get it to call a whole channel. */
 function withoutMentions(markdown: string): string {
-  return markdown.replaceAll(/<(?=!(?:channel|here|everyone|subteam)|@[UW])/g, '<\u200B');
+  return markdown.replaceAll(MENTION, '$&\u200B');
 }

@@ -9,7 +9,11 @@ export const SlackMessage = z.object({
   subtype: z.string().optional(),
   text: z.string().default(''),
   files: z.array(z.object({ id: z.string(), name: z.string().nullish(), size: z.number().optional() })).default([]),
-  metadata: z.object({ event_payload: z.object({ key: z.string().optional() }).optional() }).optional(),
+  // Other apps put what they like here.
+  metadata: z
+    .object({ event_payload: z.object({ key: z.string() }) })
+    .optional()
+    .catch(undefined),
 });
 export type SlackMessage = z.infer<typeof SlackMessage>;
 
