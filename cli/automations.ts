@@ -129,6 +129,7 @@ export function addCommonCommands(parent: Command, kind: AutomationKind): void {
   named('take-over', 'Become its owner, so that its runs act as you').action(async (name: string) => {
     const { status } = await (await reach()).takeOver(name);
     report(`${name} now acts as you.${status === 'paused' ? ' It is paused until you resume it.' : ''}`);
+    if (kind === 'trigger') report('Whoever has its secret can start its runs. `perdure triggers secret` replaces it.');
   });
 
   named('rm', 'Delete it with its history').action(async (name: string) => {

@@ -64,7 +64,10 @@ export const Firing = z
     at: Timestamp.describe('The nominal time, or when the event or the request came.'),
     manual: z.boolean().describe('A run now, or a replay.'),
     status: FiringStatus,
-    reason: z.string().nullable().describe('Why it failed, or started no run.'),
+    reason: z
+      .string()
+      .nullable()
+      .describe("Why it failed, or started no run. A private run's error is for its member."),
     runId: Id.nullable(),
     conversationId: Id.nullable().describe('Null unless you can read it.'),
     eventId: z.string().nullable().describe("The sender's id for the event."),

@@ -1253,6 +1253,7 @@ create table "firings" (
   "id" text not null,
   "workspace_id" text not null,
   "automation_id" text not null,
+  "member_id" text not null,
   "at" timestamptz(6) not null default clock_timestamp(),
   "key" text null,
   "digest" text null,

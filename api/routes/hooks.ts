@@ -1,11 +1,12 @@
 import type { FastifyError } from 'fastify';
 import { IdParams } from '../../contracts/common.ts';
 import { EventReceipt, MAX_EVENT_BYTES } from '../../contracts/triggers.ts';
-import { receiveEvent } from '../../core/automations/receive-event.ts';
+import { createReceiver } from '../../core/automations/receive-event.ts';
 import { Refusal } from '../../core/platform/errors.ts';
 import type { Routes } from '../routes.ts';
 
 export const hookRoutes: Routes = (api, services) => {
+  const receiveEvent = createReceiver(services);
   // A signature covers the bytes as they came.
   api.removeAllContentTypeParsers();
   api.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
@@ -23,7 +24,7 @@ export const hookRoutes: Routes = (api, services) => {
     response: { 200: EventReceipt, 202: EventReceipt },
   };
   api.post('/hooks/:id', { schema, bodyLimit: MAX_EVENT_BYTES }, async ({ params, headers, body }, reply) => {
-    const receipt = await receiveEvent(services, params.id, headers, Buffer.isBuffer(body) ? body : Buffer.alloc(0));
+    const receipt = await receiveEvent(params.id, headers, Buffer.isBuffer(body) ? body : Buffer.alloc(0));
     return reply.status(receipt.duplicate ? 200 : 202).send(receipt);
   });
 };

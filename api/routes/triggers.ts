@@ -76,7 +76,7 @@ export const triggerRoutes: Routes = (api, services) => {
     {
       schema: {
         operationId: 'getTriggerEvent',
-        summary: 'Get an event with its body',
+        summary: 'Get an event that came for you, with its body',
         params: EventParams,
         response: { 200: TriggerEvent },
       },

@@ -40,7 +40,11 @@ export function Controls({
       description: t[tab].deleteWarning,
       work: () => api.delete(of.id).then(() => navigate({ to: `/${tab}` })),
     },
-    takeOver: { action: t.takeOver, description: t.takeOverWarning, work: async () => takeOver?.() },
+    takeOver: {
+      action: t.takeOver,
+      description: tab === 'triggers' ? t.triggers.takeOverWarning : t.takeOverWarning,
+      work: async () => takeOver?.(),
+    },
     discard: { action: t.discard, description: t.discardWarning, work: async () => discardAndResume?.() },
     replaceSecret: {
       action: t.replaceSecret,

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import type { Firing } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCanWrite } from '../app/session.tsx';
+import { useCanWrite, useMe } from '../app/session.tsx';
 import { Button, CopyField, Dialog, Loaded, Section } from '../ui/index.ts';
 import { Controls } from './controls.tsx';
 import { DetailPage, Verbatim } from './frame.tsx';
@@ -18,6 +18,7 @@ export default function TriggerPage(): ReactNode {
   const { id } = useParams({ from: '/shell/triggers/$id' });
   const query = useQuery({ queryKey: ['automations', 'triggers', id], queryFn: () => triggers.get(id), ...LIVE });
   const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
+  const isOwn = useMe().member.id === query.data?.ownerId;
   const [editing, setEditing] = useState(false);
   const [viewing, setViewing] = useState<Firing>();
   const replay = useAction((firing: Firing) => triggers.replay(id, firing.id), REFRESH_WITH_RUN);
@@ -30,7 +31,7 @@ export default function TriggerPage(): ReactNode {
       <Button variant="ghost" size="sm" onClick={() => setViewing(firing)}>
         {t.triggers.view}
       </Button>
-      {isOwner && (
+      {canWrite && (
         <Button variant="ghost" size="sm" disabled={replay.isPending} onClick={() => replay.mutate(firing)}>
           {t.triggers.replay}
         </Button>
@@ -61,7 +62,7 @@ export default function TriggerPage(): ReactNode {
             <Section title={t.address} description={t.triggers.setUp[signature]}>
               <CopyField label={t.address} value={trigger.url} />
             </Section>
-            <History kind="trigger" id={trigger.id} more={[{ header: t.event, cell: eventActions }]} />
+            <History kind="trigger" id={trigger.id} more={isOwn ? [{ header: t.event, cell: eventActions }] : []} />
             {editing && <TriggerDialog trigger={trigger} onClose={() => setEditing(false)} />}
             {viewing && <EventDialog triggerId={id} firing={viewing} onClose={() => setViewing(undefined)} />}
           </>

@@ -1,5 +1,6 @@
 import { PACKAGES, RESULT_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
 import type { ModelMessage, ModelRequest } from '../models/model.ts';
+import { reopenMark } from '../web/untrusted.ts';
 import type { Entry } from './transcript.ts';
 
 // What the model sees of a conversation, and how much room that takes.
@@ -74,5 +75,6 @@ export function shorten(text: string, bytes: number, where = ''): string {
   const room = Math.max(0, Math.floor(bytes) - note.length);
   const head = Math.ceil(room * 0.6);
   const start = whole.toString('utf8', 0, head).replace(/\uFFFD$/, '');
-  return start + note + whole.toString('utf8', whole.length - (room - head)).replace(/^\uFFFD+/, '');
+  const end = whole.toString('utf8', whole.length - (room - head)).replace(/^\uFFFD+/, '');
+  return start + note + reopenMark(end);
 }

@@ -22,6 +22,9 @@ export function memoryOfRun(agent: Agent, run: ActiveRun, redact: Redactor): Run
   const { db } = agent;
   const origin = { source: 'agent', conversationId: run.conversationId } as const;
 
+  // An event is a stranger's text that nobody watches, and a personal memory steers all of its owner's later runs.
+  const isFreeToChange = (scope: MemoryScope): boolean => scope === 'personal' && run.trigger !== 'trigger';
+
   async function findReader(): Promise<Reader> {
     const reader = await readerOfRun(db, run);
     if (!reader) throw new Refusal('forbidden', 'The member who asked has left the workspace.');
@@ -41,7 +44,7 @@ export function memoryOfRun(agent: Agent, run: ActiveRun, redact: Redactor): Run
     const scope = old?.scope ?? wanted ?? (run.kind === 'group' ? 'workspace' : 'personal');
     // The person's words vouch for a text, but not for the choice of a memory to overwrite with it.
     const quoted = old ? undefined : text;
-    const trusted = scope === 'personal' || (await speaksForPerson(agent, run, quoted));
+    const trusted = isFreeToChange(scope) || (await speaksForPerson(agent, run, quoted));
     const draft = { text, scope, status: trusted ? 'active' : 'proposed', replacesId: old?.id } as const;
     // In a group, a person may still add to their own memory: nothing of it is read out.
     const writer = { ...reader, sharedIn: undefined };
@@ -55,11 +58,8 @@ export function memoryOfRun(agent: Agent, run: ActiveRun, redact: Redactor): Run
   async function forget(id: string): Promise<void> {
     const reader = await findReader();
     const { scope } = await getMemory(db, reader, id);
-    if (scope !== 'personal' && !(await speaksForPerson(agent, run))) {
-      throw new Refusal(
-        'forbidden',
-        'Not forgotten: from here, only a person can delete a shared memory, under Memory.',
-      );
+    if (!isFreeToChange(scope) && !(await speaksForPerson(agent, run))) {
+      throw new Refusal('forbidden', 'Not forgotten: from here, only a person can delete that memory, under Memory.');
     }
     await db.transaction().execute((tx) => deleteMemory(tx, reader, id));
   }

@@ -47,6 +47,8 @@ export const Firing = defineEntity({
     id: p.text().primary(),
     workspaceId: p.text(),
     automationId: () => p.manyToOne(Automation).mapToPk().fieldName('automation_id').deleteRule('cascade'),
+    /** Who may read its body and its error: the owner when it came or, if it ran, the one that it ran as. */
+    memberId: p.text(),
     at: p.datetime(6).defaultRaw('clock_timestamp()'),
     /** What makes a repeat one: the nominal time, or a hash of the sender's id. */
     key: p.text().nullable(),

@@ -3,19 +3,19 @@ import type { Firing } from '../../contracts/automations.ts';
 import type { Page, PageQuery } from '../../contracts/common.ts';
 import { visibleTo } from '../conversations/access.ts';
 import type { Database, Row, Tables } from '../platform/database.ts';
-import { notFound } from '../platform/errors.ts';
+import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { toPage } from '../platform/paging.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { getAutomation, type AutomationRef, type AutomationRow } from './access.ts';
 
-export type NewFiring = Omit<Insertable<Tables['firings']>, 'id' | 'workspaceId' | 'automationId'>;
+export type NewFiring = Omit<Insertable<Tables['firings']>, 'id' | 'workspaceId' | 'automationId' | 'memberId'>;
 
 /** Returns its id, or nothing if it is a repeat. */
 export async function addFiring(db: Database, of: AutomationRow, firing: NewFiring): Promise<string | undefined> {
   const added = await db
     .insertInto('firings')
-    .values({ ...firing, id: newId('fir'), workspaceId: of.workspaceId, automationId: of.id })
+    .values({ ...firing, id: newId('fir'), workspaceId: of.workspaceId, automationId: of.id, memberId: of.memberId })
     .onConflict((conflict) => conflict.doNothing())
     .returning('id')
     .executeTakeFirst();
@@ -88,20 +88,33 @@ export async function getFiring(
   ref: AutomationRef,
   firingId: string,
 ): Promise<Firing & { body: string }> {
-  const { id } = await getAutomation(db, actor, ref);
-  const row = await selectFirings(db, actor, id).select('body').where('firings.id', '=', firingId).executeTakeFirst();
-  if (!row) throw notFound('event', firingId);
-  return { ...withTime(row), body: row.body ?? '' };
+  const { id, memberId: ownerId } = await getAutomation(db, actor, ref);
+  const found = await selectFirings(db, actor, id)
+    .select(['body', 'firings.memberId'])
+    .where('firings.id', '=', firingId)
+    .executeTakeFirst();
+  if (!found) throw notFound('event', firingId);
+  const { body, memberId, ...row } = found;
+  // A body is as private as the conversation that quotes it. One that waits is to run as whoever owns the trigger now.
+  if (actor.memberId !== (row.status === 'waiting' ? ownerId : memberId)) {
+    throw new Refusal('forbidden', 'This event came for another member, and only they can read or replay it.');
+  }
+  return { ...withTime(row), body: body ?? '' };
 }
 
 function selectFirings(db: Database, actor: Actor, automationId: string) {
+  // A provider's error can quote what it was sent.
+  const reason = sql<string | null>`case
+    when firings.status != 'failed' or run_id is null or firings.member_id = ${actor.memberId} or conversations.id is not null
+    then reason
+  end`;
   return db
     .selectFrom('firings')
     .leftJoin('runs', 'runs.id', 'firings.runId')
     .leftJoin('conversations', (join) =>
       join.onRef('conversations.id', '=', 'runs.conversationId').on(visibleTo(actor)),
     )
-    .select(['firings.id', 'at', 'manual', 'firings.status', 'reason', 'runId', 'eventId', 'eventType'])
+    .select(['firings.id', 'at', 'manual', 'firings.status', reason.as('reason'), 'runId', 'eventId', 'eventType'])
     .select('conversations.id as conversationId')
     .where('automationId', '=', automationId);
 }

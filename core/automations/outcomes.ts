@@ -29,6 +29,6 @@ export async function concludeFiring(
   const failures = outcome === 'failed' ? automation.failures + 1 : 0;
   if (failures !== automation.failures) await updateAutomation(tx, automation.id, { failures });
   if (failures < FAILURES_TO_PAUSE || automation.pauseReason) return;
-  const notice = `It failed ${failures} times in a row. Mend the cause, then resume it. The last error: ${text}`;
+  const notice = `It failed ${failures} times in a row. Its history has the errors. Mend the cause, then resume it.`;
   await pauseWithNotice(tx, automation, 'failing', notice);
 }

@@ -42,7 +42,7 @@ export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config
     input: Input,
     effect: 'ordered',
     attendedOnly: true,
-    confirmation: 'A schedule starts runs as you, when you are not there.',
+    confirmation: 'A schedule starts runs as you, when you are not there. Admins can read its task.',
     title: ({ name }) => `Schedule ${name}`,
     async run({ here, ...given }, { caller: { callId, memberId, conversationId, workspaceId } }) {
       const id = derivedId('sch', callId);

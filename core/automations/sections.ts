@@ -77,13 +77,14 @@ async function reconcile<Entry extends { name: string }, Old extends { name: str
   { store, remove }: { store: (entry: Entry, old?: Old) => Promise<unknown>; remove: (old: Old) => Promise<void> },
 ): Promise<void> {
   const byName = new Map(existing.map((old) => [old.name, old]));
+  const named = new Set(entries.map(({ name }) => name));
+  // First, so that their places are free in a workspace that is at its limit.
+  for (const old of existing) if (old.fromFile && !named.has(old.name)) await remove(old);
   for (const [index, entry] of entries.entries()) {
     await store(entry, byName.get(entry.name)).catch((error: unknown) => {
       throw error instanceof Refusal ? new Refusal(error.code, `${section}.${index}: ${error.message}`) : error;
     });
-    byName.delete(entry.name);
   }
-  for (const old of byName.values()) if (old.fromFile) await remove(old);
 }
 
 /** Whoever applies a change becomes the owner. An entry that is unchanged keeps the one that it has. */

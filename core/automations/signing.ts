@@ -35,15 +35,14 @@ export function headerOf(headers: IncomingHttpHeaders, name: string): string {
   return headers[name]?.toString() ?? '';
 }
 
-/** Over the bytes as they came. */
-export function verifySignature(
+/** Why the request is to be refused, if it is. A signature covers the bytes as they came. */
+export function whyUnsigned(
   signature: Signature,
   secret: string,
   headers: IncomingHttpHeaders,
   body: Buffer,
-): void {
-  const problem = VERIFIERS[signature](secret, (name) => headerOf(headers, name), body);
-  if (problem) throw new Refusal('unauthenticated', problem);
+): string | undefined {
+  return VERIFIERS[signature](secret, (name) => headerOf(headers, name), body);
 }
 
 type Verifier = (secret: string, header: (name: string) => string, body: Buffer) => string | undefined;

@@ -91,11 +91,12 @@ export async function startNext(tx: Transaction, deps: Deps, automation: Automat
   await sql`savepoint starting`.execute(tx);
   try {
     const { runId } = await startRunFor(tx, owner, automation, firing);
-    await updateFiring(tx, firing.id, { status: 'started', runId });
+    await updateFiring(tx, firing.id, { status: 'started', runId, memberId: owner.memberId });
   } catch (error) {
     if (isOutage(error)) throw error;
     // Left waiting, it would block all that follow.
     await sql`rollback to savepoint starting`.execute(tx);
+    await updateFiring(tx, firing.id, { memberId: owner.memberId });
     if (!(error instanceof Refusal)) deps.log.error({ err: error, automationId: id }, 'A firing could not start');
     await concludeFiring(tx, deps.config, automation, firing, { outcome: 'failed', text: messageOf(error) });
   }

@@ -9,6 +9,7 @@ import { jsonb, type Database, type Tables, type Transaction } from '../platform
 import { codeOf, Refusal } from '../platform/errors.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { lockToChange, requireAuthor, type AutomationRef, type AutomationRow } from './access.ts';
+import { requireRoom } from './quota.ts';
 import { requestSync } from './temporal-sync.ts';
 
 const UNIQUE_VIOLATION = '23505';
@@ -30,6 +31,7 @@ export async function storeAutomation(
   const { workspaceId, memberId } = actor;
   requireAuthor(actor, kind);
   await checkTask(tx, actor, definition);
+  if (!old) await requireRoom(tx, workspaceId, kind);
   const { name, topicId, role, conversation } = definition;
   // A conversation keeps the owner, topic and role that it began with.
   const goesOn = old?.memberId === memberId && old.definition.topicId === topicId && old.definition.role === role;

@@ -37,10 +37,12 @@ export async function syncSchedules({ db, temporal }: Deps): Promise<void> {
   async function sync({ scheduleId, revision }: { scheduleId: string; revision: number }): Promise<void> {
     const schedule = await findAutomation(db, 'schedule', scheduleId);
     await withDeadline(temporal, () => (schedule ? write(temporal, schedule) : remove(temporal, scheduleId)));
-    await db
+    const { numDeletedRows } = await db
       .deleteFrom('scheduleSyncs')
       .where((eb) => eb.and({ scheduleId, revision }))
-      .execute();
+      .executeTakeFirst();
+    // A row that is there after this one's deletion is a new request, which another worker may have claimed.
+    if (numDeletedRows) return;
     await db.updateTable('scheduleSyncs').set({ claimedUntil: now }).where('scheduleId', '=', scheduleId).execute();
   }
 

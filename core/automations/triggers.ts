@@ -68,6 +68,7 @@ export async function storeTrigger(
   checkTemplate(definition.prompt);
   checkSecret(definition.signature, secret);
   const id = old?.id ?? newId('trg');
+  // Even one that stays, since a new ciphertext is how API processes learn of a change.
   const encryptedSecret = encrypt(config, cellOf(id), secret);
   await storeAutomation(tx, actor, { id, kind: 'trigger', definition, encryptedSecret, fromFile }, old);
   return id;

@@ -7,6 +7,7 @@ import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { decrypt, encrypt, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
+import { requireRoom } from './quota.ts';
 import { checkSecret, generateSecret } from './signing.ts';
 
 export type WebhookRow = Row<'webhooks'>;
@@ -76,6 +77,7 @@ export async function createWebhook(
 ): Promise<CreatedWebhook> {
   requireRole(actor, 'admin', 'manage its webhooks');
   checkSecret('standard', secret);
+  await requireRoom(tx, actor.workspaceId, 'webhook');
   const id = newId('whk');
   const encryptedSecret = encrypt(keys, cellOf(id), secret);
   const added = await tx

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Database, Transaction } from '../platform/database.ts';
 import { truncate } from '../platform/text.ts';
+import { markUntrusted, onlyUntrusted, withoutUntrusted } from '../web/untrusted.ts';
 import { addPassages, passagesOf, shelfOf, type NewPassage } from './search/passages.ts';
 
 /** What is longer is mostly pasted, and would fill the index. */
@@ -42,7 +43,7 @@ export async function indexRun(db: Database, run: EndedRun): Promise<void> {
       .orderBy('path')
       .execute();
     const record = [
-      `Task: ${truncate(first.text, RECORD.task)}`,
+      `Task: ${truncate(withoutUntrusted(first.text), RECORD.task)}`,
       `Outcome: ${run.status === 'completed' ? truncate(last.text, RECORD.outcome) : run.status}`,
       ...(artifacts.length > 0
         ? [`Files: ${truncate(artifacts.map(({ path }) => path).join(', '), RECORD.files)}`]
@@ -52,7 +53,7 @@ export async function indexRun(db: Database, run: EndedRun): Promise<void> {
     const ownerId = conversation.kind === 'direct' ? conversation.memberId : conversation.workspaceId;
     const source = { shelf: shelfOf('conversations', ownerId), conversationId };
     const passages = said.flatMap(({ id: messageId, text }) =>
-      passagesOf(truncate(text, INDEXED_LENGTH)).map((piece): NewPassage => ({
+      markedPassagesOf(truncate(text, INDEXED_LENGTH)).map((piece): NewPassage => ({
         ...source,
         messageId,
         kind: 'message',
@@ -66,6 +67,11 @@ export async function indexRun(db: Database, run: EndedRun): Promise<void> {
       .execute();
     await addPassages(tx, [...passages, { ...source, messageId: last.id, kind: 'task', text: record }]);
   });
+}
+
+/** A search shows a passage by itself, so each piece of a stranger's text needs a mark of its own. */
+function markedPassagesOf(text: string): string[] {
+  return [...passagesOf(withoutUntrusted(text)), ...passagesOf(onlyUntrusted(text)).map(markUntrusted)];
 }
 
 /** For a conversation that has become a group: its passages move to where its new readers look. */

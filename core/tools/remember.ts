@@ -17,6 +17,7 @@ export const remember = defineTool({
   async run({ text, scope, replaces }, { memory }) {
     const kept = await memory.remember(text, scope, replaces);
     if (kept.status === 'active') return { text: `Remembered (${kept.scope}, ${kept.id}).` };
-    return { text: `Proposed for the ${kept.scope}. It counts once a person accepts it under Memory; tell them so.` };
+    const holder = kept.scope === 'personal' ? 'member' : kept.scope;
+    return { text: `Proposed for the ${holder}. It counts once a person accepts it under Memory; tell them so.` };
   },
 });

@@ -188,10 +188,16 @@ test('it passes the same gate, and pauses with a notice when it keeps failing', 
   cast(model, { broken: [bash('shred x'), fail(401)] });
   const schedule = await create(stack, 'broken', { every: '1d' }, client);
   for (let count = 0; count < 3; count++) await client.schedules.run('broken');
-  await untilStatuses(client, schedule, ['failed', 'failed', 'failed']);
+  const [first] = await untilStatuses(client, schedule, ['failed', 'failed', 'failed']);
+  expect(first!.reason).toContain('401');
+  const forAdmins = [await historyOf(stack.client, schedule), (await stack.client.schedules.get('broken')).notice];
+  expect(forAdmins).toMatchObject([
+    [{ reason: null }, { reason: null }, { reason: null }],
+    expect.not.stringContaining('401'),
+  ]);
 
   expect(model.lastToolResult()).toContain("the team's policy denies it");
-  const notice = expect.stringMatching(/failed 3 times in a row.*401/);
+  const notice = expect.stringMatching(/failed 3 times in a row/);
   expect(await client.schedules.get('broken')).toMatchObject({ status: 'paused', pauseReason: 'failing', notice });
   expect(await client.automations.countNotices()).toEqual({ count: 1 });
   await expect.poll(() => mailsAbout('broken'), PATIENT).toEqual([[member.email]]);

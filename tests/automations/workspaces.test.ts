@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Client as TemporalClient, Connection } from '@temporalio/client';
+import { sql } from 'kysely';
 import { expect, onTestFinished, vi } from 'vitest';
 import { createClient } from '../../client/index.ts';
 import { sweepLogs } from '../../core/automations/chores.ts';
@@ -8,9 +9,11 @@ import { createInstallation } from '../support/installation.ts';
 import { hold } from '../support/scripted-model.ts';
 import { test, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
-import { historyOf, NEVER, PATIENT, sendEvent, untilStatuses } from './support.ts';
+import { historyOf, NEVER, PATIENT, sendEvent, startReceiver, untilStatuses } from './support.ts';
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];
+
+const SECRET = 'whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQ=';
 
 const addWorkspace = (stack: Stack) => addMember(stack, 'owner', { in: 'another workspace' });
 
@@ -76,6 +79,82 @@ test("a flood beyond the workspace's places waits in the trigger's log, where it
   slow.release();
 });
 
+test.for([
+  ['schedules', 5000, { prompt: 'Look', ...NEVER }],
+  ['triggers', 1000, { prompt: 'Look', secret: SECRET }],
+  ['webhooks', 100, { url: 'https://receiver.invalid/', secret: SECRET }],
+] as const)('a workspace has room for so many %s: %i', async ([kind, most, fields], { stack }) => {
+  const { client, workspaceId } = await addWorkspace(stack);
+  const apply = (name: string) => client.workspaces.apply({ [kind]: [{ name, ...fields }] });
+  await apply('first');
+  const table = sql.table(kind === 'webhooks' ? kind : 'automations');
+  await sql`
+    insert into ${table}
+    select copy.* from ${table} first, generate_series(1, ${sql.lit(most - 2)}) as number, jsonb_populate_record(
+      first, jsonb_build_object('id', first.id || number, 'name', number, 'from_file', false)
+    ) copy
+    where first.workspace_id = ${workspaceId}
+  `.execute(stack.db);
+
+  const racing = await Promise.allSettled(
+    ['a', 'b', 'c'].map((name) => client[kind].create({ name, ...fields } as never)),
+  );
+  const refusal = `The workspace has ${most.toLocaleString('en')} ${kind}, which is the limit.`;
+  expect(racing.flatMap((one) => (one.status === 'rejected' ? [one.reason.message] : []))).toEqual([
+    expect.stringContaining(refusal),
+    expect.stringContaining(refusal),
+  ]);
+  await apply('in its place');
+  expect(await client[kind].get('in its place')).toMatchObject({ status: 'active' });
+  await sql`delete from ${table} where workspace_id = ${workspaceId}`.execute(stack.db);
+});
+
+test('with two workers, each time and each event has one run, and each result one delivery', async ({
+  stack,
+  model,
+}) => {
+  cast(model, {});
+  const { PERDURE_HOME: _home, ...settings } = stack.env;
+  await using other = createInstallation({ ...settings, ...stack.connections, PERDURE_PUBLIC_URL: stack.url });
+  await other.spawnCli(['worker']).untilLine('The worker is ready');
+  const { client, workspaceId } = await addWorkspace(stack);
+  using receiver = await startReceiver();
+  await receiver.admit(client);
+  await client.webhooks.create({ name: 'results', url: receiver.url });
+  const task = { prompt: 'Look', deliverTo: [{ webhook: 'results' }] };
+  const beat = await client.schedules.create({ ...task, name: 'beat', every: '2s', catchUp: 'all', overlap: 'allow' });
+  const late = await client.schedules.create({ ...task, name: 'late', every: '1h', catchUp: 'all' });
+  const [beside, inTurn] = [
+    await client.triggers.create({ ...task, name: 'beside' }),
+    await client.triggers.create({ ...task, name: 'in turn', conversation: 'continue' }),
+  ];
+  // Temporal does not wake this one, so both workers find it overdue.
+  await setNextTime(stack, late, Date.now() - 2.5 * HOUR);
+  const events = [...Array(12).fill(beside), ...Array(4).fill(inTurn)];
+  await Promise.all([...events.entries(), ...events.entries()].map(([id, to]) => sendEvent(to, {}, { id: `${id}` })));
+  await expect.poll(async () => (await historyOf(client, beat)).length, PATIENT).toBeGreaterThan(2);
+  await client.schedules.change('beat', { ...beat.definition, every: '1d' });
+
+  const times = (await historyOf(client, beat)).map(({ at }) => Date.parse(at));
+  expect(times).toEqual(times.map((_, index) => Date.parse(beat.nextAt!) + index * 2000));
+  const counts = [
+    [beat, times.length],
+    [late, 3],
+    [beside, 12],
+    [inTurn, 4],
+  ] as const;
+  const firings = [];
+  for (const [one, count] of counts)
+    firings.push(...(await untilStatuses(client, one, Array(count).fill('completed'))));
+  expect(new Set(firings.slice(-4).map(({ conversationId }) => conversationId)).size).toBe(1);
+  const runs = await stack.db.selectFrom('runs').select('id').where('workspaceId', '=', workspaceId).execute();
+  const runIds = firings.map(({ runId }) => runId!).sort();
+  expect(runs.map(({ id }) => id).sort()).toEqual(runIds);
+  const deliveries = async () => (await client.webhooks.deliveries('results', { limit: 200 })).items;
+  await expect.poll(async () => (await deliveries()).every(({ status }) => status === 'delivered'), PATIENT).toBe(true);
+  expect(receiver.received.map(({ body }) => String(JSON.parse(body).data.runId)).sort()).toEqual(runIds);
+});
+
 test("a deleted workspace's schedules leave Temporal, and its triggers take no event", async ({ stack }) => {
   const { client } = await addWorkspace(stack);
   const schedule = await client.schedules.create({ name: 'later', prompt: 'Look', ...NEVER });
@@ -98,7 +177,7 @@ test("logs are kept for 30 days, events no longer than conversations, and a sche
   stack,
 }) => {
   const { db } = stack;
-  const { client, workspaceId } = await addWorkspace(stack);
+  const { client, workspaceId, memberId } = await addWorkspace(stack);
   const schedule = await client.schedules.create({ name: 'old', prompt: 'Look', ...NEVER });
   const trigger = await client.triggers.create({ name: 'old', prompt: 'Look' });
   await client.triggers.pause('old');
@@ -106,6 +185,7 @@ test("logs are kept for 30 days, events no longer than conversations, and a sche
   const firing = ({ id }: { id: string }, days: number, status: 'completed' | 'waiting' = 'completed') => ({
     id: `fir_${id}_${days}`,
     workspaceId,
+    memberId,
     automationId: id,
     at: ago(days),
     status,

@@ -67,7 +67,7 @@ export default {
   createTrigger: { allows: except(inOwnWorkspace('member'), 'run key'), request: () => ({ body: task() }) },
   changeTrigger: { allows: AUTHORS, request: async (world, as) => byId(await newTrigger(world, as), task()) },
   replaceTriggerSecret: { allows: AUTHORS, request: async (world, as) => byId(await newTrigger(world, as)) },
-  getTriggerEvent: { allows: ADMINS, request: (world) => newEvent(world, world.author) },
+  getTriggerEvent: { allows: members('viewer'), request: newEvent },
   replayTriggerEvent: { allows: RUNNERS, request: newEvent },
   receiveEvent: {
     allows: ANYONE,
