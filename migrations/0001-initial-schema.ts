@@ -1236,6 +1236,7 @@ create table "automations" (
   "definition" jsonb not null,
   "from_file" boolean not null default false,
   "conversation_id" text null,
+  "in_group" boolean not null default false,
   "next_at" timestamptz(3) null,
   "encrypted_secret" text null,
   "failures" int not null default 0,

@@ -26,6 +26,8 @@ export const Automation = defineEntity({
     fromFile: p.boolean().default(false),
     /** The one that it continues. */
     conversationId: p.text().nullable(),
+    /** It began in a group, so a conversation that takes that one's place must hold nothing personal either. */
+    inGroup: p.boolean().default(false),
     /** A schedule's earliest nominal time that has not been dealt with. Null while it is paused, and once it is over. */
     nextAt: p.datetime(3).nullable().index(),
     encryptedSecret: p.text().nullable(),

@@ -4,6 +4,7 @@ import { OWN_CHAT } from '../../contracts/channels.ts';
 import { Duration } from '../../contracts/durations.ts';
 import { ScheduleDefinition } from '../../contracts/schedules.ts';
 import { findAskingChat } from '../channels/destinations.ts';
+import { getConversation } from '../conversations/conversations.ts';
 import { publicUrl } from '../platform/addresses.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
@@ -56,7 +57,10 @@ export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config
           const actor = await findActor(tx, memberId);
           if (!actor) throw new Refusal('forbidden', 'The member who asked has left the workspace.');
           await storeSchedule(tx, actor, definition, { id });
-          if (stays) await updateAutomation(tx, id, { conversationId });
+          if (stays) {
+            const { kind } = await getConversation(tx, actor, conversationId);
+            await updateAutomation(tx, id, { conversationId, inGroup: kind === 'group' });
+          }
         }
         return findAutomation(tx, 'schedule', id);
       });

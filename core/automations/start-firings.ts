@@ -120,7 +120,9 @@ async function startRunFor(
       .where(visibleTo(owner))
       .executeTakeFirst());
   const title = titleOf(automation, firing);
-  const { id: conversationId } = continued || (await beginConversation(tx, owner, { title, topicId, role }, title));
+  const participantIds = automation.inGroup && conversation === 'continue' && !topicId ? [] : undefined;
+  const { id: conversationId } =
+    continued || (await beginConversation(tx, owner, { title, topicId, role, participantIds }, title));
   if (conversation === 'continue' && !continued) await updateAutomation(tx, automation.id, { conversationId });
   const request = { task: taskOf(automation, firing), conversationId, model, effort, uploadIds: [] };
   return startRunIn(tx, owner, { ...request, trigger: automation.kind, delivery: 'queue' });

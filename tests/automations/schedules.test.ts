@@ -303,6 +303,22 @@ test('the agent makes one after the person confirms, and an unattended run canno
   expect(model.lastToolResult()).toContain('there is no tool named "create_schedule"');
 });
 
+test('one that began in a group gets nothing personal once that conversation is deleted', async ({ stack, model }) => {
+  const [{ client }, other] = [await addMember(stack), await addMember(stack)];
+  const group = await client.conversations.create({ participantIds: [other.memberId] });
+  const wanted = { name: 'together', prompt: 'together', every: '1d', timezone: 'UTC', here: true };
+  model.replies(call('create_schedule', wanted), say('Done'));
+  const run = await stack.start('Every day, here', { conversationId: group.id }, client);
+  await client.approvals.approve((await run.until('approval.requested')).approvalId);
+  await run.until('run.completed');
+  await client.conversations.delete(group.id);
+
+  cast(model, {});
+  await client.schedules.run('together');
+  const [firing] = await untilStatuses(client, await client.schedules.get('together'), ['completed']);
+  expect(await client.conversations.get(firing!.conversationId!)).toMatchObject({ kind: 'group' });
+});
+
 test("the workspace file manages its own, and leaves people's alone", async ({ stack }) => {
   const apply = async (yaml: string) => {
     await writeFile(join(stack.folder, 'workspace.yml'), yaml);
