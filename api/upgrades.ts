@@ -32,5 +32,7 @@ export function routeUpgrades(server: FastifyInstance): void {
 export function takeSocket(reply: FastifyReply): Socket {
   const { socket } = reply.request.raw;
   reply.hijack().raw.detachSocket(socket);
+  // A detached response no longer hears of its socket's end, and would count as an open request for ever.
+  socket.once('close', () => reply.raw.emit('close'));
   return socket.setNoDelay().setKeepAlive(true, 30_000);
 }

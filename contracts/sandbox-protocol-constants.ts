@@ -30,9 +30,12 @@ export const MAX_UPLOAD_BYTES = 2 ** 30;
 export const MAX_EDITABLE_BYTES = 256 * 1024;
 export const MAX_JSON_BYTES = 32 * 2 ** 20;
 
-// HTTP/2's default window of 64 kB would stall a bulk transfer at every round trip.
 export const HTTP2_OPTIONS = {
   maxSessionMemory: 256,
+  // By default a server drops the whole session after 1,000 resets in a burst. Each closed connection can be one.
+  streamResetBurst: 2 ** 31 - 1,
+  streamResetRate: 2 ** 31 - 1,
+  // HTTP/2's default window of 64 kB would stall a bulk transfer at every round trip.
   settings: { initialWindowSize: 4 * 2 ** 20, maxFrameSize: 2 ** 20, enablePush: false },
 };
 export const HTTP2_SESSION_WINDOW = 32 * 2 ** 20;

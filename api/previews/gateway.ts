@@ -4,16 +4,16 @@ import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { PreviewPath } from '../../contracts/previews.ts';
-import { getNetworkPolicy } from '../../core/egress/rules.ts';
 import { isOutage, Refusal } from '../../core/platform/errors.ts';
 import type { Services } from '../../core/platform/services.ts';
-import { checkPass, redeemPass } from '../../core/previews/passes.ts';
+import { createPassCheck, redeemPass, type PassCheck } from '../../core/previews/passes.ts';
 import { findPreviewSite, originOf, previewAt } from '../../core/previews/site.ts';
 import { watchRights } from '../access-watch.ts';
 import { isWebSocket, takeSocket } from '../upgrades.ts';
 import { cookiesAt } from './cookies.ts';
 import { sendFailure } from './failure-page.ts';
 import { isOwnRequest, toBrowser, toServer, type Address } from './headers.ts';
+import { createPlaces, type HoldPlace } from './places.ts';
 import { createUpstream, type Upstream } from './upstream.ts';
 
 declare module 'fastify' {
@@ -23,7 +23,7 @@ declare module 'fastify' {
   }
 }
 
-type Gateway = Services & { upstream: Upstream };
+type Gateway = Services & { upstream: Upstream; checkPass: PassCheck; holdPlace: HoldPlace };
 
 const ENTRANCE = '/.perdure/enter';
 /** Most answers are over sooner, and need no check but the first. */
@@ -35,7 +35,12 @@ export function entranceAt(origin: string, pass: string, path: string): string {
 
 /** Takes every request to a preview's host name. Add it before other hooks: none of the API may answer there. */
 export function servePreviews(server: FastifyInstance, services: Services): void {
-  const gateway = { ...services, upstream: createUpstream(server.workers) };
+  const gateway = {
+    ...services,
+    upstream: createUpstream(server.workers),
+    checkPass: createPassCheck(services.db),
+    holdPlace: createPlaces(services.config.PERDURE_OPEN_REQUESTS),
+  };
   server.decorateRequest('isPreview', false);
   server.addHook('onRequest', (request, reply, next) => {
     const { host = '' } = request.headers;
@@ -54,7 +59,7 @@ export function servePreviews(server: FastifyInstance, services: Services): void
 }
 
 async function serve(gateway: Gateway, address: Address, reply: FastifyReply): Promise<void> {
-  const { db, upstream } = gateway;
+  const { upstream, checkPass, holdPlace } = gateway;
   const request = reply.request.raw;
   const { method = 'GET', url = '/', headers } = request;
   const ended = new AbortController();
@@ -62,11 +67,14 @@ async function serve(gateway: Gateway, address: Address, reply: FastifyReply): P
   if (!isOwnRequest(address, method, headers)) {
     throw new Refusal('forbidden', 'A preview answers only its own pages, and this request came from another.');
   }
+  // It would see the link by which the next member enters, and could answer with pages that have no security policy.
+  if (headers['service-worker']) throw new Refusal('forbidden', 'A preview cannot have a service worker.');
   if (url.startsWith(`${ENTRANCE}?`)) return enter(gateway, address, url, reply.raw);
 
-  const check = () => checkPass(db, address.id, address.cookies.readPass(headers.cookie) ?? '');
+  const check = () => checkPass(address.id, address.cookies.readPass(headers.cookie) ?? '');
   const visit = await check();
   using held = new DisposableStack();
+  held.use(holdPlace(visit.actor.memberId));
   held.use(
     setTimeout(() => {
       held.use(watchRights(gateway, visit.actor, check)).lost.addEventListener('abort', () => request.socket.destroy());
@@ -74,14 +82,9 @@ async function serve(gateway: Gateway, address: Address, reply: FastifyReply): P
   );
 
   const upgrade = isWebSocket(request) ? { connection: 'Upgrade', upgrade: 'websocket' } : undefined;
-  const [network, { response, socket }] = await Promise.all([
-    getNetworkPolicy(db, visit.actor),
-    upstream(visit, request, { ...toServer(address, visit.port, headers), ...upgrade }, ended.signal),
-  ]).catch((error: unknown) => {
-    ended.abort();
-    throw error;
-  });
-  const answered = toBrowser(address, visit.port, network, response.headers);
+  const asked = { ...toServer(address, visit.port, headers), ...upgrade };
+  const { response, socket } = await upstream(visit, request, asked, ended.signal);
+  const answered = toBrowser(address, visit, response.headers);
   // Awaited, or the watch on rights would end as the socket opens.
   if (socket && upgrade) return await joinSockets(takeSocket(reply), socket, { ...answered, ...upgrade });
   const { statusCode = 0 } = response;

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import type { NetworkPolicy } from '../../contracts/network.ts';
+import type { Visit } from '../../core/previews/passes.ts';
 import type { PreviewSite } from '../../core/previews/site.ts';
 import type { PreviewCookies } from './cookies.ts';
 
@@ -47,8 +47,7 @@ export function toServer({ origin, cookies }: Address, port: number, given: Inco
 
 export function toBrowser(
   address: Address,
-  port: number,
-  network: NetworkPolicy,
+  { port, isNetworkOpen }: Visit,
   given: IncomingHttpHeaders,
 ): OutgoingHttpHeaders {
   const local = new RegExp(`^(https?:)?//(localhost|127\\.0\\.0\\.1|0\\.0\\.0\\.0|\\[::1]):${port}(?=[/?#]|$)`, 'i');
@@ -57,7 +56,9 @@ export function toBrowser(
     ...without(given, HOP_BY_HOP, OVERREACHING),
     location: given.location?.replace(local, address.origin),
     'set-cookie': given['set-cookie']?.flatMap((cookie) => address.cookies.confine(cookie) ?? []),
-    'content-security-policy': [pagePolicy(address, network), ...(ownPolicy?.trim() ? [ownPolicy] : [])].join(', '),
+    'content-security-policy': [pagePolicy(address, isNetworkOpen), ...(ownPolicy?.trim() ? [ownPolicy] : [])].join(
+      ', ',
+    ),
     // No shared cache may keep it, and the browser's must ask again, which checks the pass.
     'cache-control': given['cache-control']?.includes('no-store') ? 'no-store' : 'private, no-cache',
     'cross-origin-resource-policy': 'same-origin',
@@ -69,9 +70,8 @@ export function toBrowser(
 }
 
 /** A page could carry out through the member's browser what the sandbox may not send itself. */
-function pagePolicy({ site, origin }: Address, { organization, workspace }: NetworkPolicy): string {
-  const isOpen = [organization ?? workspace, workspace].every((rules) => rules.default === 'allow');
-  const sources = `'self' ${origin.replace(/^http/, 'ws')}${isOpen ? ' https: wss:' : ''}`;
+function pagePolicy({ site, origin }: Address, isNetworkOpen: boolean): string {
+  const sources = `'self' ${origin.replace(/^http/, 'ws')}${isNetworkOpen ? ' https: wss:' : ''}`;
   return [
     `default-src ${sources} data: blob: 'unsafe-inline' 'unsafe-eval'`,
     `form-action ${sources}`,

@@ -63,30 +63,34 @@ function hangUp(this: Duplex): void {
 export function createUpstream(workers: WorkerLinks): Upstream {
   const [pooled, fresh] = [new PortAgent(workers, true), new PortAgent(workers, false)];
 
-  const upstream: Upstream = (to, request, headers, signal) =>
-    new Promise((resolve, reject) => {
-      const { method, url: path } = request;
-      // A server may close an idle connection just as it is used again. Only what can be sent twice takes that risk.
-      const hasBody = Boolean(headers['transfer-encoding'] ?? headers['content-length']);
-      const agent = (method === 'GET' || method === 'HEAD') && !hasBody ? pooled : fresh;
-      const sent = send({ agent, host: to.sandboxId, port: to.port, method, path, headers, signal });
-      sent.on('response', (response) => resolve({ response }));
-      sent.on('upgrade', (response, socket, head) => {
-        socket.unshift(head);
-        resolve({ response, socket });
+  return (to, request, headers, signal) => {
+    const { method, url: path } = request;
+    const hasBody = Boolean(headers['transfer-encoding'] ?? headers['content-length']);
+
+    const askThrough = (agent: Agent): Promise<Answer> =>
+      new Promise((resolve, reject) => {
+        const sent = send({ agent, host: to.sandboxId, port: to.port, method, path, headers, signal });
+        let answered = false;
+        sent.on('response', (response) => {
+          answered = true;
+          resolve({ response });
+        });
+        sent.on('upgrade', (response, socket, head) => {
+          socket.unshift(head);
+          resolve({ response, socket });
+        });
+        sent.on('close', () => reject(noAnswer(to.port)));
+        sent.on('error', (error) => {
+          const isStale = sent.reusedSocket && !signal.aborted && !answered;
+          if (isStale) resolve(askThrough(fresh));
+          else reject(error instanceof Refusal ? error : noAnswer(to.port, error));
+        });
+        if (hasBody) request.pipe(sent);
+        else sent.end();
       });
-      sent.on('close', () => reject(noAnswer(to.port)));
-      sent.on('error', (error) => {
-        const isStale = sent.reusedSocket && !signal.aborted && !answered;
-        if (isStale) resolve(upstream(to, request, headers, signal));
-        else reject(error instanceof Refusal ? error : noAnswer(to.port, error));
-      });
-      let answered = false;
-      sent.once('response', () => (answered = true));
-      if (hasBody) request.pipe(sent);
-      else sent.end();
-    });
-  return upstream;
+    // A server may close an idle connection just as it is used again. Only what can be sent twice takes that risk.
+    return askThrough((method === 'GET' || method === 'HEAD') && !hasBody ? pooled : fresh);
+  };
 }
 
 function noAnswer(port: number, cause?: Error): Refusal {

@@ -2,6 +2,7 @@ import type { RunRef } from '../../contracts/workflows.ts';
 import type { Database } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { takeUntoldChanges, type UntoldChange } from '../sandboxes/manual-changes.ts';
+import { disarm } from '../web/untrusted.ts';
 import { changeRun } from './active-run.ts';
 
 const MOST_LISTED = 30;
@@ -18,7 +19,8 @@ export async function tellManualChanges(db: Database, ref: RunRef): Promise<void
     );
     const lines = [...byHand].flatMap(([heading, group]) => [heading, ...listPaths(group)]);
     const text = [...lines, 'Read a file again before you rely on it or change it, and keep their work.'].join('\n');
-    log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'manual-changes', text });
+    // A stranger's repository can name the files, and the model takes a notice for Perdure's own words.
+    log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'manual-changes', text: disarm(text) });
   });
 }
 

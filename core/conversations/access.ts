@@ -1,8 +1,10 @@
 import { sql, type Expression, type SqlBool } from 'kysely';
-import type { Actor } from '../tenancy/actor.ts';
+
+/** An actor, or the columns that name one in an outer query. */
+export type Reader = Record<'workspaceId' | 'memberId', string | Expression<string>>;
 
 /** The one rule for who reads a conversation, and with it its messages, runs, events and artifacts. */
-export function visibleTo({ workspaceId, memberId }: Pick<Actor, 'workspaceId' | 'memberId'>): Expression<SqlBool> {
+export function visibleTo({ workspaceId, memberId }: Reader): Expression<SqlBool> {
   return sql<SqlBool>`(
     conversations.workspace_id = ${workspaceId} and conversations.deleted_at is null
     and conversations.root_id is null and case conversations.kind

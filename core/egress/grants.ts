@@ -74,5 +74,5 @@ export async function revokeGrant(tx: Transaction, actor: Actor, id: string): Pr
     .executeTakeFirst();
   if (!grant) throw notFound('grant', id);
   const { destination: target, sandboxId } = grant;
-  await recordAudit(tx, { ...actor, action: 'network.grant_revoked', target, details: { sandboxId } });
+  await recordAudit(tx, { ...actor, action: 'network.grant-revoked', target, details: { sandboxId } });
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { sql, type RawBuilder } from 'kysely';
 import { NetworkRules, type NetworkPolicy, type NetworkVerdict } from '../../contracts/network.ts';
 import { recordAudit } from '../audit/record.ts';
 import { jsonb, type Database, type Transaction } from '../platform/database.ts';
@@ -20,6 +21,12 @@ export async function getNetworkPolicy(db: Database, { workspaceId }: { workspac
     workspace: rows.find((row) => row.workspaceId !== null)?.rules ?? NetworkRules.parse({}),
   };
 }
+
+/** For a query on `workspaces`: whether a public host that no rule names is allowed. */
+export const ALLOWS_BY_DEFAULT: RawBuilder<boolean> = sql`not exists (
+  select from network_rules
+  where owner_id in (workspaces.id, workspaces.organization_id) and rules ->> 'default' <> 'allow'
+)`;
 
 export function setWorkspaceNetwork(tx: Transaction, actor: Actor, rules: NetworkRules): Promise<NetworkPolicy> {
   requireRole(actor, 'admin', 'change its network rules');

@@ -6,6 +6,7 @@ import {
   PostgresDialect,
   PostgresQueryCompiler,
   sql,
+  type Compilable,
   type QueryCompiler,
   type RawBuilder,
   type Selectable,
@@ -54,6 +55,19 @@ export const now = sql<Date>`now()`;
 
 export function secondsFromNow(seconds: number): RawBuilder<Date> {
   return sql<Date>`now() + make_interval(secs => ${seconds})`;
+}
+
+/** For a hot path: building a query of many joins takes longer than Postgres needs to answer it. */
+export function compileOnce<Result>(
+  db: Database,
+  build: (key: string) => Compilable<Result>,
+): (key: string) => Promise<Result[]> {
+  const placeholder = 'the key of a compiled query';
+  const compiled = build(placeholder).compile();
+  return async (key) => {
+    const parameters = compiled.parameters.map((value) => (value === placeholder ? storable(key) : value));
+    return (await db.executeQuery<Result>({ ...compiled, parameters })).rows;
+  };
 }
 
 /** Every text parameter passes the sanitiser here, so that no caller can forget it. */

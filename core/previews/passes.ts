@@ -1,8 +1,10 @@
+import { sql } from 'kysely';
 import type { Preview } from '../../contracts/previews.ts';
 import { recordAudit } from '../audit/record.ts';
-import { now, secondsFromNow, type Database } from '../platform/database.ts';
-import { Refusal } from '../platform/errors.ts';
-import { getSandbox } from '../sandboxes/sandboxes.ts';
+import { ALLOWS_BY_DEFAULT } from '../egress/rules.ts';
+import { compileOnce, now, secondsFromNow, type Database } from '../platform/database.ts';
+import { notFound, Refusal } from '../platform/errors.ts';
+import { reachableBy } from '../sandboxes/sandboxes.ts';
 import { selectActors, type Actor } from '../tenancy/actor.ts';
 import { generateToken, hashToken } from '../tenancy/tokens.ts';
 import { getPreview, requirePreviewRight } from './previews.ts';
@@ -15,6 +17,8 @@ export interface Visit {
   actor: Actor;
   sandboxId: string;
   port: number;
+  /** The sandbox may reach public hosts that no rule names. */
+  isNetworkOpen: boolean;
 }
 
 export async function issuePass(
@@ -53,21 +57,31 @@ export async function redeemPass(db: Database, previewId: string, linkToken: str
   return redeemed.numUpdatedRows > 0n ? token : undefined;
 }
 
-/** Asked for every request, and never cached, so that a change of rights holds at once on every API process. */
-export async function checkPass(db: Database, previewId: string, token: string): Promise<Visit> {
-  const found = await selectActors(db)
-    .innerJoin('previewPasses as passes', 'passes.memberId', 'members.id')
-    .innerJoin('previews', 'previews.id', 'passes.previewId')
-    .leftJoin('apiKeys', 'apiKeys.id', 'passes.keyId')
-    .leftJoin('sessions', 'sessions.id', 'passes.sessionId')
-    .select(['previews.sandboxId', 'previews.port'])
-    .where((eb) => eb.and({ 'passes.hash': hashToken(token), 'passes.form': 'cookie', 'previews.id': previewId }))
-    .where('apiKeys.revokedAt', 'is', null)
-    .where((eb) => eb(eb.fn('least', ['passes.expiresAt', 'apiKeys.expiresAt', 'sessions.expiresAt']), '>', now))
-    .executeTakeFirst();
-  if (!found) throw new Refusal('unauthenticated', 'This preview is open only to those who come through Perdure.');
-  const { sandboxId, port, ...actor } = found;
-  requirePreviewRight(actor);
-  await getSandbox(db, actor, sandboxId);
-  return { actor, sandboxId, port };
+export type PassCheck = (previewId: string, token: string) => Promise<Visit>;
+
+/** One query for every request, and no cache, so that a change of rights holds at once on every API process. */
+export function createPassCheck(db: Database): PassCheck {
+  const holder = { workspaceId: sql.ref<string>('members.workspaceId'), memberId: sql.ref<string>('members.id') };
+  const reached = db.selectFrom('sandboxes').select('sandboxes.id').where(reachableBy(holder));
+  const find = compileOnce(db, (hash) =>
+    selectActors(db)
+      .innerJoin('previewPasses as passes', 'passes.memberId', 'members.id')
+      .innerJoin('previews', 'previews.id', 'passes.previewId')
+      .leftJoin('apiKeys', 'apiKeys.id', 'passes.keyId')
+      .leftJoin('sessions', 'sessions.id', 'passes.sessionId')
+      .select(['passes.previewId', 'previews.sandboxId', 'previews.port', ALLOWS_BY_DEFAULT.as('isNetworkOpen')])
+      .select((eb) => eb.exists(reached.where('sandboxes.id', '=', eb.ref('previews.sandboxId'))).as('reaches'))
+      .where((eb) => eb.and({ 'passes.hash': hash, 'passes.form': 'cookie' }))
+      .where('apiKeys.revokedAt', 'is', null)
+      .where((eb) => eb(eb.fn('least', ['passes.expiresAt', 'apiKeys.expiresAt', 'sessions.expiresAt']), '>', now)),
+  );
+
+  return async (wantedId, token) => {
+    const found = (await find(hashToken(token))).find(({ previewId }) => previewId === wantedId);
+    if (!found) throw new Refusal('unauthenticated', 'This preview is open only to those who come through Perdure.');
+    const { previewId, sandboxId, port, isNetworkOpen, reaches, ...actor } = found;
+    requirePreviewRight(actor);
+    if (!reaches) throw notFound('preview', previewId);
+    return { actor, sandboxId, port, isNetworkOpen };
+  };
 }

@@ -13,6 +13,7 @@ import { requirePreviewSite } from './site.ts';
 /** For a server that the step before has started in the background. */
 const START_UP_MS = 10_000;
 const POLL_MS = 100;
+const LIST_MS = 60_000;
 
 export async function connectPort(connection: AgentConnection, port: number): Promise<Http2Stream> {
   const stream = await connection.join('/ports/connect', { port: String(port) });
@@ -37,7 +38,14 @@ export async function showPreview(
 }
 
 async function listPorts(connection: AgentConnection): Promise<number[]> {
-  return (await connection.json({ method: 'GET', path: '/ports' }, ListeningPorts)).ports;
+  const signal = AbortSignal.timeout(LIST_MS);
+  try {
+    return (await connection.json({ method: 'GET', path: '/ports', signal }, ListeningPorts)).ports;
+  } catch (error) {
+    throw signal.aborted
+      ? new Refusal('damaged', 'The sandbox does not say which ports are in use. Recycle it.')
+      : error;
+  }
 }
 
 function nothingListening(port: number, ports: number[]): Refusal {

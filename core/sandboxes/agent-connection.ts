@@ -34,7 +34,7 @@ export interface AgentConnection {
   /** The reply's body, which ends only if it is whole. The agent's failures are Refusals. */
   request(request: AgentRequest): Promise<Readable>;
   json<Reply>(request: AgentRequest, schema: z.ZodType<Reply>, maxBytes?: number): Promise<Reply>;
-  /** A byte stream to the socket that a POST to this path gives, or undefined if the agent has none. */
+  /** A byte stream to the socket that a POST to this path gives, or undefined if the agent gives none within a minute. */
   join(path: string, query?: AgentRequest['query']): Promise<ClientHttp2Stream | undefined>;
 }
 
@@ -77,7 +77,7 @@ export async function connectAgent(
       close,
       request: (request) => send(session, request),
       json,
-      join: (path, query) => join(session, { method: 'POST', path, query }),
+      join: (path, query) => join(session, { method: 'POST', path, query }, pingIntervalMs * SILENT_INTERVALS),
     };
   } catch (error) {
     close();
@@ -142,9 +142,16 @@ async function send(session: ClientHttp2Session, request: AgentRequest): Promise
   throw parseFailure(() => failure.toString());
 }
 
-function join(session: ClientHttp2Session, request: AgentRequest): Promise<ClientHttp2Stream | undefined> {
+function join(
+  session: ClientHttp2Session,
+  request: AgentRequest,
+  patienceMs: number,
+): Promise<ClientHttp2Stream | undefined> {
   return new Promise((resolve) => {
     const stream = joinWrites(openStream(session, request, true));
+    // Nothing else would end the wait, and a preview's page can ask again and again.
+    const impatience = setTimeout(() => stream.destroy(), patienceMs).unref();
+    for (const event of ['response', 'close']) stream.once(event, () => clearTimeout(impatience));
     stream.on('response', (headers) => (headers[':status'] === 200 ? resolve(stream) : stream.destroy()));
     for (const event of ['error', 'close']) stream.on(event, () => resolve(undefined));
   });

@@ -1,6 +1,6 @@
 import { expressionBuilder, type Expression, type SqlBool } from 'kysely';
 import type { Sandbox, SandboxOwner } from '../../contracts/sandboxes.ts';
-import { visibleTo } from '../conversations/access.ts';
+import { visibleTo, type Reader } from '../conversations/access.ts';
 import type { Database, Row, Tables } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
@@ -23,7 +23,7 @@ export async function ensureSandbox(
 }
 
 /** A member reaches their own sandbox, and that of every topic and conversation they can read. */
-function reachableBy(actor: Actor): Expression<SqlBool> {
+export function reachableBy(actor: Reader): Expression<SqlBool> {
   const eb = expressionBuilder<Tables, 'sandboxes'>();
   return eb.or([
     eb.and({ 'sandboxes.ownerKind': 'member', 'sandboxes.ownerId': actor.memberId }),
@@ -33,7 +33,13 @@ function reachableBy(actor: Actor): Expression<SqlBool> {
       'in',
       eb.selectFrom('topicParticipants').select('topicId').where('memberId', '=', actor.memberId),
     ),
-    eb('sandboxes.id', 'in', eb.selectFrom('conversations').select('conversations.sandboxId').where(visibleTo(actor))),
+    eb.exists(
+      eb
+        .selectFrom('conversations')
+        .select('conversations.id')
+        .whereRef('conversations.sandboxId', '=', 'sandboxes.id')
+        .where(visibleTo(actor)),
+    ),
   ]);
 }
 

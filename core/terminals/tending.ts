@@ -15,7 +15,10 @@ import { requireTerminalRight } from './terminals.ts';
 
 /** With its sandbox's newest snapshot, as it was before the terminal was asked what it has done. */
 type Tended = Row<'terminals'> & { snapshotId: string | null };
-type Ending = 'exited' | 'closed' | 'access_lost' | 'sandbox_stopped';
+type Ending = 'exited' | 'closed' | 'access_lost' | 'sandbox_stopped' | 'command_limit';
+
+/** Any program in the sandbox can report commands, and must not fill the audit log without end. */
+export const MOST_COMMANDS = 10_000;
 
 /**
  * Looks after this host's terminals, whether or not anyone is attached: audits their commands, snapshots what they
@@ -55,6 +58,7 @@ async function tend(deps: ShellDeps, terminal: Tended): Promise<void> {
   const shell = await inspect(deps, terminal);
   if (!shell) return recordEnd(db, terminal, 'sandbox_stopped', null);
   const { connection, report } = shell;
+  if (terminal.commandsSeen >= MOST_COMMANDS) return endAtLimit(deps, terminal, connection, report.activity);
   await recordCommands(deps, terminal, report.commands);
 
   const cutShort = terminal.closedAt ? 'closed' : (await hasRight(db, terminal)) ? undefined : 'access_lost';
@@ -72,6 +76,20 @@ async function tend(deps: ShellDeps, terminal: Tended): Promise<void> {
     // What changes while the shell waits is not the person's doing.
     await db.updateTable('terminals').set({ baseSnapshotId: snapshotId }).where('id', '=', id).execute();
   }
+}
+
+/** Without waiting for the sandbox to say that the shell has exited. */
+async function endAtLimit(
+  deps: ShellDeps,
+  terminal: Tended,
+  connection: AgentConnection,
+  activity: number,
+): Promise<void> {
+  const query = { id: terminal.id };
+  await connection.json({ method: 'POST', path: '/terminals/kill', query }, Done);
+  await saveTerminalChanges(deps, terminal, activity);
+  await recordEnd(deps.db, terminal, 'command_limit', null);
+  await connection.json({ method: 'DELETE', path: '/terminals', query }, Done);
 }
 
 /** Undefined if the shell has gone with its sandbox's last boot. */
@@ -112,7 +130,7 @@ async function recordCommands(deps: ShellDeps, terminal: Tended, commands: strin
     if (counted.numUpdatedRows === 0n) return;
     for (const [index, command] of commands.entries()) {
       const details = { sandboxId, number: commandsSeen + index + 1, command: storable(redact.text(command)) };
-      await recordAudit(tx, { workspaceId, memberId, action: 'terminal.command_run', target: id, details });
+      await recordAudit(tx, { workspaceId, memberId, action: 'terminal.command-run', target: id, details });
     }
   });
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { openAsBlob } from 'node:fs';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { button, pathOf, said, send } from '../console/support.ts';
 import { inspect, testWithBrowser, type Page, type Visitor } from '../support/browser.ts';
 import { askPreview, echoServer, enterPreview, PATIENCE } from '../support/computer.ts';
@@ -127,6 +127,7 @@ test("a preview's page reaches neither the console, nor its API, nor another pre
       neighbour: await read('${neighbour}/'),
       script: await load(document.head.appendChild(Object.assign(document.createElement('script'), { src: '${neighbour}/' }))),
       socket: await attempt(() => load(new WebSocket('${neighbour.replace('http', 'ws')}'))),
+      serviceWorker: await attempt(() => navigator.serviceWorker.register('/?script').then(() => 'registered')),
       ownSocket: await load(new WebSocket('ws://' + location.host)),
     };
   })()`);
@@ -141,6 +142,7 @@ test("a preview's page reaches neither the console, nor its API, nor another pre
     neighbour: 'refused',
     script: 'refused',
     socket: 'refused',
+    serviceWorker: 'refused',
     ownSocket: 'loaded',
   });
   expect((await as.conversations.list()).items).toHaveLength(1);
@@ -242,6 +244,7 @@ test('a server is spoken to as localhost, and its answer commands nothing beyond
     status: 502,
     text: 'The server on port 3004 hung up without an answer.\n',
   });
+  expect(Number((await ask('/?hang-ups')).text), 'not once for each idle connection').toBeLessThanOrEqual(2);
 });
 
 test("a page may load from other hosts only while the sandbox's own network is open", async ({ stack, model }) => {
@@ -249,6 +252,13 @@ test("a page may load from other hosts only while the sandbox's own network is o
   const { ask } = await enterPreview(admin.client, (await showServer({ stack, model }, 3005, { as: admin.client })).id);
   expect((await ask('/?page')).headers['content-security-policy']).toContain('https:');
   await admin.client.network.set('workspace', { default: 'deny' });
+  expect((await ask('/?page')).headers['content-security-policy']).not.toContain('https:');
+  await admin.client.network.set('workspace', { default: 'allow' });
+  expect((await ask('/?page')).headers['content-security-policy']).toContain('https:');
+  await stack.client.network.set('organization', { default: 'confirm' });
+  onTestFinished(async () => {
+    await stack.client.network.set('organization', { default: 'allow' });
+  });
   expect((await ask('/?page')).headers['content-security-policy']).not.toContain('https:');
 });
 

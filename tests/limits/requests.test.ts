@@ -1,7 +1,11 @@
+import { once } from 'node:events';
 import { sql } from 'kysely';
 import { expect, onTestFinished, vi } from 'vitest';
+import { WebSocket } from 'ws';
 import { createClient } from '../../client/index.ts';
 import { MAX_QUEUED } from '../../core/agent/admission.ts';
+import { showServer } from '../computer/support.ts';
+import { enterPreview, PATIENCE } from '../support/computer.ts';
 import { say } from '../support/scripted-model.ts';
 import { testWithStack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
@@ -36,6 +40,37 @@ test('streams past the limit are refused until one closes', async ({ stack }) =>
   expect(await (await open()).text()).toContain('You have 3 requests and streams open');
   for (const { body } of streams) await body!.cancel();
   expect((await reader.client.runs.list()).items).toEqual([]);
+});
+
+test("a terminal's socket gives its place back", async ({ stack }) => {
+  const admin = await addMember(stack, 'admin');
+  const { sandboxId } = await admin.client.conversations.create({});
+  const { id } = await admin.client.terminals.open(sandboxId);
+  for (let attached = 0; attached < 6; attached++) {
+    const socket = new WebSocket(`${stack.url.replace('http', 'ws')}/api/v1/terminals/${id}/socket`, as(admin));
+    await once(socket, 'open');
+    socket.close();
+    await once(socket, 'close');
+  }
+  expect(await admin.client.terminals.list(sandboxId)).toHaveLength(1);
+});
+
+test("a preview's requests have no rate, and its open ones a limit of their own", async ({ stack, model }) => {
+  const viewer = await addMember(stack);
+  const preview = await enterPreview(
+    viewer.client,
+    (await showServer({ stack, model }, 3000, { as: viewer.client })).id,
+  );
+  for (let module = 0; module < 300; module++) expect((await preview.ask('/?script')).status).toBe(200);
+
+  const sockets = [await preview.socket(), await preview.socket(), await preview.socket()];
+  expect(await preview.ask('/')).toMatchObject({
+    status: 429,
+    text: expect.stringContaining('3 requests and sockets'),
+  });
+  expect((await viewer.client.runs.list()).items).toHaveLength(1);
+  sockets[0]!.close();
+  await expect.poll(async () => (await preview.ask('/')).status, PATIENCE).toBe(200);
 });
 
 test.for(['/api/v1/runs', '/api/langgraph/threads'])(

@@ -83,12 +83,15 @@ export async function enterPreview(client: Client, previewId: string) {
 
 /** For `node -e`. It lets anyone read, tells what it was sent, and answers each short WebSocket message with `pong`. */
 const ECHO_SERVER = `
+let hangUps = 0;
 const server = require("http").createServer(async (request, response) => {
   const { method, url, headers } = request;
   const wanted = new URL(url, "http://x").searchParams;
-  if (wanted.has("hang-up")) return request.socket.destroy();
+  if (wanted.has("hang-up")) return (hangUps++, request.socket.destroy());
   if (wanted.has("events")) return response.setHeader("content-type", "text/event-stream").flushHeaders();
   if (wanted.has("bytes")) return response.end("x".repeat(wanted.get("bytes")));
+  if (wanted.has("script")) return response.setHeader("content-type", "text/javascript").end("");
+  if (wanted.has("hang-ups")) return response.end(String(hangUps));
   if (wanted.has("page")) return response.setHeader("content-type", "text/html").end("<h1>Port " + process.argv[1] + "</h1>");
   const body = await require("stream/consumers").text(request);
   const open = { "access-control-allow-origin": headers.origin ?? "*", "access-control-allow-credentials": "true" };
