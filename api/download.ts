@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 import mime from 'mime';
 import { z } from 'zod';
 
-export const BYTES = { content: { 'application/octet-stream': { schema: z.file() } } };
+const BYTES = { content: { 'application/octet-stream': { schema: z.file() } } };
 export const DOWNLOAD_RESPONSE = { 200: { description: 'The bytes', ...BYTES } };
 
 /** The agent wrote these bytes, so a browser must neither guess their type nor run them under our origin. */

@@ -6,7 +6,7 @@ import { bash, say, startScriptedModel, textOf } from '../tests/support/scripted
 import { addMember, type Teammate } from '../tests/support/team.ts';
 import { median, timed, type Figure, type Report } from './figures.ts';
 import { scriptedSettings, startInstallation } from './installation.ts';
-import { memoryOfTree } from './process-memory.ts';
+import { memoryByProcess } from './process-memory.ts';
 
 const MEMBERS = 20;
 const STREAMS = 1000;
@@ -113,11 +113,7 @@ async function startRig(cleanUp: AsyncDisposableStack, report: Report): Promise<
 
   return {
     run: (index, streams) => timed(() => complete(members[index % MEMBERS] as Teammate, 'Work', streams)),
-    memory() {
-      const all = Object.entries(pids());
-      const tracked = all.map(([, pid]) => pid);
-      return Object.fromEntries(all.map(([name, pid]) => [name, memoryOfTree(pid, tracked)]));
-    },
+    memory: () => memoryByProcess(pids()),
   };
 }
 

@@ -1,21 +1,36 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import type { Status } from '../cli/stack/status.ts';
 
-/** Megabytes of a process and its descendants, but for sandboxes. Pages that several share, as in Postgres, count once. */
-export function memoryOfTree(pid: number, apart: number[] = []): number {
-  try {
-    if (readFileSync(`/proc/${pid}/comm`, 'utf8').trim() === 'bwrap') return 0;
-    const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1]) / 1024;
-    return childrenOf(pid)
-      .filter((child) => !apart.includes(child))
-      .reduce((sum, child) => sum + memoryOfTree(child, apart), own);
-  } catch {
-    // It ended while it was being read.
-    return 0;
+/** By `Pss`, pages that several processes share, as in Postgres, count once. */
+type Measure = 'Pss' | 'Rss';
+
+/** Megabytes of each of an installation's processes with its descendants, but for sandboxes. */
+export function memoryByProcess(pids: Status['pids'], measure: Measure = 'Pss'): Record<string, number> {
+  const own = Object.values(pids);
+  function ofTree(pid: number): number {
+    try {
+      if (readFileSync(`/proc/${pid}/comm`, 'utf8').trim() === 'bwrap') return 0;
+      const size = new RegExp(`^${measure}:\\s+(\\d+)`, 'm').exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'));
+      const children = childrenOf(pid).filter((child) => !own.includes(child));
+      return children.reduce((sum, child) => sum + ofTree(child), (Number(size?.[1] ?? 0) * 1024) / 1e6);
+    } catch {
+      // It ended while it was being read.
+      return 0;
+    }
   }
+  return Object.fromEntries(Object.entries(pids).map(([name, pid]) => [name, ofTree(pid)]));
+}
+
+export function totalMemory(pids: Status['pids'], measure?: Measure): number {
+  return Object.values(memoryByProcess(pids, measure)).reduce((sum, size) => sum + size, 0);
 }
 
 function childrenOf(pid: number): number[] {
-  return readdirSync(`/proc/${pid}/task`).flatMap((thread) =>
-    readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8').split(' ').filter(Boolean).map(Number),
-  );
+  return readdirSync(`/proc/${pid}/task`).flatMap((thread) => {
+    try {
+      return readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
+    } catch {
+      return [];
+    }
+  });
 }

@@ -1,10 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, RunEvent } from '../client/index.ts';
 import { bash, say, startScriptedModel, type ScriptedModel } from '../tests/support/scripted-model.ts';
 import { timed, type Figure, type Report } from './figures.ts';
-import { scriptedSettings, startInstallation, type Installation } from './installation.ts';
+import { scriptedSettings, startInstallation } from './installation.ts';
+import { totalMemory } from './process-memory.ts';
 
 const ROUNDS = 3;
 const SETTLE_MS = 20_000;
@@ -35,8 +34,8 @@ export async function benchRecovery(report: Report): Promise<Figure[]> {
     { name: 'From killing the worker mid-command to the end of the run', unit: 's', ours: resumed / 1000, limit: 10 },
     { name: 'From asking to stop a command to the end of the run', unit: 's', ours: stopped / 1000, limit: 1 },
     { name: 'Warm start', unit: 's', ours: started / 1000, limit: 10 },
-    { name: 'Idle memory of all processes (PSS)', unit: 'MB', ours: memoryOf(installation, 'Pss'), limit: 900 },
-    { name: 'The same, with shared pages counted in each (RSS)', unit: 'MB', ours: memoryOf(installation, 'Rss') },
+    { name: 'Idle memory of all processes (PSS)', unit: 'MB', ours: totalMemory(pids()), limit: 900 },
+    { name: 'The same, with shared pages counted in each (RSS)', unit: 'MB', ours: totalMemory(pids(), 'Rss') },
   ];
 }
 
@@ -65,17 +64,4 @@ async function duringCommand(
     await interrupt(runId);
   }
   throw new Error(`Run ${runId} did not end with ${expected} after it was interrupted.`);
-}
-
-/** Of the installation's processes and their children, such as Postgres's back ends. */
-function memoryOf({ pids }: Installation, measure: 'Pss' | 'Rss'): number {
-  const own = new Set(Object.values(pids()));
-  const table = execFileSync('ps', ['-e', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
-  const family = table
-    .map((line) => line.trim().split(/\s+/).map(Number))
-    .filter((ids) => ids.some((id) => own.has(id)));
-  const kibibytes = family.map(
-    ([pid]) => new RegExp(`^${measure}:\\s+(\\d+)`, 'm').exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1],
-  );
-  return (kibibytes.reduce((sum, size) => sum + Number(size), 0) * 1024) / 1e6;
 }

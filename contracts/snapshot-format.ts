@@ -10,7 +10,6 @@ export const MAX_BLOB_BYTES = 16 * 1024 * 1024;
 export const MAX_ENTRIES = 1_000_000;
 /** Below the top folder. Leaves room for that folder's own path within Linux's limit of 4,096. */
 export const MAX_PATH_BYTES = 3900;
-export const HASH_BYTES = 32;
 export const ROOT_NAME = 'workspace';
 export const ROOT_MODE = 0o755;
 

@@ -29,12 +29,6 @@ export async function ensureRunning(config: Config, report: Report): Promise<Con
   return { url, token: ensureSecrets(config.PERDURE_HOME).ownerKey };
 }
 
-/** The local installation if its supervisor is alive, without starting anything. */
-export function findRunning(config: Config): Connection | undefined {
-  const { running, url } = readStatus(config.PERDURE_HOME);
-  return running && url ? { url, token: ensureSecrets(config.PERDURE_HOME).ownerKey } : undefined;
-}
-
 /** `up` enters the key in the database. With an external one there may never be an `up`, so it is entered here. */
 export async function ownerKey(config: Config, report: Report): Promise<string> {
   if (config.DATABASE_URL && !readStatus(config.PERDURE_HOME).healthy) await runTask('admitOwner', process.env, report);

@@ -12,7 +12,7 @@ import { addPassages, shelfOf, type NewPassage } from './search/passages.ts';
 // Every write, with the index and the history kept in step. Callers have checked the right to it.
 
 /** For each owner. Pinned memories go with every conversation, so their room is bounded. */
-export const PINNED_BYTES = 6000;
+const PINNED_BYTES = 6000;
 const BATCH = 1000;
 
 export type StoredMemory = Row<'memories'>;

@@ -3,7 +3,7 @@ import { recordAudit } from '../audit/record.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 
-export const DEFAULT_AGENT_NAME = 'Perdure';
+const DEFAULT_AGENT_NAME = 'Perdure';
 
 const UNCHANGED: Persona = { version: 0, name: DEFAULT_AGENT_NAME, persona: '', memberId: null, createdAt: null };
 const HISTORY_LENGTH = 200;

@@ -42,7 +42,7 @@ export function needsWarning({ used, allowed, amount, warnedOf }: Standing): boo
 }
 
 /** An expression, so that a step can read it with a query that it makes anyway. The widest budget comes first. */
-export function standingsOf(workspaceId: unknown, memberId: unknown, runId: unknown): RawBuilder<Standing[]> {
+function standingsOf(workspaceId: unknown, memberId: unknown, runId: unknown): RawBuilder<Standing[]> {
   return sql`(
     select coalesce(jsonb_agg(jsonb_build_object(
       'scope', scope, 'unit', budgets.unit, 'amount', budgets.amount, 'holderId', holder.id, 'month', holder.month,

@@ -1,7 +1,7 @@
 import { RESULT_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
 
 /** Leaves room in a result for the notes. */
-export const PAGE_BYTES = RESULT_BYTES - 2000;
+const PAGE_BYTES = RESULT_BYTES - 2000;
 const NEWLINE = 0x0a;
 
 export interface Page {

@@ -94,7 +94,7 @@ function receiptPath(key: string): string {
 }
 
 /** The last part of the given name, numbered from the second copy on, and shortened only if no file could have it. */
-export function uploadName(given: string, copy: number): string {
+function uploadName(given: string, copy: number): string {
   const last = given.split(/[/\\]/).findLast((part) => !['', '.', '..'].includes(part)) ?? 'upload';
   const name = last.toWellFormed().replaceAll(/\p{Cc}/gu, '_');
   const suffix = /.(\.tar\.\w{1,4})$/.exec(name)?.[1] ?? extname(name);

@@ -25,7 +25,7 @@ function reportedOutput(reported: WireUsage = {}): number {
   return Math.max(completion, total - prompt);
 }
 
-export function estimateRequestTokens({ system, tools, messages }: ModelRequest): number {
+function estimateRequestTokens({ system, tools, messages }: ModelRequest): number {
   const fixed = tokensIn(system) + tokensIn(JSON.stringify(tools));
   return messages.reduce((sum, message) => sum + TOKENS_PER_MESSAGE + messageTokens(message), fixed);
 }
