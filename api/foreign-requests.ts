@@ -1,9 +1,8 @@
 import { isIP } from 'node:net';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { publicUrl } from '../core/platform/addresses.ts';
+import { publicUrl, TEMPORAL_UI_PATH } from '../core/platform/addresses.ts';
 import type { Config } from '../core/platform/config.ts';
 import { Refusal } from '../core/platform/errors.ts';
-import { TEMPORAL_UI_PATH } from '../core/platform/temporal.ts';
 
 const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
 const PRIVATE = ['/api/', TEMPORAL_UI_PATH];

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { TEMPORAL_UI_PATH } from '../core/platform/addresses.ts';
 import type { Config } from '../core/platform/config.ts';
 import { Refusal } from '../core/platform/errors.ts';
-import { TEMPORAL_UI_PATH } from '../core/platform/temporal.ts';
 import { requireOperator } from '../core/tenancy/actor.ts';
 
 const REQUEST_HEADERS = ['accept', 'accept-encoding', 'content-type', 'content-length', 'x-csrf-token', 'caller-type'];

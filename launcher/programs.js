@@ -61,7 +61,7 @@ export function findInstaller() {
   const installer = INSTALLERS.find(findOnPath);
   if (!installer) {
     throw new Error(
-      'Perdure installs its programs with micromamba, mamba or conda, and none is on PATH. Get one with: "${SHELL}" <(curl -L micro.mamba.pm/install.sh)',
+      'Perdure installs its programs with micromamba, mamba or conda, and none is on PATH. Use `docker compose up`, or get one with: "${SHELL}" <(curl -L micro.mamba.pm/install.sh)',
     );
   }
   return installer;

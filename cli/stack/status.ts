@@ -1,3 +1,4 @@
+import { TEMPORAL_UI_PATH } from '../../core/platform/addresses.ts';
 import { readLiveProcess } from '../../launcher/processes.js';
 import { formatTable } from '../output.ts';
 import { PROCESS_NAMES, processFile, type ProcessName } from './home.ts';
@@ -32,7 +33,9 @@ export function readStatus(home: string): Status {
     home,
     url: state?.url ?? null,
     temporalAddress: state?.connections.TEMPORAL_ADDRESS ?? null,
-    temporalUiUrl: state?.connections.TEMPORAL_UI_URL ?? null,
+    temporalUiUrl: state?.connections.PERDURE_TEMPORAL_UI_UPSTREAM
+      ? state.url + TEMPORAL_UI_PATH
+      : (state?.connections.TEMPORAL_UI_URL ?? null),
     pids,
     notReady,
   };

@@ -18,7 +18,7 @@ import { currentBuild, digestSettings, readState, removeState, writeState, type 
 import { runTask } from './tasks.ts';
 
 const TICK_MS = 5000;
-const CONNECTION_SETTINGS = /^(DATABASE_URL$|TEMPORAL_|S3_|PERDURE_SANDBOX$)/;
+const CONNECTION_SETTINGS = /^(DATABASE_URL$|TEMPORAL_|S3_|PERDURE_SANDBOX$|PERDURE_TEMPORAL_UI_UPSTREAM$)/;
 
 export interface Supervision {
   config: Config;

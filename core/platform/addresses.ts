@@ -1,6 +1,9 @@
 import { isIPv6 } from 'node:net';
 import type { Config } from './config.ts';
 
+/** Where the API serves the Temporal UI, if it is given one to serve. */
+export const TEMPORAL_UI_PATH = '/temporal';
+
 type Listening = Pick<Config, 'PERDURE_PUBLIC_URL' | 'PERDURE_HOST' | 'PERDURE_PORT'>;
 
 /** Where people reach this installation, with no slash at the end. Links start with it, never with a request's Host. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Client, Connection, isGrpcServiceError, type TLSConfig } from '@temporalio/client';
 import { SEARCH_ATTRIBUTES } from '../../contracts/workflows.ts';
-import { publicUrl } from './addresses.ts';
+import { publicUrl, TEMPORAL_UI_PATH } from './addresses.ts';
 import { required, type Config } from './config.ts';
 import { messageOf, Refusal } from './errors.ts';
 
@@ -9,9 +9,6 @@ const KEYWORD = 2;
 const PERMISSION_DENIED = 7;
 const UNIMPLEMENTED = 12;
 const CALL_TIMEOUT_MS = 10_000;
-
-/** Where the API serves the Temporal UI, if it is given one to serve. */
-export const TEMPORAL_UI_PATH = '/temporal';
 
 /** The settings have the names and meanings that Temporal's own command line gives them. */
 export function temporalConnection(config: Config): { address: string; apiKey?: string; tls: TLSConfig | false } {

@@ -9,7 +9,7 @@ import { bareEnvironment, type Service } from '../service.ts';
 
 const RETENTION = '720h';
 
-const DYNAMIC_CONFIG = {
+export const DYNAMIC_CONFIG = {
   // These two, with the write-ahead log, make a step about five times as fast.
   'history.transferProcessorMaxPollRPS': 10_000,
   'system.enableActivityEagerExecution': true,
