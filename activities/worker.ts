@@ -85,7 +85,9 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
       taskQueue: TASK_QUEUE,
       workflowBundle: { codePath: join(packageRoot, 'dist/workflows.bundle.js') },
       maxCachedWorkflows: 500,
-      maxConcurrentWorkflowTaskPolls: 4,
+      // A task that finds no poll open is written to Temporal's disk. Two of these are on the shared queue.
+      maxConcurrentWorkflowTaskPolls: 12,
+      nonStickyToStickyPollRatio: 0.2,
       // A run waits this long for the dead worker that last had it.
       stickyQueueScheduleToStartTimeout: '1s',
     }),

@@ -14,6 +14,8 @@ const PER_ROUND = 50;
 /** A workflow that is terminated runs no more code, so somebody else has to end its run and its commands. */
 export function closeAbandonedRuns({ db, temporal, outbox }: Services): Chore {
   let cursor = '';
+  /** The step at which each run stood in the last pass through all of them, and in this one. */
+  let [stepsBefore, stepsNow] = [new Map<string, number>(), new Map<string, number>()];
 
   async function whyGone(workflowId: string): Promise<RunClosing['reason'] | undefined> {
     // Asked first: an intent leaves the outbox only after its workflow has started.
@@ -67,7 +69,11 @@ export function closeAbandonedRuns({ db, temporal, outbox }: Services): Chore {
         .limit(PER_ROUND)
         .execute();
       cursor = runs[PER_ROUND - 1]?.conversationId ?? '';
-      for (const run of runs) {
+      // One that is new or has moved on is not asked about, which spares Temporal most when it is busiest.
+      const standing = runs.filter(({ id, step }) => stepsBefore.get(id) === step);
+      for (const { id, step } of runs) stepsNow.set(id, step);
+      if (!cursor) [stepsBefore, stepsNow] = [stepsNow, new Map()];
+      for (const run of standing) {
         const reason = await whyGone(workflowIdOf(run));
         // A sub-agent's row comes before its workflow, which its parent starts unless that is stopped first.
         const yetToStart =

@@ -94,7 +94,7 @@ function slotOf({ id, place }: Reply, key: string): Slot {
 }
 
 async function showProgress(session: Session, reply: Reply, progress: Progress): Promise<void> {
-  const pieces = await deltaReader(session.db, reply.conversationId, reply.runId)();
+  const pieces = await deltaReader(session.db, reply.conversationId, reply.runId).read();
   const written = pieces.filter(({ channel, callId }) => channel === 'text' && !callId);
   const draft = written.filter(({ attempt }) => attempt === written.at(-1)?.attempt).map(({ text }) => text);
   const card = progressCard(session, reply, progress, draft.join('') || (progress.answer?.text ?? ''));

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { sql } from 'kysely';
 import type { DeltaChannel, DeltaEvent } from '../../contracts/events.ts';
 import type { Database } from '../platform/database.ts';
+import { shareRead } from '../platform/shared-reads.ts';
 
 export interface DeltaTarget {
   workspaceId: string;
@@ -78,25 +79,39 @@ export function openDeltas(db: Database, target: DeltaTarget): DeltaWriter {
   };
 }
 
-/** Returns, each time it is called, the pieces that it has not returned before. */
-export function deltaReader(db: Database, conversationId: string, runId?: string): () => Promise<DeltaEvent[]> {
-  const lastPieces: Record<string, number> = {};
-  return async () => {
-    const rows = await db
+export interface DeltaReader {
+  /** The pieces that it has not returned before. */
+  read: () => Promise<DeltaEvent[]>;
+  /** For a message that is stored, and so has no more pieces. */
+  forget: (messageId: string) => void;
+}
+
+export function deltaReader(db: Database, conversationId: string, runId?: string): DeltaReader {
+  const lastPieces = new Map<string, number>();
+  const select = (seen: Record<string, number>) =>
+    db
       .selectFrom('deltas')
       .select(['runId', 'messageId', 'callId', 'attempt', 'piece', 'channel', 'offset', 'text'])
       .where('conversationId', '=', conversationId)
       .where((eb) => (runId ? eb('runId', '=', runId) : eb.lit(true)))
-      .where('piece', '>', sql<number>`coalesce((${lastPieces}::jsonb ->> (message_id || '/' || attempt))::int, 0)`)
+      .where('piece', '>', sql<number>`coalesce((${seen}::jsonb ->> (message_id || '/' || attempt))::int, 0)`)
       // A piece can land just after its message.
       .where(sql<boolean>`not exists (select from messages where messages.id = deltas.message_id)`)
       .orderBy('attempt')
       .orderBy('piece')
       .execute();
-    return rows.map(({ piece, callId, ...delta }) => {
-      lastPieces[`${delta.messageId}/${delta.attempt}`] = piece;
-      return { type: 'message.delta', conversationId, ...delta, ...(callId && { callId }) };
-    });
+  return {
+    async read() {
+      const seen = Object.fromEntries(lastPieces);
+      const rows = await shareRead(db, ['deltas', conversationId, runId, seen], () => select(seen));
+      return rows.map(({ piece, callId, ...delta }) => {
+        lastPieces.set(`${delta.messageId}/${delta.attempt}`, piece);
+        return { type: 'message.delta', conversationId, ...delta, ...(callId && { callId }) };
+      });
+    },
+    forget(messageId) {
+      for (const key of lastPieces.keys()) if (key.startsWith(`${messageId}/`)) lastPieces.delete(key);
+    },
   };
 }
 

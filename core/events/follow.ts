@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LoggedEvent, RunEvent } from '../../contracts/events.ts';
 import type { Services } from '../platform/services.ts';
+import { shareRead } from '../platform/shared-reads.ts';
 import { deltaReader } from './deltas.ts';
 import { readEvents } from './read.ts';
 
@@ -30,16 +31,18 @@ export async function* followEvents(
   using _rechecking = setInterval(wake, RECHECK_MS);
   signal.addEventListener('abort', wake, { once: true });
 
-  const readDeltas = deltaReader(db, conversationId, runId);
+  const pieces = deltaReader(db, conversationId, runId);
   let rounds = 0;
   let end = await findEnd?.();
   while (!signal.aborted && !(end && after >= end)) {
     woken = Promise.withResolvers();
     // Read first and sent last, so that a piece never overtakes the events that came before it.
-    let deltas = await readDeltas();
+    let deltas = await pieces.read();
     for (let more = true; more;) {
       const before = end ? end + 1 : undefined;
-      const events = await readEvents(db, { conversationId, runId, after, before, limit: BATCH, order: 'asc' });
+      const range = { conversationId, runId, after, before, limit: BATCH, order: 'asc' } as const;
+      const events = await shareRead(db, ['events', range], () => readEvents(db, range));
+      for (const event of events) if ('message' in event) pieces.forget(event.message.id);
       after = events.at(-1)?.seq ?? after;
       more = events.length === BATCH;
       deltas = deltas.filter((delta) => !events.some((event) => supersedes(event, delta)));

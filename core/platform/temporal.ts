@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, isGrpcServiceError, type TLSConfig } from '@temporalio/client';
 import { SEARCH_ATTRIBUTES } from '../../contracts/workflows.ts';
 import { publicUrl, TEMPORAL_UI_PATH } from './addresses.ts';
@@ -55,9 +56,17 @@ export async function registerSearchAttributes(temporal: Client): Promise<void> 
   }
 }
 
+function trySearchAttributes(temporal: Client): Promise<unknown> {
+  return temporal.workflow.count(
+    Object.values(SEARCH_ATTRIBUTES)
+      .map((name) => `${name} = 'none'`)
+      .join(' and '),
+  );
+}
+
 async function requireSearchAttributes(temporal: Client): Promise<void> {
   const names = Object.values(SEARCH_ATTRIBUTES);
-  await temporal.workflow.count(names.map((name) => `${name} = 'none'`).join(' and ')).catch((cause: unknown) => {
+  await trySearchAttributes(temporal).catch((cause: unknown) => {
     const advice = `Add ${names.join(', ')} to the namespace ${temporal.options.namespace}, each of type Keyword.`;
     throw new Refusal('invalid', `Temporal does not let Perdure add its search attributes. ${advice}`, { cause });
   });
@@ -71,6 +80,9 @@ async function addSearchAttributes(temporal: Client): Promise<void> {
   if (missing.length === 0) return;
   const searchAttributes = Object.fromEntries(missing.map((name) => [name, KEYWORD]));
   await operatorService.addSearchAttributes({ namespace, searchAttributes });
+  // They can be used once Temporal's cache has them. If that takes longer, the outbox tries each start again.
+  const deadline = performance.now() + CALL_TIMEOUT_MS;
+  while (performance.now() < deadline && !(await trySearchAttributes(temporal).catch(() => false))) await sleep(100);
 }
 
 export function temporalUiUrl(config: Config): string | null {

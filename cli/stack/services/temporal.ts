@@ -18,6 +18,8 @@ export const DYNAMIC_CONFIG = {
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'frontend.enableServerVersionCheck': false,
+  // The development server would otherwise read its search attributes from disk for nearly every request.
+  'system.forceSearchAttributesCacheRefreshOnRead': false,
   // Keeps a web page from reaching the HTTP API under a name of its own that resolves to this machine.
   'frontend.httpAllowedHosts': [`${LOOPBACK}:*`],
 };
