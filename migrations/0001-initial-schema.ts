@@ -1163,7 +1163,17 @@ create table "channel_links" (
 alter table "channel_links" add constraint "channel_links_channel_id_member_id_unique" unique ("channel_id", "member_id");
 alter table "channel_links" add constraint "channel_links_channel_id_account_unique" unique ("channel_id", "account");
 
-create table "chat_results" (
+create table "channel_threads" (
+  "id" text not null,
+  "channel_id" text not null,
+  "link_id" text null,
+  "conversation_id" text not null,
+  "last_message" text not null,
+  primary key ("id")
+);
+create index "channel_threads_conversation_id_index" on "channel_threads" ("conversation_id");
+
+create table "channel_results" (
   "id" text not null,
   "channel_id" text not null,
   "link_id" text null,
@@ -1179,18 +1189,8 @@ create table "chat_results" (
   "created_at" timestamptz not null default now(),
   primary key ("id")
 );
-create index "chat_results_conversation_id_index" on "chat_results" ("conversation_id");
-create index "chat_results_channel_id_chat_created_at_index" on "chat_results" ("channel_id", "chat", "created_at");
-
-create table "channel_threads" (
-  "id" text not null,
-  "channel_id" text not null,
-  "link_id" text null,
-  "conversation_id" text not null,
-  "last_message" text not null,
-  primary key ("id")
-);
-create index "channel_threads_conversation_id_index" on "channel_threads" ("conversation_id");
+create index "channel_results_conversation_id_index" on "channel_results" ("conversation_id");
+create index "channel_results_channel_id_chat_created_at_index" on "channel_results" ("channel_id", "chat", "created_at");
 
 create table "channel_replies" (
   "id" text not null,
@@ -1635,18 +1635,18 @@ alter table "channel_links" add constraint "channel_links_channel_id_foreign"
 alter table "channel_links" add constraint "channel_links_member_id_foreign"
   foreign key ("member_id") references "members" ("id") on delete cascade;
 
-alter table "chat_results" add constraint "chat_results_channel_id_foreign"
-  foreign key ("channel_id") references "channels" ("id") on delete cascade;
-alter table "chat_results" add constraint "chat_results_link_id_foreign"
-  foreign key ("link_id") references "channel_links" ("id") on delete cascade;
-alter table "chat_results" add constraint "chat_results_conversation_id_foreign"
-  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
-
 alter table "channel_threads" add constraint "channel_threads_channel_id_foreign"
   foreign key ("channel_id") references "channels" ("id") on delete cascade;
 alter table "channel_threads" add constraint "channel_threads_link_id_foreign"
   foreign key ("link_id") references "channel_links" ("id") on delete cascade;
 alter table "channel_threads" add constraint "channel_threads_conversation_id_foreign"
+  foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
+
+alter table "channel_results" add constraint "channel_results_channel_id_foreign"
+  foreign key ("channel_id") references "channels" ("id") on delete cascade;
+alter table "channel_results" add constraint "channel_results_link_id_foreign"
+  foreign key ("link_id") references "channel_links" ("id") on delete cascade;
+alter table "channel_results" add constraint "channel_results_conversation_id_foreign"
   foreign key ("conversation_id") references "conversations" ("id") on delete cascade;
 
 alter table "channel_replies" add constraint "channel_replies_channel_id_foreign"

@@ -45,7 +45,7 @@ export async function sweepLogs(db: Database): Promise<void> {
     where automation_id = limits.id and at <= surplus_until and status not in ('waiting', 'started')
   `.execute(db);
   await db.deleteFrom('webhookDeliveries').where('createdAt', '<', longAgo).execute();
-  await db.deleteFrom('chatResults').where('createdAt', '<', longAgo).execute();
+  await db.deleteFrom('channelResults').where('createdAt', '<', longAgo).execute();
   await db
     .updateTable('webhooks')
     .set({ encryptedFormerSecret: null, formerSecretUntil: null })

@@ -10,7 +10,7 @@ export interface ChatDestination {
   chat: string;
 }
 
-type Result = Pick<Row<'chatResults'>, 'automationName' | 'path' | 'outcome' | 'text'> & {
+type Result = Pick<Row<'channelResults'>, 'automationName' | 'path' | 'outcome' | 'text'> & {
   runId?: string;
   conversationId?: string;
 };
@@ -58,7 +58,7 @@ export async function queueResult(
       : { chat: destination.chat };
   if (!place) return 'Its owner has no account linked there.';
   await tx
-    .insertInto('chatResults')
+    .insertInto('channelResults')
     .values({ id: newId('res'), channelId, ...place, ...result })
     .execute();
   return undefined;

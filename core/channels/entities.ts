@@ -127,9 +127,9 @@ export const ChannelReply = defineEntity({
 });
 
 /** What a schedule or a trigger has to say in a chat. Deleted once it has been posted. */
-export const ChatResult = defineEntity({
-  name: 'ChatResult',
-  tableName: 'chat_results',
+export const ChannelResult = defineEntity({
+  name: 'ChannelResult',
+  tableName: 'channel_results',
   properties: {
     id: p.text().primary(),
     channelId,
@@ -175,7 +175,7 @@ declare module '../platform/database.ts' {
     channelThreads: TableOf<typeof ChannelThread>;
     channelEvents: TableOf<typeof ChannelEvent>;
     channelReplies: TableOf<typeof ChannelReply>;
-    chatResults: TableOf<typeof ChatResult>;
+    channelResults: TableOf<typeof ChannelResult>;
     channelPosts: TableOf<typeof ChannelPost>;
   }
 }

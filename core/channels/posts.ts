@@ -78,7 +78,7 @@ export async function forgetOld(db: Database, channelId: string): Promise<void> 
     .where('channelId', '=', channelId)
     .where('createdAt', '<', longAgo)
     .where(sql<boolean>`not exists (select from channel_replies where id = owner_id)`)
-    .where(sql<boolean>`not exists (select from chat_results where id = owner_id)`)
+    .where(sql<boolean>`not exists (select from channel_results where id = owner_id)`)
     .where(sql<boolean>`not exists (select from approvals where id = owner_id and status = 'pending')`)
     .execute();
 }

@@ -5,13 +5,13 @@ import type { Slot } from './posts.ts';
 import { oneAtATime, retryLater } from './retries.ts';
 import type { Session } from './session.ts';
 
-type Result = Row<'chatResults'>;
+type Result = Row<'channelResults'>;
 
 /** A round of posting what schedules and triggers came to: the oldest for each chat, since a chat takes about one a second. */
 export function postResults(session: Session): () => Promise<void> {
   const { db, channel, lease } = session;
   const start = oneAtATime(session);
-  const waiting = db.selectFrom('chatResults').where('channelId', '=', channel.id);
+  const waiting = db.selectFrom('channelResults').where('channelId', '=', channel.id);
 
   async function postNext(chat: string): Promise<void> {
     const result = await waiting
@@ -27,9 +27,9 @@ export function postResults(session: Session): () => Promise<void> {
       await showResult(session, result);
     } catch (error) {
       lease.assertHeld();
-      if (await retryLater(session, 'chatResults', result, error)) return;
+      if (await retryLater(session, 'channelResults', result, error)) return;
     }
-    await db.deleteFrom('chatResults').where('id', '=', result.id).execute();
+    await db.deleteFrom('channelResults').where('id', '=', result.id).execute();
   }
 
   return async () => {

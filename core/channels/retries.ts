@@ -16,7 +16,7 @@ export function pauseAfter(failures: number, error: unknown): number {
 /** Sets the time of the next attempt. False, with an entry in the audit log, if there is to be none. */
 export async function retryLater(
   session: Session,
-  table: 'channelEvents' | 'channelReplies' | 'chatResults',
+  table: 'channelEvents' | 'channelReplies' | 'channelResults',
   work: { id: string; failures: number; runId?: string | null },
   error: unknown,
 ): Promise<boolean> {

@@ -123,5 +123,5 @@ const KNOWN_OF_A_BOT = [
   'channelEvents',
   'channelReplies',
   'channelPosts',
-  'chatResults',
+  'channelResults',
 ] as const;

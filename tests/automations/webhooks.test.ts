@@ -359,7 +359,7 @@ test('a result goes to its webhook and its chat, and both secrets survive a new 
   };
   for (const known of [secret, old.secret])
     expect(verify(known, receiver.received[0]!)).toMatchObject({ type: 'automation.result', data });
-  const inChats = await db.selectFrom('chatResults').selectAll().execute();
+  const inChats = await db.selectFrom('channelResults').selectAll().execute();
   expect(inChats).toMatchObject([{ chat: 'C1', outcome: 'completed', text: 'report is done' }]);
 });
 

@@ -45,7 +45,7 @@ export function chatOf<Platform extends StandIn>(stack: Stack, name: string, sta
       const events = stack.db.selectFrom('channelEvents').select('id').where('incoming', 'is not', null);
       const open = events
         .union(stack.db.selectFrom('channelReplies as reply').select('id').where(ENDED_AT, 'is', null))
-        .union(stack.db.selectFrom('chatResults').select('id'));
+        .union(stack.db.selectFrom('channelResults').select('id'));
       await expect.poll(() => open.execute(), PATIENCE).toEqual([]);
     },
     /** A new member with a linked account, and an empty chat. */
