@@ -20,6 +20,7 @@ type Stores = Pick<Services, 'db' | 'objects' | 'config'>;
 export async function restoreBackup(stores: Stores, backup: Backup, report: Report): Promise<number> {
   const { db, objects, config } = stores;
   const url = required(config, 'DATABASE_URL');
+  await requireRecentPostgres(stores);
   await objects.ensureBucket();
   await claim(stores, backup);
 
@@ -40,6 +41,15 @@ export async function restoreBackup(stores: Stores, backup: Backup, report: Repo
     );
   }
   return runs;
+}
+
+/** Our pg_restore sets `transaction_timeout`, which older servers do not know. */
+async function requireRecentPostgres({ db }: Stores): Promise<void> {
+  const { rows } = await sql<{
+    major: number;
+  }>`select current_setting('server_version_num')::int / 10000 as major`.execute(db);
+  const major = rows[0]?.major ?? 0;
+  if (major < 17) throw new Refusal('invalid', `A restore needs PostgreSQL 17 or later, and this is ${major}.`);
 }
 
 async function claim({ db, objects, config }: Stores, { manifest }: Backup): Promise<void> {

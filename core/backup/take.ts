@@ -8,7 +8,7 @@ import { Refusal } from '../platform/errors.ts';
 import type { ObjectStore } from '../platform/objects.ts';
 import { withoutRemovals } from '../platform/removal-lock.ts';
 import type { Services } from '../platform/services.ts';
-import { keysOf } from '../secrets/encryption.ts';
+import { idOfKey, keysOf } from '../secrets/encryption.ts';
 import { findKeysInUse } from '../secrets/rotation.ts';
 import { FILES, FORMAT, objectFile, sha256Of, type IndexEntry, type Manifest } from './format.ts';
 import { dumpDatabase, type Report } from './postgres-tools.ts';
@@ -31,6 +31,7 @@ export async function takeBackup(
   const createdAt = new Date().toISOString();
   // Before and after, in case a rotation is under way.
   const keysBefore = await findKeysInUse(db);
+  if (includeKeys) requireKeys(keysOf(config), keysBefore);
   const copied = await withoutRemovals(db, async () => {
     report('Copying the database');
     await dumpDatabase(required(config, 'DATABASE_URL'), join(folder, FILES.database), report);
@@ -39,13 +40,17 @@ export async function takeBackup(
   });
   const index = copied.map(({ key, sha256 }) => `${JSON.stringify({ key, sha256 } satisfies IndexEntry)}\n`);
   await writeFile(join(folder, FILES.index), index, PRIVATE);
-  if (includeKeys) await writeFile(join(folder, FILES.keys), `${keysOf(config).join()}\n`, PRIVATE);
+  const keyIds = [...new Set([...keysBefore, ...(await findKeysInUse(db))])];
+  if (includeKeys) {
+    requireKeys(keysOf(config), keyIds);
+    await writeFile(join(folder, FILES.keys), `${keysOf(config).join()}\n`, PRIVATE);
+  }
 
   const manifest: Manifest = {
     format: FORMAT,
     version: VERSION,
     createdAt,
-    keyIds: [...new Set([...keysBefore, ...(await findKeysInUse(db))])],
+    keyIds,
     databaseSha256: await sha256Of(join(folder, FILES.database)),
     indexSha256: await sha256Of(join(folder, FILES.index)),
     objects: copied.length,
@@ -53,6 +58,14 @@ export async function takeBackup(
   };
   await writeFile(join(folder, FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`, PRIVATE);
   return manifest;
+}
+
+/** A command that lacks the server's settings has some other key, and would make a backup that opens no secret. */
+function requireKeys(keys: string[], needed: string[]): void {
+  const missing = needed.filter((id) => !keys.some((key) => idOfKey(key) === id));
+  if (missing.length === 0) return;
+  const problem = `Secrets are encrypted with the key ${missing.join(', ')}, which this command does not have.`;
+  throw new Refusal('invalid', `${problem} Give it the server's PERDURE_ENCRYPTION_KEYS, or leave out --include-keys.`);
 }
 
 async function copyObjects(objects: ObjectStore, folder: string): Promise<(IndexEntry & { size: number })[]> {

@@ -40,7 +40,12 @@ export async function receiveUpload(
   // The row comes first, so that the sweep finds the object even if we die right after storing it.
   await db.insertInto('uploads').values({ id, workspaceId, memberId, name }).execute();
   const { size } = await objects.put(uploadKey({ workspaceId, id }), withinLimit());
-  await db.updateTable('uploads').set({ bytes: size }).where('id', '=', id).execute();
+  const stored = await db.updateTable('uploads').set({ bytes: size }).where('id', '=', id).executeTakeFirst();
+  if (stored.numUpdatedRows === 0n) {
+    // Without its row, no sweep would ever find it.
+    await objects.remove([uploadKey({ workspaceId, id })]);
+    throw new Refusal('conflict', `${name} was not kept: its workspace was deleted meanwhile, or it took too long.`);
+  }
   return { id, name, bytes: size };
 }
 

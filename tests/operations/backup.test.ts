@@ -99,6 +99,11 @@ test('a restore that could lose something is refused before it changes anything,
   const taken = await stack.cli(['backup', folder, '--json']);
   expect(taken.stderr).toContain('need the encryption key, which is not in it');
   expect((await stack.cli(['backup', folder])).stderr).toContain('is not empty');
+  const withOtherKey = { env: { PERDURE_ENCRYPTION_KEYS: 'k'.repeat(32) } };
+  expect(await stack.cli(['backup', `${folder}-2`, '--include-keys'], withOtherKey)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('which this command does not have'),
+  });
 
   const external = { DATABASE_URL: await createDatabase({ migrated: false }), ...(await nameBucket()) };
   await using target = createInstallation(external);

@@ -253,7 +253,7 @@ describe("a workspace's data", () => {
     const kept = await stack.run('kept');
     const before = await keys();
 
-    const { client, workspaceId, userId } = await addMember(stack, 'owner', { in: 'another organization' });
+    const { client, key, workspaceId, userId } = await addMember(stack, 'owner', { in: 'another organization' });
     await client.files.upload('unused.txt', new Blob(['x']));
     await client.secrets.set('workspace', 'TOKEN', { value: 'a-long-enough-value', hosts: ['api.example.com'] });
     await client.memory.add({ text: 'We ship on Fridays', scope: 'workspace' });
@@ -265,6 +265,11 @@ describe("a workspace's data", () => {
     const preview = await enterPreview(client, (await client.previews.add(sandboxId, { port: 3000 })).id);
     await (await stack.start('busy', {}, client)).until('tool.started');
     const { name, organizationId } = (await client.account.me()).workspace;
+    const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/octet-stream' };
+    const upload = request(`${stack.url}/api/v1/uploads?name=late.txt`, { method: 'POST', headers });
+    upload.write('first ');
+    const begun = stack.db.selectFrom('uploads').select('id').where('name', '=', 'late.txt');
+    await expect.poll(() => begun.execute()).toHaveLength(1);
 
     await expect(client.workspaces.delete('Another')).rejects.toThrow(`give its name: ${name}`);
     await expect(stack.client.workspaces.delete((await stack.client.account.me()).workspace.name)).rejects.toThrow(
@@ -279,6 +284,7 @@ describe("a workspace's data", () => {
     await expect
       .poll(() => tablesNaming(stack, [workspaceId, organizationId, userId]), { timeout: 60_000 })
       .toEqual(['spending', 'usage_days', 'usage_records']);
+    expect((await once(upload.end('second'), 'response'))[0].resume().statusCode).toBe(409);
     expect(await keys()).toEqual(before);
     expect(await stack.readFile(kept, 'kept.txt')).toBe('kept\n');
   });
