@@ -8,6 +8,13 @@ COPY environments/node.yml /tmp/node.yml
 RUN micromamba create --yes --quiet --prefix /opt/node --file /tmp/node.yml && micromamba clean --all --yes --force-pkgs-dirs
 ENV PATH=/opt/node/bin:${PATH}
 
+# MinIO's own images can no longer be pulled without an account, so this is the build that `perdure up` uses.
+FROM base AS minio
+COPY environments/services.yml /tmp/services.yml
+RUN micromamba create --yes --quiet --prefix /opt/minio --override-channels --channel conda-forge "$(grep -o 'minio-server=.*' /tmp/services.yml)" \
+  && micromamba clean --all --yes --force-pkgs-dirs
+ENTRYPOINT ["/opt/minio/bin/minio"]
+
 FROM base AS build
 WORKDIR /source
 COPY package.json package-lock.json ./

@@ -80,7 +80,7 @@ services:
 
   minio:
     <<: *lasting
-    image: quay.io/minio/minio:RELEASE.2025-09-07T16-13-09Z
+    build: { context: ., target: minio }
     command: [server, /data]
     environment:
       MINIO_ROOT_USER: perdure
@@ -94,7 +94,11 @@ services:
       secrets: { condition: service_completed_successfully }
     healthcheck:
       <<: *patience
-      test: [CMD, mc, ready, local]
+      test:
+        - CMD
+        - node
+        - -e
+        - fetch('http://127.0.0.1:9000/minio/health/ready').then(({ ok }) => process.exit(Number(!ok)))
 
   temporal-schema:
     image: temporalio/admin-tools:1.30.1
