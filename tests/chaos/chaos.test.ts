@@ -9,6 +9,7 @@ test('a short chaos loses no run, file or event, and repeats nothing', { timeout
   expect(found).toEqual({
     lostRuns: [],
     repeatedEffects: [],
+    skippedEffects: [],
     lostFiles: [],
     gapsInStreams: [],
     unexplainedUnknowns: [],
@@ -44,6 +45,8 @@ test('the checker finds each kind of fault that is put into the product on purpo
   await withBug('sandbox_changes', forgetItWasSent, () => killSandboxUnder('repeated'));
   await withBug('events', `if new.type = 'approval.resolved' then return null; end if`, () => run('gap', 'approval'));
   await withBug('outbox', 'return null', () => run('lost', 'command', 3000));
+  await cluster.first.client.policy.set('workspace', { tools: [{ match: 'tracker__*', action: 'deny' }] });
+  await run('skipped', 'connector');
   const { id: sandboxId } = (await client.sandboxes.list())[0]!;
   const [before] = (await client.sandboxes.snapshots(sandboxId)).items;
   await run('unsaved', 'command');
@@ -52,6 +55,7 @@ test('the checker finds each kind of fault that is put into the product on purpo
   expect((await check(jobs, [], outside)).found).toEqual({
     unexplainedUnknowns: [expect.stringMatching(/^unexplained: bash/)],
     repeatedEffects: ['command repeated-0'],
+    skippedEffects: ['skipped'],
     gapsInStreams: [jobs[2]!.runs[0]!.runId],
     lostRuns: [expect.stringMatching(/^lost .*did not end/)],
     lostFiles: [expect.stringMatching(/^out\/unsaved/)],

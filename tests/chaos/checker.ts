@@ -1,6 +1,6 @@
 import type { Fault } from './faults.ts';
-import { fileOf, helpersOf, type Outside } from './outside.ts';
-import type { Job, Seen } from './workload.ts';
+import { helpersOf, type Outside } from './outside.ts';
+import { findMissingFiles, type Job, type Seen } from './workload.ts';
 
 // It judges only by what clients and the outside world saw, and never reads the product's database.
 
@@ -8,6 +8,8 @@ export type Verdict = Awaited<ReturnType<typeof check>>;
 
 /** A worker may learn of a sandbox's death only when it has itself recovered from the fault before. */
 const LATE_NEWS_MS = 15_000;
+/** A process that is told to stop drains for this long before it drops a call. */
+const SLACK_MS = 2000;
 /** What can come between a connector's call and the storing of its answer. */
 const BREAKS_A_CALL = /worker|postgres|temporal|second host/;
 
@@ -15,10 +17,13 @@ export async function check(jobs: Job[], faults: Fault[], outside: Outside) {
   const found = {
     lostRuns: [] as string[],
     repeatedEffects: [] as string[],
+    skippedEffects: [] as string[],
     lostFiles: [] as string[],
     gapsInStreams: [] as string[],
     unexplainedUnknowns: [] as string[],
   };
+  const calls = outside.connectorCalls();
+  const heard = new Set([...outside.executions.keys(), ...calls]);
   let unknowns = 0;
   for (const job of jobs) {
     const unfinished = job.runs.find(({ events }) => events.at(-1)?.type !== 'run.completed');
@@ -27,29 +32,37 @@ export async function check(jobs: Job[], faults: Fault[], outside: Outside) {
     found.gapsInStreams.push(...job.runs.filter(hasGap).map(({ runId }) => runId));
     if (problem) continue;
 
-    const { sandboxId } = await job.client.conversations.get(job.runs[0]!.events[0]!.conversationId);
-    for (const name of [job.name, ...(job.kind === 'helpers' ? helpersOf(job.name) : [])]) {
-      const content = await job.client.files
-        .download(sandboxId, { path: fileOf(name) })
-        .then((file) => file.text(), String);
-      if (content !== `${name}\n`) found.lostFiles.push(`${fileOf(name)}: ${content}`);
-    }
+    found.lostFiles.push(...new Set([...job.missingFiles!, ...(await findMissingFiles(job))]));
+    if (skippedItsEffect(job, heard)) found.skippedEffects.push(job.name);
     for (const call of job.runs.flatMap(unknownOutcomes)) {
       unknowns++;
-      const near = faults.filter(({ from, until }) => from <= call.until && until >= call.from - LATE_NEWS_MS);
+      const isCommand = call.tool === 'bash';
+      const since = call.from - (isCommand ? LATE_NEWS_MS : SLACK_MS);
+      const near = faults.filter(({ from, until }) => from <= call.until && until >= since);
       const hit = ({ sandboxIds, target }: Fault) =>
-        call.tool === 'bash' ? sandboxIds.includes(sandboxId) : BREAKS_A_CALL.test(target);
+        isCommand ? sandboxIds.includes(job.sandboxId!) : BREAKS_A_CALL.test(target);
       if (!near.some(hit))
         found.unexplainedUnknowns.push(`${job.name}: ${call.tool} at ${new Date(call.from).toISOString()}`);
     }
   }
 
   for (const [command, { size }] of outside.executions) if (size > 1) found.repeatedEffects.push(`command ${command}`);
-  const calls = outside.connectorCalls();
   found.repeatedEffects.push(
     ...calls.filter((id, index) => calls.indexOf(id) < index).map((id) => `connector call ${id}`),
   );
   return { found, runs: jobs.length, faults: faults.length, effects: outside.executions.size + calls.length, unknowns };
+}
+
+/** Whether an agent's first call never reached the world, though the model was not told so, or went without its approval. */
+function skippedItsEffect({ name, kind, runs }: Job, heard: Set<string>): boolean {
+  const events = runs.flatMap((run) => run.events);
+  if (kind === 'approval' && !events.some(({ type }) => type === 'approval.requested')) return true;
+  const unheard = (kind === 'helpers' ? helpersOf(name) : [name]).filter((agent) => !heard.has(`${agent}-0`));
+  const excused = runs.filter((run) => {
+    const first = run.events.find((event) => event.type === 'tool.completed');
+    return /^(Outcome unknown|Not run, because the files)/.test(first?.message.text ?? '');
+  });
+  return unheard.length > excused.length;
 }
 
 function hasGap({ events, after }: Seen): boolean {

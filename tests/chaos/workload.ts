@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PerdureError, type Client, type LoggedEvent } from '../../client/index.ts';
+import { fileOf, helpersOf } from './outside.ts';
 
 /** What a client saw of a run or a sub-agent. */
 export interface Seen {
@@ -16,6 +17,9 @@ export interface Job {
   /** The lead first. */
   runs: Seen[];
   problem?: string;
+  sandboxId?: string;
+  /** Those that could not be fetched at the moment when it completed. */
+  missingFiles?: string[];
 }
 
 /** Asks for one run and follows it to its end, approving what it asks for. */
@@ -38,9 +42,24 @@ export async function carryOut(job: Job, signal: AbortSignal): Promise<void> {
     const { runId, after } =
       kind === 'schedule' ? await schedule(job, task, signal) : await client.runs.start({ task });
     await follow(runId, after);
+    job.sandboxId = (await client.conversations.get(job.runs[0]!.events[0]!.conversationId)).sandboxId;
+    job.missingFiles = await findMissingFiles(job);
   } catch (error) {
     note(error);
   }
+}
+
+export async function findMissingFiles({ client, name: lead, kind, sandboxId }: Job): Promise<string[]> {
+  const missing = [];
+  for (const name of [lead, ...(kind === 'helpers' ? helpersOf(lead) : [])]) {
+    const fetchIt = () => client.files.download(sandboxId!, { path: fileOf(name) }).then((file) => file.text());
+    // A download that breaks off says nothing of the file.
+    const content = await fetchIt().catch((error) =>
+      error instanceof PerdureError ? String(error) : fetchIt().catch(String),
+    );
+    if (content !== `${name}\n`) missing.push(`${fileOf(name)}: ${content}`);
+  }
+  return missing;
 }
 
 async function schedule({ client, name }: Job, prompt: string, signal: AbortSignal) {
