@@ -2,8 +2,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { cast, delegate } from '../agent/support.ts';
+import { startTracker } from '../connectors/servers.ts';
+import { startGitHost, TOKEN } from '../git/host.ts';
 import { addSkill, markdown } from '../skills/support.ts';
-import { bash, call, type ScriptedModel } from '../support/scripted-model.ts';
+import { bash, call, say, type ScriptedModel } from '../support/scripted-model.ts';
+import { sendEvent } from '../support/signed-events.ts';
 import type { Stack } from '../support/stack.ts';
 import { signUp } from '../support/visitor.ts';
 import { readEverything } from './reading.ts';
@@ -21,8 +24,25 @@ export const OPEN_RUN = [bash('echo before > open.txt'), bash('tee -a open.txt <
 /** Uses a little of everything that is stored, and keeps a backup of it with what the API then showed. */
 export async function recordSample(stack: Stack, model: ScriptedModel, folder: string): Promise<void> {
   const { client } = stack;
+  model.respond(() => say('Ready.'));
   const { email, member } = await signUp(stack.url, client);
+  // The network rules that follow close these two, so a restored sample calls neither.
+  const host = await startGitHost(client);
+  await client.git.connect({ url: host.url, kind: 'github', token: TOKEN });
+  using tracker = await startTracker();
   await client.workspaces.apply({
+    network: { allow: [tracker.host] },
+    connectors: [{ name: 'tracker', url: tracker.url, headers: { 'x-key': 'only-for-this-sample' } }],
+  });
+  await client.models.addProvider({
+    name: 'spare',
+    baseUrl: model.url,
+    model: 'scripted',
+    apiKey: 'only-for-this-sample',
+  });
+  await client.workspaces.apply({
+    models: { default: 'default' },
+    channels: [{ name: 'slack', platform: 'slack', enabled: false, botToken: 'xoxb-sample', appToken: 'xapp-sample' }],
     persona: 'You are the analyst of the payments team.',
     policy: { commands: [{ match: 'tee *', action: 'confirm' }] },
     network: { default: 'deny', allow: ['*.example.com'] },
@@ -32,7 +52,7 @@ export async function recordSample(stack: Stack, model: ScriptedModel, folder: s
   await client.secrets.set('workspace', 'TOKEN', { value: 'only-for-this-sample', hosts: ['api.example.com'] });
   await client.webhooks.create({ name: 'ops', url: 'https://ops.example.com/hook', events: ['run.failed'] });
   await client.schedules.create({ name: 'later', prompt: 'Look again.', at: '2099-01-01T09:00' });
-  await client.triggers.create({ name: 'triage', prompt: 'Triage {{body.title}}' });
+  const trigger = await client.triggers.create({ name: 'triage', prompt: 'Triage {{body.title}}' });
   await addSkill(client, { 'SKILL.md': markdown('house-style'), 'notes/报告.txt': 'Be brief.' });
   await client.knowledge.add({ name: 'Handbook', text: 'Refunds take five days. 退款需要五天。' });
   const memory = await client.memory.add({ text: 'The quarter ends in May.', scope: 'workspace' });
@@ -52,6 +72,11 @@ export async function recordSample(stack: Stack, model: ScriptedModel, folder: s
   const upload = await client.files.upload('sales.csv', new Blob(['region,growth\nnorth,3\n']));
   const report = await stack.run('Report', { uploadIds: [upload.id] });
   await client.shares.create(report.conversationId);
+  const { sandboxId } = await client.conversations.get(report.conversationId);
+  await client.files.saveText(sandboxId, { path: 'by-hand.txt', text: 'Edited.', version: null });
+  await client.previews.add(sandboxId, { port: 3000 });
+  await sendEvent(trigger, { title: 'A refund failed' });
+  await expect.poll(async () => (await client.triggers.history(trigger.id)).items[0]?.status).toBe('completed');
   await client.conversations.fork(report.completed.messageId);
   const topic = await client.topics.create({ name: 'Payments' });
   await stack.run('In a topic', { topicId: topic.id });

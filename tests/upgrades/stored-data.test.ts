@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { createClient } from '../../client/index.ts';
 import { cast } from '../agent/support.ts';
+import { TRUSTING } from '../git/host.ts';
 import { createInstallation } from '../support/installation.ts';
-import { test } from '../support/stack.ts';
+import { testWithStack } from '../support/stack.ts';
 import { PASSWORD, visit } from '../support/visitor.ts';
 import { losses, read } from './reading.ts';
 import { OPEN_RUN, recordSample, type Sample } from './sample.ts';
 
+const test = testWithStack({ env: TRUSTING });
 const FIXTURES = join(import.meta.dirname, 'fixtures');
 /** Set it to a release's version to record its sample. That of a release is never recorded again. */
 const RECORD_AS = process.env.PERDURE_TEST_RECORD;
