@@ -45,10 +45,10 @@ export async function startFeishu() {
     if (!chats.has(chat)) return no(230002, 'Bot/User can NOT be out of the chat.');
     if ((body.uuid?.length ?? 0) > 50) return no(230001, 'Your request contains an invalid request parameter.');
     if (body.uuid && byUuid.has(body.uuid)) return ok({ message_id: byUuid.get(body.uuid) });
+    if (service.isOverRate(chat, 5, 5)) return no(230020, 'This operation triggers the frequency limit.');
     const fault = service.faults.shift();
     if (fault === 'rate limit')
       return no(99991400, 'request trigger frequency limit', 429, { 'x-ogw-ratelimit-reset': '1' });
-    if (service.isOverRate(chat, 5, 5)) return no(230020, 'This operation triggers the frequency limit.');
     if (fault === 'server error') return new Response('Bad Gateway', { status: 502 });
     if (fault === 'content refused') return no(230028, 'The messages do NOT pass the audit.');
     const file = body.msg_type === 'file' ? files.get(JSON.parse(body.content).file_key) : undefined;

@@ -63,8 +63,10 @@ export async function startSlack() {
       return ok({ url: `wss://${service.host}/link/?ticket=${ticket}` });
     },
     async 'chat.postMessage'(args) {
+      // First, so that a fault is not spent on a request that is turned away anyway.
+      if (service.isOverRate(args.channel!, 1, 5)) return rateLimited();
       const fault = service.faults.shift();
-      if (fault === 'rate limit' || service.isOverRate(args.channel!, 1, 5)) return rateLimited();
+      if (fault === 'rate limit') return rateLimited();
       if (fault === 'server error') return new Response('Service Unavailable', { status: 503 });
       const shown = fault === 'content refused' ? 'invalid_blocks' : render(args.blocks!);
       if (typeof shown === 'string') return no(shown);

@@ -30,6 +30,8 @@ async function newEvent(world: World, as: Teammate) {
 
 /** Paused, so that nothing is sent. */
 async function newWebhook({ stack: { client } }: World) {
+  // One for each route and caller would pass a workspace's limit.
+  for (const { id } of (await client.webhooks.list()).slice(20)) await client.webhooks.delete(id);
   return client.webhooks.pause((await client.webhooks.create(webhook())).id);
 }
 
