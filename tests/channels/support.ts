@@ -9,6 +9,9 @@ export type Chatter = Teammate & Person;
 
 export const PATIENCE = { timeout: 30_001, interval: 25 };
 
+/** Set aside, not deleted: the bot would post a deleted one anew if it had yet to finish with it. */
+const greetings = new WeakSet<Posted>();
+
 /** Lets the workspace reach these stand-ins, and nothing else. */
 export function admit(stack: Stack, ...standIns: StandIn[]) {
   return stack.client.network.set('workspace', { default: 'deny', allow: standIns.map(({ host }) => host) });
@@ -22,7 +25,8 @@ export async function untilStatus(stack: Stack, name: string, status: string) {
 
 /** One channel and its stand-in, as the people in a test use them. */
 export function chatOf<Platform extends StandIn>(stack: Stack, name: string, standIn: Platform) {
-  const postedIn = (chat: string) => standIn.posted.filter((one) => one.chat === chat && !one.deleted);
+  const postedIn = (chat: string) =>
+    standIn.posted.filter((one) => one.chat === chat && !one.deleted && !greetings.has(one));
 
   async function until(chat: string, wanted: string | ((message: Posted) => unknown)): Promise<Posted> {
     const matches = typeof wanted === 'string' ? ({ text }: Posted) => text.includes(wanted) : wanted;
@@ -52,7 +56,7 @@ export function chatOf<Platform extends StandIn>(stack: Stack, name: string, sta
     async link(role: Role = 'member', options: Parameters<typeof addMember>[2] = {}): Promise<Chatter> {
       const chatter = { ...(await addMember(stack, role, options)), ...standIn.newPerson() };
       standIn.say(chatter, { text: (await chatter.client.channels.createLinkCode(name)).message });
-      (await until(chatter.chat, 'is linked to')).deleted = true;
+      greetings.add(await until(chatter.chat, 'is linked to'));
       return chatter;
     },
   };
