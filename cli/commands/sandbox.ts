@@ -11,7 +11,7 @@ export function addSandboxCommands(program: Command): void {
   addTerminalCommands(sandbox);
 
   sandbox
-    .command('ls')
+    .command('ls', { isDefault: true })
     .description('List the sandboxes that you can reach')
     .option('--json', 'print one JSON array')
     .action(async ({ json }: { json?: boolean }) => {

@@ -23,7 +23,7 @@ export function addSecretCommands(program: Command): void {
   const secrets = program.command('secrets').description('Give the agent credentials that it can use and never see');
 
   secrets
-    .command('ls')
+    .command('ls', { isDefault: true })
     .description('List them, without their values')
     .option('--json', 'print one JSON array')
     .action(async ({ json }: { json?: boolean }) => {

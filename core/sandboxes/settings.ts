@@ -3,13 +3,12 @@ import type { SandboxSettings } from '../../contracts/sandboxes.ts';
 import { recordAudit } from '../audit/record.ts';
 import { jsonb, type Database } from '../platform/database.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
+import { DEFAULT_LIMITS } from './backends/backend.ts';
 
 export function withDefaults(chosen: Partial<SandboxSettings> | null | undefined): SandboxSettings {
   return {
     image: null,
-    memoryMb: 4096,
-    cpus: 2,
-    processes: 1024,
+    ...DEFAULT_LIMITS,
     commandTimeoutSeconds: 600,
     quotaMb: 10_000,
     environment: {},

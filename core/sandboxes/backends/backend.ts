@@ -8,7 +8,7 @@ export interface SandboxLimits {
   processes: number;
 }
 
-export const DEFAULT_LIMITS: SandboxLimits = { memoryMb: 4096, cpus: 2, processes: 512 };
+export const DEFAULT_LIMITS: SandboxLimits = { memoryMb: 4096, cpus: 2, processes: 1024 };
 
 export interface SandboxSpec {
   id: string;
