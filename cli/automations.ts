@@ -12,6 +12,7 @@ import {
 } from '../client/index.ts';
 import { connect } from './connect.ts';
 import { UsageError } from './exit.ts';
+import { collect } from './options.ts';
 import { formatTable, print, printJson, report } from './output.ts';
 import { readVariable } from './secret-values.ts';
 
@@ -25,8 +26,6 @@ export interface LogOptions {
   limit: number;
   json?: boolean;
 }
-
-export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function withTaskOptions(command: Command): Command {
   return command

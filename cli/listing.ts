@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Client } from '../client/index.ts';
+import type { Page, PageQuery } from '../contracts/common.ts';
 import { connect } from './connect.ts';
 import { formatTable, print, printJson } from './output.ts';
 
@@ -20,4 +21,16 @@ export function addListing<Item>(
       const rows = items.map((item) => Object.values(columns).map((cell) => cell(item)));
       print(formatTable([Object.keys(columns), ...rows]));
     });
+}
+
+/** The items of every page. */
+export async function listAll<Item>(load: (query: PageQuery) => Promise<Page<Item>>): Promise<Item[]> {
+  const all: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await load({ cursor, limit: 200 });
+    all.push(...page.items);
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+  return all;
 }

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { OfferedApproval } from '../../client/index.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
+import { listAll } from '../listing.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { describeApproval } from '../render-approval.ts';
 import { printable } from '../render-run.ts';
@@ -83,13 +84,7 @@ export function addApprovalCommands(program: Command): void {
 async function list(id: string | undefined, { json }: { json?: boolean }): Promise<void> {
   const { approvals } = await connect();
   if (id) return json ? printJson(await approvals.get(id)) : print(describeApproval(await approvals.get(id)));
-  const pending: OfferedApproval[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await approvals.list({ cursor, limit: 200 });
-    pending.push(...page.items);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
+  const pending = await listAll((page) => approvals.list(page));
   if (json) return printJson(pending);
   if (pending.length === 0) return report('Nothing waits for approval.');
   const rows = pending.map((approval) =>

@@ -6,6 +6,7 @@ import { connect } from '../connect.ts';
 import { connectAccount, findConnector } from '../connector-account.ts';
 import { UsageError } from '../exit.ts';
 import { addListing } from '../listing.ts';
+import { collect } from '../options.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { readVariable } from '../secret-values.ts';
 
@@ -18,7 +19,6 @@ interface AddOptions extends Pick<InstallConnector, 'description' | 'transport' 
   replace?: boolean;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const whose = (flags: string, description: string): Option =>
   new Option(flags, description).choices(['member', 'workspace', 'organization']);
 const credentialsOption = (): Option => whose('--credentials <whose>', 'whose account runs use (default: member)');

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Client, Conversation } from '../../client/index.ts';
 import { connect } from '../connect.ts';
-import { addListing } from '../listing.ts';
+import { addListing, listAll } from '../listing.ts';
+import { collect } from '../options.ts';
 import { print, printJson, report } from '../output.ts';
 import { findMemberId } from './members.ts';
 
@@ -10,7 +11,7 @@ export function addConversationCommands(program: Command): void {
   const command = (name: string, description: string): Command =>
     conversations.command(name).description(description).argument('<conversation>');
 
-  addListing(conversations, 'List those that are not archived, the last active first', listAll, {
+  addListing(conversations, 'List those that are not archived, the last active first', listConversations, {
     CONVERSATION: ({ id }) => id,
     KIND: ({ kind }) => kind,
     ACTIVE: ({ updatedAt }) => updatedAt,
@@ -62,17 +63,6 @@ export function addConversationCommands(program: Command): void {
   });
 }
 
-async function listAll(client: Client): Promise<Conversation[]> {
-  const all: Conversation[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await client.conversations.list({ limit: 200, cursor });
-    all.push(...page.items);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return all;
-}
-
-function collect(value: string, earlier: string[]): string[] {
-  return [...earlier, value];
+function listConversations(client: Client): Promise<Conversation[]> {
+  return listAll((page) => client.conversations.list(page));
 }

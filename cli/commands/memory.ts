@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Client, Memory, MemoryFormat, MemoryScope, MemoryStatus, SearchArea } from '../../client/index.ts';
 import { connect } from '../connect.ts';
-import { addListing } from '../listing.ts';
+import { addListing, listAll } from '../listing.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 
 const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}]+/gu, ' ');
@@ -13,7 +13,7 @@ export function addMemoryCommands(program: Command): void {
   addListing(
     memory,
     'List memories and proposals',
-    async (client) => [...(await listAll(client, 'proposed')), ...(await listAll(client, 'active'))],
+    async (client) => [...(await listMemories(client, 'proposed')), ...(await listMemories(client, 'active'))],
     {
       ID: ({ id }) => id,
       SCOPE: ({ scope }) => scope,
@@ -105,13 +105,6 @@ function parseLimit(text: string): number {
   return Number(text);
 }
 
-async function listAll(client: Client, status: MemoryStatus): Promise<Memory[]> {
-  const all: Memory[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await client.memory.list({ status, cursor, limit: 200 });
-    all.push(...page.items);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return all;
+function listMemories(client: Client, status: MemoryStatus): Promise<Memory[]> {
+  return listAll((page) => client.memory.list({ status, ...page }));
 }

@@ -5,6 +5,7 @@ import { messageOf } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { checkReadable, uploadFiles } from '../local-files.ts';
+import { collect } from '../options.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { printable } from '../render-run.ts';
 import { watchRun, type WatchOptions } from '../watch-run.ts';
@@ -26,10 +27,7 @@ export function addRunCommands(program: Command): void {
     .description('Run a task and stream it, starting the services if they are down')
     .argument('<task>', 'what the agent should do')
     .option('-c, --conversation <id>', 'continue this conversation')
-    .option('-f, --file <path>', 'put a file in /workspace/uploads/ (repeatable)', (path, paths?: string[]) => [
-      ...(paths ?? []),
-      path,
-    ])
+    .option('-f, --file <path>', 'put a file in /workspace/uploads/ (repeatable)', collect)
     .option('--role <name>', 'start the conversation with this role as its lead')
     .option('--schema <path>', 'a JSON Schema file that the answer must fit')
     .option('--model <provider/model>', 'use this model in the conversation from now on')

@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import type { SecretScope } from '../../client/index.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
+import { collect } from '../options.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { readVariable, readWithoutEcho } from '../secret-values.ts';
 
@@ -13,7 +14,6 @@ interface SetOptions {
   fromEnv?: string;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const scopeOption = (): Option =>
   new Option('--scope <scope>', 'whose it is; `member` means yours alone')
     .choices(['organization', 'workspace', 'member'])

@@ -3,7 +3,6 @@ import type { Conditions, Signature, TriggerDefinition } from '../../client/inde
 import {
   addCommonCommands,
   addSecretCommand,
-  collect,
   COMMON_COLUMNS,
   ifFound,
   mergeTask,
@@ -15,6 +14,7 @@ import {
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { addListing } from '../listing.ts';
+import { collect } from '../options.ts';
 import { formatTable, print, printJson } from '../output.ts';
 
 interface SetOptions extends TaskOptions {

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { Delivery, WebhookEvent } from '../../client/index.ts';
-import { addSecretCommand, collect, ifFound, secretFrom, withLogOptions, type LogOptions } from '../automations.ts';
+import { addSecretCommand, ifFound, secretFrom, withLogOptions, type LogOptions } from '../automations.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { addListing } from '../listing.ts';
+import { collect } from '../options.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 
 interface SetOptions {
