@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 /** Tells a person what is going on. */
 export type Report = (text: string) => void;
 
@@ -19,4 +21,9 @@ export function formatTable(rows: string[][]): string {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const formatRow = (row: string[]): string => row.map((cell, column) => cell.padEnd(widthOf(column))).join('  ');
   return rows.map((row) => formatRow(row).trimEnd()).join('\n');
+}
+
+/** What models and commands write could otherwise move the cursor, retitle the window or fill the clipboard. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]/gu, '');
 }

@@ -1,16 +1,12 @@
-import { stripVTControlCharacters, styleText } from 'node:util';
+import { styleText } from 'node:util';
 import type { DeltaEvent, Message, RunEvent } from '../client/index.ts';
 import { describeBudget } from '../contracts/budget-words.ts';
 import { truncate } from '../core/platform/text.ts';
+import { printable } from './output.ts';
 import { describeApproval } from './render-approval.ts';
 
 const RESULT_LINES = 6;
 const LINE_LENGTH = 200;
-
-/** What models and commands write could otherwise move the cursor, retitle the window or fill the clipboard. */
-export function printable(text: string): string {
-  return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]/gu, '');
-}
 
 /** The model's words go to standard output as they come. Everything else about the run goes to standard error. */
 export function createRenderer(): (event: RunEvent) => void {

@@ -1,8 +1,8 @@
 import { isEndEvent, type Client, type EndEvent } from '../client/index.ts';
 import { EXIT, interruption } from './exit.ts';
-import { print, printJson, report } from './output.ts';
+import { print, printable, printJson, report } from './output.ts';
 import { createPrompter } from './prompts.ts';
-import { createRenderer, printable } from './render-run.ts';
+import { createRenderer } from './render-run.ts';
 
 export interface WatchOptions {
   json?: boolean;

@@ -3,9 +3,8 @@ import type { OfferedApproval } from '../../client/index.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { listAll } from '../listing.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { formatTable, print, printable, printJson, report } from '../output.ts';
 import { describeApproval } from '../render-approval.ts';
-import { printable } from '../render-run.ts';
 
 interface DecideOptions {
   reason?: string;

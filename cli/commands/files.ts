@@ -3,8 +3,7 @@ import { formatBytes } from '../../core/platform/text.ts';
 import { chooseSandbox, withSandboxChoice, type SandboxChoice } from '../choose-sandbox.ts';
 import { connect } from '../connect.ts';
 import { checkReadable, saveDownload, uploadFiles } from '../local-files.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
-import { printable } from '../render-run.ts';
+import { formatTable, print, printable, printJson, report } from '../output.ts';
 
 interface FileOptions extends SandboxChoice {
   snapshot?: string;

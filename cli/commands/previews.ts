@@ -2,8 +2,7 @@ import type { Command } from 'commander';
 import { chooseSandbox, withSandboxChoice, type SandboxChoice } from '../choose-sandbox.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
-import { printable } from '../render-run.ts';
+import { formatTable, print, printable, printJson, report } from '../output.ts';
 
 type Options = SandboxChoice & { json?: boolean; path?: string };
 

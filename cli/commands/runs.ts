@@ -6,8 +6,7 @@ import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { checkReadable, uploadFiles } from '../local-files.ts';
 import { collect } from '../options.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
-import { printable } from '../render-run.ts';
+import { formatTable, print, printable, printJson, report } from '../output.ts';
 import { watchRun, type WatchOptions } from '../watch-run.ts';
 
 interface RunOptions extends WatchOptions, ModelChoice {

@@ -4,8 +4,7 @@ import type { Price, UsageQuery, UsageTotals } from '../../client/index.ts';
 import { describeAmount, describeBudget } from '../../contracts/budget-words.ts';
 import { connect } from '../connect.ts';
 import { addListing } from '../listing.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
-import { printable } from '../render-run.ts';
+import { formatTable, print, printable, printJson, report } from '../output.ts';
 
 export function addUsageCommands(program: Command): void {
   program

@@ -5,7 +5,7 @@ import { messageOf } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { print, printJson, report } from '../output.ts';
-import { withSecretValues, withVariables } from '../secret-values.ts';
+import { withSecretValues, withVariables } from '../workspace-variables.ts';
 
 export function addWorkspaceFileCommands(program: Command): void {
   program
