@@ -18,6 +18,10 @@ const WORKSPACE_HEADER = 'perdure-workspace';
 const FRESH_MS = 100;
 
 /** A route is public only by saying `security: []`, the same words that its description shows. */
+export function isPublic(request: FastifyRequest): boolean {
+  return request.routeOptions.schema?.security?.length === 0;
+}
+
 export function requireMember(api: FastifyInstance, services: Services): void {
   api.decorate('sessions', openSessions(services));
   api.decorateRequest('actor');
@@ -25,7 +29,7 @@ export function requireMember(api: FastifyInstance, services: Services): void {
   api.addHook('onRequest', async (request, reply) => {
     // Answers are private, and a proxy cannot tell that from a cookie.
     void reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
-    if (request.routeOptions.schema?.security?.length === 0) return;
+    if (isPublic(request)) return;
     request.actor = await identify(services, request, reply);
     identifiedAt.set(request, performance.now());
   });

@@ -2,6 +2,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Config } from '../core/platform/config.ts';
 import { RateLimited, Refusal } from '../core/platform/errors.ts';
 import { networkOf } from '../core/team/rate-limit.ts';
+import { isPublic } from './authentication.ts';
 
 const MAX_NESTING = 100;
 /** A caller who has been quiet may send this many seconds' worth at once. */
@@ -51,7 +52,7 @@ export function limitCallers(api: FastifyInstance, config: Config): void {
 }
 
 function callerOf(request: FastifyRequest): string {
-  return request.routeOptions.schema?.security?.length === 0 ? networkOf(request.ip) : request.actor.memberId;
+  return isPublic(request) ? networkOf(request.ip) : request.actor.memberId;
 }
 
 /** Validating and storing a value both recurse, and would run out of stack. */

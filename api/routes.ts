@@ -21,3 +21,9 @@ export type Api = FastifyInstance<
 export type Routes = (api: Api, services: Services) => void;
 
 export const NO_CONTENT = { 204: z.undefined().describe('Done') };
+
+/** For routes whose body is a file, whatever type it claims. It is left unread, for the handler to stream. */
+export function leaveBodiesUnread(scope: FastifyInstance): void {
+  scope.removeAllContentTypeParsers();
+  scope.addContentTypeParser('*', (_request, _body, done) => done(null));
+}

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
-import { checkServices } from '../../core/monitoring/service-checks.ts';
+import { listAway } from '../../core/monitoring/service-checks.ts';
 import { Refusal } from '../../core/platform/errors.ts';
 import type { Routes } from '../routes.ts';
 
@@ -23,7 +23,7 @@ export const healthRoutes: Routes = (api, services) => {
     summary: 'Whether the database, Temporal and the object store all answer',
   };
   api.get('/readyz', { schema: ready }, async () => {
-    const away = (await checkServices(services)).filter(({ problem }) => problem).map(({ name }) => name);
+    const away = await listAway(services);
     if (away.length > 0) throw new Refusal('unavailable', `Not answering: ${away.join(', ')}.`);
     return { status: 'ok' as const };
   });

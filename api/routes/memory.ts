@@ -29,7 +29,7 @@ import { changeMemorySettings, getMemorySettings } from '../../core/memory/setti
 import { exportMemories, importMemories } from '../../core/memory/transfer.ts';
 import { createEmbedder } from '../../core/models/embeddings/embedder.ts';
 import { DOWNLOAD_RESPONSE, sendDownload } from '../download.ts';
-import { NO_CONTENT, type Routes } from '../routes.ts';
+import { leaveBodiesUnread, NO_CONTENT, type Routes } from '../routes.ts';
 
 const FormatQuery = z.object({ format: MemoryFormat.default('jsonl') });
 
@@ -92,9 +92,7 @@ export const memoryRoutes: Routes = (api, { db, config, log }) => {
   );
 
   void api.register(async (scope) => {
-    // The body is the file, whatever type it claims.
-    scope.removeAllContentTypeParsers();
-    scope.addContentTypeParser('*', (_request, _body, done) => done(null));
+    leaveBodiesUnread(scope);
     (scope as typeof api).post(
       '/memories/import',
       {

@@ -20,11 +20,10 @@ import { changeSkill, revokeVersion, uninstallSkill } from '../../core/skills/ma
 import { addSkillsFromUrl } from '../../core/skills/remote.ts';
 import { readArchive } from '../../core/skills/zip.ts';
 import { DOWNLOAD_RESPONSE, sendDownload } from '../download.ts';
-import { NO_CONTENT, type Routes } from '../routes.ts';
+import { leaveBodiesUnread, NO_CONTENT, type Routes } from '../routes.ts';
 
 export const skillUploadRoutes: Routes = (api, { db }) => {
-  api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', (_request, _body, done) => done(null));
+  leaveBodiesUnread(api);
 
   const schema = {
     operationId: 'uploadSkills',

@@ -1,12 +1,10 @@
 import { MAX_UPLOAD_BYTES, Upload, UploadQuery } from '../../contracts/uploads.ts';
 import { receiveUpload, tooLargeToUpload } from '../../core/conversations/uploads.ts';
 import { Refusal } from '../../core/platform/errors.ts';
-import type { Routes } from '../routes.ts';
+import { leaveBodiesUnread, type Routes } from '../routes.ts';
 
 export const uploadRoutes: Routes = (api, services) => {
-  // The body is the file, whatever type it claims, and it is streamed on unread.
-  api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', (_request, _body, done) => done(null));
+  leaveBodiesUnread(api);
 
   const schema = {
     operationId: 'upload',

@@ -1,1 +1,2 @@
+/** Not in better-auth.ts, which is loaded only on first need. */
 export const OIDC_PROVIDER = 'oidc';

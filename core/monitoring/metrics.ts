@@ -7,7 +7,7 @@ import { messageOf, Refusal } from '../platform/errors.ts';
 import { onObservation } from '../platform/observations.ts';
 import type { Services } from '../platform/services.ts';
 import { readOverview } from './overview.ts';
-import { checkServices } from './service-checks.ts';
+import { checkServices, listAway } from './service-checks.ts';
 
 const SECONDS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3600];
 
@@ -21,7 +21,7 @@ export async function serveMetrics(
   async function answer(path: string | undefined): Promise<[status: number, body: string]> {
     if (path === '/healthz') return [200, 'ok\n'];
     if (path === '/readyz') {
-      const away = (await checkServices(services)).filter(({ problem }) => problem).map(({ name }) => name);
+      const away = await listAway(services);
       return away.length > 0 ? [503, `Not answering: ${away.join(', ')}.\n`] : [200, 'ok\n'];
     }
     if (path !== '/metrics') return [404, 'This port serves /metrics, /healthz and /readyz.\n'];

@@ -16,6 +16,10 @@ export function checkServices({ db, temporal, objects }: Services): Promise<Serv
   ]);
 }
 
+export async function listAway(services: Services): Promise<ServiceCheck['name'][]> {
+  return (await checkServices(services)).filter(({ problem }) => problem).map(({ name }) => name);
+}
+
 async function check(name: ServiceCheck['name'], answer: Promise<unknown>): Promise<ServiceCheck> {
   const problem = await Promise.race([
     answer.then(
