@@ -1,10 +1,11 @@
 import { secondsOf } from '../../contracts/durations.ts';
-import { publicUrl } from '../platform/addresses.ts';
+import type { Config } from '../platform/config.ts';
 import { now, secondsFromNow } from '../platform/database.ts';
 import type { Mail, SendMail } from '../platform/mail.ts';
 import type { Services } from '../platform/services.ts';
 import { describeFindings } from '../policy/gate.ts';
 import { listPeople } from '../policy/terms.ts';
+import { linkInWorkspace } from '../tenancy/links.ts';
 import { SECONDS_LEFT, toApproval, type ApprovalRow } from './approvals.ts';
 import { canDecide } from './votes.ts';
 
@@ -32,8 +33,7 @@ export async function emailApprovers({ db, config }: Services, send: SendMail): 
   for (let approval; (approval = await claim.executeTakeFirst());) {
     const asked = approval;
     const approvers = (await listPeople(db, asked)).filter((person) => canDecide(asked, person));
-    if (approvers.length > 0)
-      await send({ to: approvers.map(({ email }) => email), ...compose(asked, publicUrl(config)) });
+    if (approvers.length > 0) await send({ to: approvers.map(({ email }) => email), ...compose(asked, config) });
     const nextEmailAt =
       asked.emailsSent < REMINDERS ? secondsFromNow(secondsOf(config.PERDURE_APPROVAL_REMINDER)) : null;
     await db
@@ -44,15 +44,16 @@ export async function emailApprovers({ db, config }: Services, send: SendMail): 
   }
 }
 
-function compose(row: ApprovalRow, consoleUrl: string): Omit<Mail, 'to'> {
+function compose(row: ApprovalRow, config: Config): Omit<Mail, 'to'> {
   const { id, title, memberName, agentReason, findings, expiresAt } = toApproval(row);
+  const link = linkInWorkspace(config, row.workspaceId, `/approvals/${id}`);
   const paragraphs = [
     `A run that ${memberName} started waits for your approval:`,
     `    ${title}`,
     agentReason && `The agent's reason: ${agentReason}`,
     describeFindings(findings),
     expiresAt && `It expires at ${expiresAt}.`,
-    `Read it in full, and answer: ${consoleUrl}/approvals/${id}?workspace=${row.workspaceId}`,
+    `Read it in full, and answer: ${link}`,
   ];
   const subject = `${row.emailsSent > 0 ? 'Still waiting' : 'Approval needed'}: ${title}`;
   return { subject, text: paragraphs.filter(Boolean).join('\n\n') };

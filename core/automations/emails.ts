@@ -1,9 +1,9 @@
-import { publicUrl } from '../platform/addresses.ts';
 import { now, secondsFromNow } from '../platform/database.ts';
 import type { SendMail } from '../platform/mail.ts';
 import type { Services } from '../platform/services.ts';
 import { listPeople } from '../policy/terms.ts';
 import { hasRole } from '../tenancy/actor.ts';
+import { linkInWorkspace } from '../tenancy/links.ts';
 import { updateAutomation } from './store.ts';
 
 /** How long one worker has to send an email before another may. It is also the pause after a failure. */
@@ -23,7 +23,7 @@ export async function emailNotices({ db, config }: Services, send: SendMail): Pr
     const to = (await listPeople(db, { workspaceId }))
       .filter((person) => (pauseReason === 'owner' ? hasRole(person, 'admin') : person.memberId === memberId))
       .map(({ email }) => email);
-    const link = `${publicUrl(config)}/${kind}s/${id}?workspace=${workspaceId}`;
+    const link = linkInWorkspace(config, workspaceId, `/${kind}s/${id}`);
     if (to.length > 0) await send({ to, subject: `The ${kind} ${name} was paused`, text: `${notice}\n\n${link}` });
     await updateAutomation(db, id, { emailAt: null });
   }

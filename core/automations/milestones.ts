@@ -1,9 +1,9 @@
 import type { Approval } from '../../contracts/approvals.ts';
 import { takeMilestones, type Milestone } from '../events/milestones.ts';
-import { publicUrl } from '../platform/addresses.ts';
 import type { Config } from '../platform/config.ts';
 import type { Transaction } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
+import { linkInWorkspace } from '../tenancy/links.ts';
 import { findAutomation, type AutomationRow } from './access.ts';
 import { announce } from './deliveries.ts';
 import { updateFiring } from './firings.ts';
@@ -43,7 +43,7 @@ function detailsOf(config: Config, { type, data, workspaceId }: Milestone): obje
   if (type === 'run.failed') return { errorCode: data.code };
   if (!type.startsWith('approval.')) return {};
   const { id, status, subject, expiresAt } = data.approval as Approval;
-  const url = `${publicUrl(config)}/approvals/${id}?workspace=${workspaceId}`;
+  const url = linkInWorkspace(config, workspaceId, `/approvals/${id}`);
   return {
     approval: { id, status, kind: subject.kind, tool: subject.kind === 'call' ? subject.tool : null, expiresAt, url },
   };

@@ -1,7 +1,7 @@
 import { queueResult } from '../channels/destinations.ts';
-import { publicUrl } from '../platform/addresses.ts';
 import type { Config } from '../platform/config.ts';
 import type { Row, Transaction } from '../platform/database.ts';
+import { linkInWorkspace } from '../tenancy/links.ts';
 import type { AutomationRow } from './access.ts';
 import { addDelivery } from './deliveries.ts';
 
@@ -14,7 +14,7 @@ export interface Result {
 }
 
 export function runUrl(config: Config, workspaceId: string, runId: string): string {
-  return `${publicUrl(config)}/runs/${runId}?workspace=${workspaceId}`;
+  return linkInWorkspace(config, workspaceId, `/runs/${runId}`);
 }
 
 /** Returns a sentence for each chat that it cannot go to. */

@@ -5,11 +5,11 @@ import { Duration } from '../../contracts/durations.ts';
 import { ScheduleDefinition } from '../../contracts/schedules.ts';
 import { findAskingChat } from '../channels/destinations.ts';
 import { getConversation } from '../conversations/conversations.ts';
-import { publicUrl } from '../platform/addresses.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
 import { findActor } from '../tenancy/actor.ts';
+import { linkInWorkspace } from '../tenancy/links.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import { findAutomation } from './access.ts';
 import { storeSchedule } from './schedules.ts';
@@ -65,7 +65,7 @@ export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config
         return findAutomation(tx, 'schedule', id);
       });
       const times = listTimes(definition, schedule?.nextAt ?? null, 3).map((time) => showTime(given.timezone, time));
-      const page = `${publicUrl(config)}/schedules/${id}?workspace=${workspaceId}`;
+      const page = linkInWorkspace(config, workspaceId, `/schedules/${id}`);
       const where = chat ? ' Each result is posted in this chat.' : '';
       return {
         text: `Scheduled. Next: ${times.join('; ')}.${where}\nThe person can change, pause or delete it at ${page}`,

@@ -1,5 +1,5 @@
-import { publicUrl } from '../platform/addresses.ts';
 import type { Services } from '../platform/services.ts';
+import { linkInWorkspace } from '../tenancy/links.ts';
 import type { Adapter } from './adapter.ts';
 import type { ChannelRow } from './channels.ts';
 import type { Words } from './words.ts';
@@ -19,5 +19,5 @@ export interface Session extends Services {
 }
 
 export function consoleLink({ config, channel }: Session, path: string): string {
-  return `${publicUrl(config)}${path}?workspace=${channel.workspaceId}`;
+  return linkInWorkspace(config, channel.workspaceId, path);
 }
