@@ -7,12 +7,13 @@ import { SetWebhook } from '../../contracts/webhooks.ts';
 import { defineSection, type Section } from '../operations/workspace-file/section.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
+import { readIfIntact } from '../secrets/encryption.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { requireOwner, selectVisible, type AutomationRow } from './access.ts';
 import { storeSchedule } from './schedules.ts';
 import { deleteAutomation } from './store.ts';
 import { secretOfTrigger, storeTrigger } from './triggers.ts';
-import { changeWebhook, createWebhook, deleteWebhook, readIfIntact, updateWebhook } from './webhooks.ts';
+import { changeWebhook, createWebhook, deleteWebhook, updateWebhook } from './webhooks.ts';
 
 const NEEDS_SECRET = 'It is new, so it needs a secret. Name a variable that holds one with secretFromEnv.';
 

@@ -5,7 +5,7 @@ import { recordAudit } from '../audit/record.ts';
 import { jsonb, secondsFromNow, type Database, type Row, type Tables, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import { decrypt, encrypt, type Cell, type KeySettings } from '../secrets/encryption.ts';
+import { decrypt, encrypt, readIfIntact, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
 import { requireRoom } from './quota.ts';
 import { checkSecret, generateSecret } from './signing.ts';
@@ -127,16 +127,6 @@ export async function replaceWebhookSecret(
   });
   await audit(tx, actor, 'secret-replaced', webhook);
   return { secret };
-}
-
-/** A secret whose key was lost must still be replaceable. */
-export function readIfIntact(read: () => string): string | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  }
 }
 
 /** While it is paused, its deliveries wait. */

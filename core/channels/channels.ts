@@ -5,7 +5,7 @@ import { recordAudit } from '../audit/record.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import { decrypt, encrypt, type Cell, type KeySettings } from '../secrets/encryption.ts';
+import { decrypt, encrypt, readIfIntact, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
 import { PLATFORMS } from './platforms.ts';
 
@@ -90,7 +90,7 @@ export async function setChannel(
   const fresh = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   // Credentials go only where they were given for.
   const sameTarget = before?.platform === platform && before.url === settings.url;
-  const stored = sameTarget ? readable(keys, before) : {};
+  const stored = (sameTarget && readIfIntact(() => credentialsOf(keys, before))) || {};
   const credentials = { ...stored, ...fresh };
   const missing = needed.filter((field) => !credentials[field]);
   if (missing.length > 0) {
@@ -115,15 +115,6 @@ export async function setChannel(
     .execute();
   const action = before ? 'channel.changed' : 'channel.added';
   await recordAudit(tx, { ...actor, action, target: name, details: { ...settings, newCredentials: rekeyed } });
-}
-
-/** None if their key is lost, so that they can be set again. */
-function readable(keys: KeySettings, channel: ChannelRow): Record<string, string> {
-  try {
-    return credentialsOf(keys, channel);
-  } catch {
-    return {};
-  }
 }
 
 /** Its links go with it. Its conversations stay. */

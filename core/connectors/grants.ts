@@ -4,7 +4,7 @@ import { recordAudit } from '../audit/record.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import type { KeySettings } from '../secrets/encryption.ts';
+import { readIfIntact, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireFullScope, requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import { isStdio, listAccess } from './access.ts';
 import { openCredentials, sealCredentials, type Credentials } from './credentials.ts';
@@ -85,12 +85,7 @@ async function holdsAlready(db: Database, keys: KeySettings, which: Which, crede
     .select(['id as grantId', 'encryptedCredentials'])
     .where((eb) => eb.and(which))
     .executeTakeFirst();
-  try {
-    return isDeepStrictEqual(old && openCredentials(keys, old), credentials);
-  } catch {
-    // Connecting again is the way out of a grant that no key opens.
-    return false;
-  }
+  return isDeepStrictEqual(old && readIfIntact(() => openCredentials(keys, old)), credentials);
 }
 
 async function forgetGrant(tx: Transaction, which: Which): Promise<boolean> {

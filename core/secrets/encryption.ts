@@ -50,6 +50,16 @@ export function decrypt(settings: KeySettings, cell: Cell, ciphertext: string): 
   }
 }
 
+/** Undefined if no key opens what `read` decrypts: a value whose key was lost must still be replaceable. */
+export function readIfIntact<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
 /** How everything that the current key has encrypted begins. */
 export function currentPrefix(settings: KeySettings): string {
   return `${FORMAT}.${idOfKey(currentKey(settings))}.`;

@@ -1,8 +1,7 @@
 import type { SecretScope } from '../../contracts/secrets.ts';
 import type { Database, Row } from '../platform/database.ts';
-import { Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
-import { decrypt, type Cell, type KeySettings } from './encryption.ts';
+import { decrypt, readIfIntact, type Cell, type KeySettings } from './encryption.ts';
 
 export type StoredSecret = Row<'secrets'>;
 
@@ -64,10 +63,5 @@ export function secretVariables(sandbox: SandboxOwner, found: StoredSecret[]): R
 
 /** Undefined if no key opens it, which must not stop work that does not need it. */
 export function valueOf(keys: KeySettings, { id, encryptedValue }: StoredSecret): string | undefined {
-  try {
-    return decrypt(keys, cellOf(id), encryptedValue);
-  } catch (error) {
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  }
+  return readIfIntact(() => decrypt(keys, cellOf(id), encryptedValue));
 }
