@@ -19,6 +19,10 @@ export function plain(text: string, length = 500): string {
   return truncate(revealHidden(text).replaceAll(/\s+/g, ' ').trim(), length).replaceAll(/[\\`*_~[\]<|]/g, '\\$&');
 }
 
+function inUtc(time: string): string {
+  return `${time.slice(0, 16).replace('T', ' ')} UTC`;
+}
+
 export function openLink(session: Session, path: string): string {
   return `[${session.words.open}](${consoleLink(session, path)})`;
 }
@@ -56,7 +60,7 @@ function describeStatus({ words }: Session, { paused, waiting, questions, approv
     case 'model':
       return words.retrying;
     case 'timer':
-      return words.sleeping(`${waiting.until.slice(0, 16).replace('T', ' ')} UTC`);
+      return words.sleeping(inUtc(waiting.until));
     case 'connection':
       return words.waitingForAccount(plain(waiting.connector));
     default:
@@ -78,7 +82,7 @@ export function approvalCard(session: Session, approval: Approval): Card {
     pending && agentReason && words.reason(plain(agentReason)),
     pending && plain(describeFindings(findings)),
     pending && voters.length > 0 && words.agreedSoFar(voters),
-    pending && expiresAt && words.expires(`${expiresAt.slice(0, 16).replace('T', ' ')} UTC`),
+    pending && expiresAt && words.expires(inUtc(expiresAt)),
     pending && !fits && words.tooLongToApprove,
   ];
   const approve = { do: 'approve', approvalId, revision } as const;

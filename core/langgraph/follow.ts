@@ -7,7 +7,7 @@ import type { Actor } from '../tenancy/actor.ts';
 import { findInterrupts, interruptIn } from './interrupts.ts';
 import { createConverter, readMessages } from './messages.ts';
 import { formatPosition, startAt, type Position } from './position.ts';
-import { getStretch, type Stretch } from './runs.ts';
+import { getStretch, RUN_ENDS, type Stretch } from './runs.ts';
 import { getThread, type ThreadRow } from './threads.ts';
 import { createTranslator, type Frame, type Translator } from './translate.ts';
 
@@ -16,8 +16,6 @@ export interface Followed {
   thread: ThreadRow;
   stretch: Stretch;
 }
-
-const ENDS = new Set(['run.completed', 'run.failed', 'run.stopped']);
 
 /** In batches, to the stretch's end. An empty one means that nothing has happened for a while. */
 export async function* streamStretch(
@@ -55,7 +53,7 @@ export async function* streamStretch(
       translator ??= await translatorAt('seq' in event ? event.seq - 1 : start.seq);
       const interrupts = interruptsFrom(events.slice(index));
       frames.push(...translator.translate(event, interrupts.length > 0 ? interrupts : undefined));
-      if (interrupts.length > 0 || ENDS.has(event.type)) return yield frames;
+      if (interrupts.length > 0 || RUN_ENDS.includes(event.type)) return yield frames;
     }
     yield frames;
   }

@@ -13,7 +13,8 @@ export type Stretch = Omit<Row<'langgraphRuns'>, 'workspaceId' | 'conversationId
   updatedAt: Date;
 };
 
-const ENDING = [...INTERRUPTING, 'run.completed', 'run.failed', 'run.stopped'];
+export const RUN_ENDS = ['run.completed', 'run.failed', 'run.stopped'];
+const STRETCH_ENDS = [...INTERRUPTING, ...RUN_ENDS];
 
 export async function getStretch(db: Database, thread: ThreadRow, id: string): Promise<Stretch> {
   const [stretch] = await findStretches(db, thread, { id, limit: 1, offset: 0 });
@@ -48,7 +49,7 @@ export async function findStretches(
         end as status
       from stretches join runs on runs.id = run_id left join lateral (
         select seq, type, created_at from events
-        where conversation_id = ${thread.id} and seq > after and run_id = runs.id and type = any(${ENDING})
+        where conversation_id = ${thread.id} and seq > after and run_id = runs.id and type = any(${STRETCH_ENDS})
         order by seq limit 1
       ) ending on true
       where stretches.id = coalesce(${id}, stretches.id)

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { BrowserResult } from '../../contracts/browser-protocol.ts';
 import { Refusal } from '../platform/errors.ts';
 import { storable } from '../platform/text.ts';
-import { endOfPart } from '../web/parts.ts';
+import { endOfPart, MIN_PART_BYTES } from '../web/parts.ts';
 import { disarm, markUntrusted } from '../web/untrusted.ts';
 import { withNotes } from './notes.ts';
 import { defineTool, type ToolResult } from './tool.ts';
@@ -12,7 +12,6 @@ import { defineTool, type ToolResult } from './tool.ts';
 
 /** Pages are read after every step, so a part is smaller than other results may be. */
 const PART_BYTES = 12_000;
-const MIN_PART_BYTES = 200;
 const OWN_SERVER = /^(localhost|127\.0\.0\.1|0\.0\.0\.0|sandbox)([:/]|$)/;
 
 const NEEDS = {

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { Refusal } from '../platform/errors.ts';
 import { truncate } from '../platform/text.ts';
-import { endOfPart } from '../web/parts.ts';
+import { endOfPart, MIN_PART_BYTES } from '../web/parts.ts';
 import { disarm, markUntrusted } from '../web/untrusted.ts';
 import { withNotes } from './notes.ts';
 import { defineTool } from './tool.ts';
 
-const MIN_PART_BYTES = 200;
 const MAX_URL_LENGTH = 4000;
 
 export const webFetch = defineTool({

@@ -45,3 +45,11 @@ export async function* bodyOf(response: Response, maxBytes: number, advice = '')
   }
   if (bytes > maxBytes) throw new Refusal('invalid', `The answer is over ${formatBytes(maxBytes)}. ${advice}`.trim());
 }
+
+export function jsonIn(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}

@@ -4,7 +4,7 @@ import type { GitHostKind } from '../../../contracts/git.ts';
 import { Refusal } from '../../platform/errors.ts';
 import { storable, truncate } from '../../platform/text.ts';
 import { createRedactor } from '../../secrets/redactor.ts';
-import { bodyOf, request, type Outlet } from '../../web/request.ts';
+import { bodyOf, jsonIn, request, type Outlet } from '../../web/request.ts';
 import { disarm } from '../../web/untrusted.ts';
 import { gitea } from './gitea.ts';
 import { github } from './github.ts';
@@ -28,7 +28,7 @@ export function openHostApi(outlet: Outlet, credentials: Credentials): HostApi {
 
   function send<Reply>(path: string, schema: z.ZodType<Reply>, init: RequestInit): Promise<Reply> {
     return request(outlet, new Request(root + path, { ...init, headers }), async (response) => {
-      const body = parseJson(await text(bodyOf(response, REPLY_BYTES)));
+      const body = jsonIn(await text(bodyOf(response, REPLY_BYTES)));
       if (!response.ok) throw new Refusal('invalid', explain(credentials, response.status, body));
       const reply = schema.safeParse(body);
       if (reply.success) return reply.data;
@@ -68,12 +68,4 @@ function complaintsIn(body: unknown): string[] {
   const known = [message, errors, error].filter(Boolean);
   if (known.length > 0) return complaintsIn(known);
   return Object.entries(body).flatMap(([name, faults]) => complaintsIn(faults).map((fault) => `${name} ${fault}`));
-}
-
-function parseJson(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
 }

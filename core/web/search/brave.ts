@@ -1,6 +1,7 @@
 import { decodeHTML } from 'entities';
 import { z } from 'zod';
-import { CHECK_KEY, jsonIn, MAX_RESULTS, type Engine } from './engine.ts';
+import { jsonIn } from '../request.ts';
+import { CHECK_KEY, MAX_RESULTS, type Engine } from './engine.ts';
 
 const text = z.string().nullish();
 const escaped = z.string().transform((html) => decodeHTML(html));

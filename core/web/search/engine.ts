@@ -28,11 +28,3 @@ export interface Engine {
 }
 
 export const CHECK_KEY = 'An admin can change the key under Settings > Web search.';
-
-export function jsonIn(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../platform/errors.ts';
-import { jsonIn, type Engine } from './engine.ts';
+import { jsonIn } from '../request.ts';
+import type { Engine } from './engine.ts';
 
 const text = z.string().nullish();
 const Answer = z.object({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { CHECK_KEY, jsonIn, MAX_RESULTS, type Engine } from './engine.ts';
+import { jsonIn } from '../request.ts';
+import { CHECK_KEY, MAX_RESULTS, type Engine } from './engine.ts';
 
 const text = z.string().nullish();
 const Answer = z.object({
