@@ -33,7 +33,7 @@ import { chooseBackend } from '../core/sandboxes/backends/index.ts';
 import { openSandboxHost } from '../core/sandboxes/host.ts';
 import { serveLinks } from '../core/sandboxes/link/server.ts';
 import { syncBuiltInSkills, watchSkillsFolder } from '../core/skills/folders.ts';
-import { sweepSignIns } from '../core/team/rate-limit.ts';
+import { sweepSignIns } from '../core/team/sweep.ts';
 import { tendTerminals } from '../core/terminals/tending.ts';
 import type { Tool } from '../core/tools/tool.ts';
 import { emailAlerts } from '../core/usage/alerts.ts';

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import { AutomationParams, Firing, NoticeCount, Resume, type AutomationKind } from '../../contracts/automations.ts';
 import { pageOf, PageQuery } from '../../contracts/common.ts';
-import { countNotices } from '../../core/automations/access.ts';
 import { listFirings } from '../../core/automations/firings.ts';
 import { pauseAutomation, resumeAutomation, takeOver } from '../../core/automations/pausing.ts';
 import { deleteAutomation } from '../../core/automations/store.ts';
+import { countNotices } from '../../core/automations/views.ts';
 import type { Database, Transaction } from '../../core/platform/database.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import { NO_CONTENT, type Api, type Routes } from '../routes.ts';

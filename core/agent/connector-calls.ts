@@ -2,7 +2,7 @@ import type { CallRef } from '../../contracts/workflows.ts';
 import { getAccess, NeedsGrant, type Access } from '../connectors/access.ts';
 import type { ConversationLink } from '../connectors/mcp/pool.ts';
 import type { Servers } from '../connectors/mcp/servers.ts';
-import { placeIn } from '../connectors/test.ts';
+import { placeIn } from '../connectors/place.ts';
 import { beginWait } from '../connectors/waits.ts';
 import type { DeltaWriter } from '../events/deltas.ts';
 import { Refusal } from '../platform/errors.ts';

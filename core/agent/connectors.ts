@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { isStdio, lacksGrant, listAccess, type Access } from '../connectors/access.ts';
 import { findListing, type Listing } from '../connectors/listings.ts';
 import type { Servers } from '../connectors/mcp/servers.ts';
-import { placeIn } from '../connectors/test.ts';
+import { placeIn } from '../connectors/place.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';

@@ -5,9 +5,10 @@ import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { scheduleUrl } from '../platform/temporal.ts';
 import type { Actor } from '../tenancy/actor.ts';
-import { getAutomation, lockToChange, requireOwner, viewAutomations, type ScheduleRow } from './access.ts';
+import { getAutomation, lockToChange, requireOwner, type ScheduleRow } from './access.ts';
 import { readClock, storeAutomation } from './store.ts';
 import { firstTime, listTimes } from './timing.ts';
+import { viewAutomations } from './views.ts';
 
 export async function listSchedules(db: Database, config: Config, actor: Actor, onlyId?: string): Promise<Schedule[]> {
   return (await viewAutomations(db, actor, 'schedule', onlyId)).map(({ row, view }) => ({

@@ -8,10 +8,11 @@ import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { decrypt, encrypt, type Cell } from '../secrets/encryption.ts';
 import type { Actor } from '../tenancy/actor.ts';
-import { getAutomation, lockToChange, requireOwner, viewAutomations, type TriggerRow } from './access.ts';
+import { getAutomation, lockToChange, requireOwner, type TriggerRow } from './access.ts';
 import { checkSecret, generateSecret } from './signing.ts';
 import { storeAutomation, updateAutomation } from './store.ts';
 import { checkTemplate } from './template.ts';
+import { viewAutomations } from './views.ts';
 
 const cellOf = (id: string): Cell => ({ table: 'automations', column: 'encryptedSecret', id });
 

@@ -5,11 +5,11 @@ import type { Services } from '../platform/services.ts';
 import type { OpenSandbox } from '../sandboxes/open.ts';
 import { enqueueOperation, getOperation } from '../sandboxes/operations.ts';
 import { ensureSandbox } from '../sandboxes/sandboxes.ts';
-import { findSecrets, secretVariables } from '../secrets/usable.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { getAccess, isStdio, listAccess, type Access, type Caller } from './access.ts';
 import { findListing, recordCheck } from './listings.ts';
-import type { ConnectorDeps, Link, Place } from './mcp/link.ts';
+import type { ConnectorDeps, Link } from './mcp/link.ts';
+import { placeIn } from './place.ts';
 
 const PATIENCE_MS = 180_000;
 const POLL_MS = 200;
@@ -68,15 +68,6 @@ export async function testInSandbox(
   const [access] = await listAccess(deps.db, caller, { id });
   if (!access) throw new Refusal('not_found', 'That connector is not enabled in this workspace.');
   await check(deps, { access, asker: caller, place: await placeIn(deps, caller, sandbox) });
-}
-
-export async function placeIn(
-  { db }: ConnectorDeps,
-  caller: Caller,
-  { connection, placement }: OpenSandbox,
-): Promise<Place> {
-  const secrets = secretVariables(placement, await findSecrets(db, caller));
-  return { connection, environment: { ...placement.settings.environment, ...secrets } };
 }
 
 async function check(deps: ConnectorDeps, link: Link): Promise<void> {

@@ -94,3 +94,13 @@ async function controlRun(
   outbox.flush();
   return controlled;
 }
+
+export async function assertIdle(tx: Transaction, conversationId: string): Promise<void> {
+  const active = await tx
+    .selectFrom('runs')
+    .select('id')
+    .where('conversationId', '=', conversationId)
+    .where('status', 'in', ['running', 'queued'])
+    .executeTakeFirst();
+  if (active) throw new Refusal('conflict', `Run ${active.id} is still active in this conversation. Stop it first.`);
+}

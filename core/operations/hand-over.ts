@@ -18,7 +18,7 @@ import { SANDBOX_ID_PREFIX } from '../sandboxes/sandboxes.ts';
 import { statPath } from '../snapshots/index.ts';
 import { absolute } from '../snapshots/paths.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
-import { assertIdle } from './retry-message.ts';
+import { assertIdle } from './control-run.ts';
 
 type Deps = Pick<Services, 'db' | 'objects' | 'outbox'>;
 

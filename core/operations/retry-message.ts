@@ -8,6 +8,7 @@ import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { assertSaved, findChangedSpan, type ChangedSpan } from '../sandboxes/moments.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
+import { assertIdle } from './control-run.ts';
 import { acceptMessage, onceForKey } from './start-run.ts';
 
 /** Sends a message again, perhaps edited, in place of it and all that followed. Those stay in the log. */
@@ -40,16 +41,6 @@ export async function retryMessage(
       return acceptMessage(log, actor, { task, trigger, maxSteps, undo, attachments, delivery: 'queue' });
     });
   });
-}
-
-export async function assertIdle(tx: Transaction, conversationId: string): Promise<void> {
-  const active = await tx
-    .selectFrom('runs')
-    .select('id')
-    .where('conversationId', '=', conversationId)
-    .where('status', 'in', ['running', 'queued'])
-    .executeTakeFirst();
-  if (active) throw new Refusal('conflict', `Run ${active.id} is still active in this conversation. Stop it first.`);
 }
 
 async function findChangesSince(

@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { sql } from 'kysely';
-import { now, secondsFromNow, type Database } from '../platform/database.ts';
+import { secondsFromNow, type Database } from '../platform/database.ts';
 import { RateLimited } from '../platform/errors.ts';
 import { hashToken } from '../tenancy/tokens.ts';
 
@@ -60,10 +60,4 @@ export function networkOf(ip: string): string {
   const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail];
   const prefix = groups.slice(0, 4).map((group) => Number.parseInt(group, 16).toString(16));
   return `${prefix.join(':')}::/64`;
-}
-
-export async function sweepSignIns(db: Database): Promise<void> {
-  for (const table of ['sessions', 'signInStates', 'signInAttempts', 'signInLinks', 'invitations'] as const) {
-    await db.deleteFrom(table).where('expiresAt', '<', now).execute();
-  }
 }

@@ -1,0 +1,57 @@
+import { sql } from 'kysely';
+import type { Automation, AutomationKind, NoticeCount } from '../../contracts/automations.ts';
+import type { Database } from '../platform/database.ts';
+import { hasRole, type Actor } from '../tenancy/actor.ts';
+import { selectVisible, type AutomationRow } from './access.ts';
+
+const OWNER_NAME = sql<string>`(
+  select users.name from members join users on users.id = user_id where members.id = automations.member_id
+)`;
+
+const LAST_FIRING = sql<Automation['last']>`(
+  select json_build_object('at', at, 'status', status) from firings where automation_id = automations.id
+  order by at desc, id desc limit 1
+)`;
+
+/** By name, each with what schedules and triggers show alike. */
+export async function viewAutomations<Kind extends AutomationKind>(
+  db: Database,
+  actor: Actor,
+  kind: Kind,
+  onlyId?: string,
+): Promise<{ row: AutomationRow<Kind>; view: Automation }[]> {
+  const rows = await selectVisible(db, actor, kind)
+    .select([OWNER_NAME.as('ownerName'), LAST_FIRING.as('last')])
+    .where((eb) => eb.and({ id: onlyId }))
+    .orderBy('name')
+    .execute();
+  return rows.map(({ ownerName, last, ...row }) => {
+    const { id, name, memberId: ownerId, pauseReason, notice, fromFile } = row;
+    const isOver = kind === 'schedule' && !row.nextAt;
+    const view: Automation = {
+      id,
+      name,
+      ownerId,
+      ownerName,
+      status: pauseReason ? 'paused' : isOver ? 'finished' : 'active',
+      pauseReason,
+      notice,
+      fromFile,
+      last: last && { ...last, at: new Date(last.at).toISOString() },
+      createdAt: row.createdAt.toISOString(),
+    };
+    return { row: row as AutomationRow<Kind>, view };
+  });
+}
+
+/** Those that paused themselves, and wait for this member: their own or, for an admin, also those with no owner. */
+export async function countNotices(db: Database, actor: Actor): Promise<NoticeCount> {
+  const { workspaceId, memberId } = actor;
+  return db
+    .selectFrom('automations')
+    .select((eb) => eb.fn.countAll<number>().as('count'))
+    .where('workspaceId', '=', workspaceId)
+    .where('notice', 'is not', null)
+    .where((eb) => eb.or({ memberId, pauseReason: hasRole(actor, 'admin') ? 'owner' : undefined }))
+    .executeTakeFirstOrThrow();
+}
