@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 
-export const MAX_IN_WORKSPACE = { schedule: 5000, trigger: 1000, webhook: 100 };
+const MAX_IN_WORKSPACE = { schedule: 5000, trigger: 1000, webhook: 100 };
 
 /** Call it before adding one. A yes holds until the commit, so that two requests cannot both take the last place. */
 export async function requireRoom(

@@ -28,7 +28,9 @@ export async function listChannels(db: Database, actor: Actor): Promise<Channel[
     .innerJoin('users', 'users.id', 'members.userId')
     .selectAll('channelLinks')
     .select('users.name as memberName')
-    .where(hasRole(actor, 'admin') ? 'members.workspaceId' : 'members.id', 'in', [workspaceId, memberId])
+    .where((eb) =>
+      eb.and(hasRole(actor, 'admin') ? { 'members.workspaceId': workspaceId } : { 'members.id': memberId }),
+    )
     .orderBy('users.name')
     .execute();
   const chats = await db.selectFrom('channelChats').selectAll().where('memberId', '=', memberId).execute();

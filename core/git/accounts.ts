@@ -9,7 +9,7 @@ import { derivedId } from '../platform/ids.ts';
 import { storable, truncate } from '../platform/text.ts';
 import { decrypt } from '../secrets/encryption.ts';
 import { deleteSecret, setSecret } from '../secrets/secrets.ts';
-import { cellOf } from '../secrets/usable.ts';
+import { secretCell } from '../secrets/usable.ts';
 import { requireFullScope, requireRole, type Actor } from '../tenancy/actor.ts';
 import { parseHostUrl } from './addresses.ts';
 import { HOSTS, openHostApi } from './hosts/api.ts';
@@ -49,7 +49,7 @@ export async function findAccounts(db: Database, memberId: string): Promise<Stor
 }
 
 export function tokenOf({ config }: GitDeps, { secretId, encryptedToken }: StoredAccount): string {
-  return decrypt(config, cellOf(secretId), encryptedToken);
+  return decrypt(config, secretCell(secretId), encryptedToken);
 }
 
 export async function listGitAccounts(db: Database, actor: Actor): Promise<GitAccount[]> {

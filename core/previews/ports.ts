@@ -5,7 +5,7 @@ import type { Config } from '../platform/config.ts';
 import type { Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { AgentConnection } from '../sandboxes/agent-connection.ts';
-import { storePreview, type Shower } from './previews.ts';
+import { storePreview, type Presenter } from './previews.ts';
 import { requirePreviewSite } from './site.ts';
 
 // The worker's half of previews.
@@ -25,14 +25,14 @@ export async function connectPort(connection: AgentConnection, port: number): Pr
 export async function showPreview(
   { config, db }: { config: Config; db: Database },
   connection: AgentConnection,
-  shower: Shower,
+  presenter: Presenter,
   wanted: AddPreview,
   signal: AbortSignal,
 ): Promise<Preview> {
   requirePreviewSite(config);
   for (const deadline = performance.now() + START_UP_MS; ; await sleep(POLL_MS, undefined, { signal })) {
     const ports = await listPorts(connection);
-    if (ports.includes(wanted.port)) return storePreview(db, shower, wanted);
+    if (ports.includes(wanted.port)) return storePreview(db, presenter, wanted);
     if (performance.now() > deadline) throw nothingListening(wanted.port, ports);
   }
 }

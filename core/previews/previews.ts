@@ -9,7 +9,7 @@ import { getSandbox } from '../sandboxes/sandboxes.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { requireTerminalRight } from '../terminals/terminals.ts';
 
-export interface Shower {
+export interface Presenter {
   workspaceId: string;
   memberId: string;
   sandboxId: string;
@@ -44,8 +44,8 @@ export async function addPreview(db: Database, actor: Actor, sandboxId: string, 
 }
 
 /** Showing a port again keeps its origin, and so what its pages have stored. */
-export function storePreview(db: Database, shower: Shower, { port, path, title }: AddPreview): Promise<Preview> {
-  const { workspaceId, sandboxId } = shower;
+export function storePreview(db: Database, presenter: Presenter, { port, path, title }: AddPreview): Promise<Preview> {
+  const { workspaceId, sandboxId } = presenter;
   const shown = { path: storable(path), title: title ? storable(title) : null, shownAt: now };
   return db.transaction().execute(async (tx) => {
     const preview = await tx
@@ -54,7 +54,7 @@ export function storePreview(db: Database, shower: Shower, { port, path, title }
       .onConflict((conflict) => conflict.columns(['sandboxId', 'port']).doUpdateSet(shown))
       .returningAll()
       .executeTakeFirstOrThrow();
-    await recordAudit(tx, { ...shower, action: 'preview.shown', target: preview.id, details: { sandboxId, port } });
+    await recordAudit(tx, { ...presenter, action: 'preview.shown', target: preview.id, details: { sandboxId, port } });
     return toPreview(preview);
   });
 }

@@ -6,7 +6,7 @@ import { notFound, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
 import { requireFullScope, requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import { encrypt, type KeySettings } from './encryption.ts';
-import { cellOf, findSecrets, valueOf } from './usable.ts';
+import { secretCell, findSecrets, valueOf } from './usable.ts';
 
 export interface SecretKey {
   scope: SecretScope;
@@ -30,7 +30,7 @@ export async function setSecret(
 ): Promise<Secret> {
   const { id, ...owner } = locate(actor, { scope, name });
   const old = await tx.selectFrom('secrets').selectAll().where('id', '=', id).forUpdate().executeTakeFirst();
-  const encryptedValue = value === undefined ? keptValue(old, name, reach) : encrypt(keys, cellOf(id), value);
+  const encryptedValue = value === undefined ? keptValue(old, name, reach) : encrypt(keys, secretCell(id), value);
   const valueChanged = value !== undefined && value !== (old && valueOf(keys, old));
   if (old && !valueChanged && isDeepStrictEqual(reachOf(old), reachOf(reach))) return describe(old);
 

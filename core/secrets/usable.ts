@@ -15,7 +15,7 @@ export interface SandboxOwner {
 
 const WIDEST_FIRST: SecretScope[] = ['organization', 'workspace', 'member'];
 
-export const cellOf = (id: string): Cell => ({ table: 'secrets', column: 'encryptedValue', id });
+export const secretCell = (id: string): Cell => ({ table: 'secrets', column: 'encryptedValue', id });
 
 /** Those of the organization, the workspace and the member, in that order. */
 export async function findSecrets(
@@ -63,5 +63,5 @@ export function secretVariables(sandbox: SandboxOwner, found: StoredSecret[]): R
 
 /** Undefined if no key opens it, which must not stop work that does not need it. */
 export function valueOf(keys: KeySettings, { id, encryptedValue }: StoredSecret): string | undefined {
-  return readIfIntact(() => decrypt(keys, cellOf(id), encryptedValue));
+  return readIfIntact(() => decrypt(keys, secretCell(id), encryptedValue));
 }
