@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { AgentRole, AgentSettings, RunLimits } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { wordsOf } from '../app/lines.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
@@ -19,6 +20,7 @@ import {
   Loaded,
   Section,
   Textarea,
+  type ReadField,
 } from '../ui/index.ts';
 import { rolesInForce, useAgentSettings } from './role-picker.tsx';
 import { useStrings } from './strings.ts';
@@ -86,10 +88,8 @@ interface RoleDialogProps {
 function RoleDialog({ role, onSave, onClose }: RoleDialogProps): ReactNode {
   const t = useStrings();
   const common = useCommonStrings();
-  function save(text: (name: string) => string): Promise<unknown> {
-    const tools = text('tools')
-      .split(/[\s,]+/)
-      .filter(Boolean);
+  function save(text: ReadField): Promise<unknown> {
+    const tools = wordsOf(text('tools'));
     const written = { name: text('name'), description: text('description'), instructions: text('instructions') };
     return onSave({ ...role, ...written, ...readChoice(text), tools: tools.length > 0 ? tools : undefined });
   }
@@ -118,7 +118,7 @@ function Limits({ limits }: { limits: RunLimits }): ReactNode {
   const client = useClient();
   const isAdmin = useIsAdmin();
   const save = useAction(
-    (text: (name: string) => string) =>
+    (text: ReadField) =>
       client.agent.changeSettings({
         limits: {
           steps: Number(text('steps')),

@@ -8,8 +8,6 @@ import { useStrings } from './strings.ts';
 
 export type Tab = 'schedules' | 'triggers' | 'webhooks';
 
-export const LITERAL = { spellCheck: false, autoCapitalize: 'none', autoComplete: 'off' };
-
 export function ListPage({ tab, onAdd, children }: { tab: Tab; onAdd?: () => void; children: ReactNode }): ReactNode {
   const [t, navigate] = [useStrings(), useNavigate()];
   const tabs = {

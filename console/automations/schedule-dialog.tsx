@@ -3,10 +3,10 @@ import type { CatchUp, Overlap, Schedule } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Field, FormDialog, Input, Textarea } from '../ui/index.ts';
+import { Field, FormDialog, Input, Textarea, type ReadField } from '../ui/index.ts';
 import { REFRESH } from './queries.ts';
 import { useStrings } from './strings.ts';
-import { Choice, readTask, TaskOptions, type ReadField } from './task-fields.tsx';
+import { Choice, readTask, TaskOptions } from './task-fields.tsx';
 import { initialTiming, TimingFields } from './timing.tsx';
 
 /** Without a schedule, it adds one. */

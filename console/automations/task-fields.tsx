@@ -7,11 +7,8 @@ import { linesOf } from '../app/lines.ts';
 import { useChannels } from '../channels/queries.ts';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
 import { useTopics } from '../topics/list.tsx';
-import { Field, Select, Textarea } from '../ui/index.ts';
-import { LITERAL } from './frame.tsx';
+import { Field, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
-
-export type ReadField = (name: string) => string;
 
 export function spellDestination(destination: Destination): string {
   return 'webhook' in destination ? destination.webhook : `${destination.channel}/${destination.chat}`;
@@ -46,11 +43,7 @@ export function Choice({ label, name, value, options }: ChoiceProps): ReactNode 
   return (
     <Field label={label}>
       <Select name={name} defaultValue={value}>
-        {Object.entries(offered).map(([option, text]) => (
-          <option key={option} value={option}>
-            {text}
-          </option>
-        ))}
+        <Options names={offered} />
       </Select>
     </Field>
   );

@@ -5,8 +5,7 @@ import type { ReactNode } from 'react';
 import type { Timing } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { usePreferences } from '../app/preferences.tsx';
-import { Field, Input, Segments } from '../ui/index.ts';
-import { LITERAL } from './frame.tsx';
+import { Field, Input, LITERAL, Segments } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const EXAMPLES = { cron: '0 9 * * 1-5', every: '1h', at: '' };

@@ -4,11 +4,10 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import { Field, FormDialog, Input, Textarea } from '../ui/index.ts';
-import { LITERAL } from './frame.tsx';
+import { Field, FormDialog, Input, LITERAL, Textarea, type ReadField } from '../ui/index.ts';
 import { REFRESH } from './queries.ts';
 import { useStrings } from './strings.ts';
-import { Choice, readTask, TaskOptions, type ReadField } from './task-fields.tsx';
+import { Choice, readTask, TaskOptions } from './task-fields.tsx';
 
 interface TriggerDialogProps {
   /** Without one, it adds. */

@@ -3,11 +3,9 @@ import type { CreatedWebhook, Webhook, WebhookEvent } from '../../client/index.t
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Checkbox, Field, FormDialog, Input } from '../ui/index.ts';
-import { LITERAL } from './frame.tsx';
+import { Checkbox, Field, FormDialog, Input, LITERAL, type ReadField } from '../ui/index.ts';
 import { REFRESH } from './queries.ts';
 import { useStrings } from './strings.ts';
-import type { ReadField } from './task-fields.tsx';
 
 interface WebhookDialogProps {
   /** Without one, it adds. */

@@ -3,7 +3,7 @@ import type { Channel, ChannelLanguage, ChannelPlatform, SetChannelInput } from 
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Disclosure, Field, FormDialog, Input, Segments, Select } from '../ui/index.ts';
+import { Disclosure, Field, FormDialog, Input, Segments, Select, type ReadField } from '../ui/index.ts';
 import { CHANNELS } from './queries.ts';
 import { SetupSteps } from './steps.tsx';
 import { PLATFORM_NAMES, useStrings } from './strings.ts';
@@ -24,7 +24,7 @@ export function ChannelDialog({ channel, existing = [], onClose }: ChannelDialog
   const fields = platform === 'slack' ? (['botToken', 'appToken'] as const) : (['appId', 'appSecret'] as const);
   const keeps = channel && url === (channel.url ?? '');
   const save = useAction(
-    async (text: (name: string) => string) => {
+    async (text: ReadField) => {
       const name = channel?.name ?? text('name').trim();
       if (existing.some((other) => other.name === name)) throw new Error(t.taken);
       const credentials = Object.fromEntries(fields.map((field) => [field, text(field) || undefined]));

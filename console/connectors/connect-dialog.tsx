@@ -2,8 +2,8 @@ import { useState, type ReactNode } from 'react';
 import type { AccountScope, Connector } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { Field, FormDialog, Input, Select } from '../ui/index.ts';
-import { LITERAL, REFRESH } from './queries.ts';
+import { Field, FormDialog, Input, LITERAL, Select, type ReadField } from '../ui/index.ts';
+import { REFRESH } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 interface ConnectProps {
@@ -22,7 +22,7 @@ export function ConnectDialog({
   const [header, setHeader] = useState('authorization');
   const asked = headerNames.length > 0 ? headerNames : [header.trim()];
   const connect = useAction(
-    async (text: (name: string) => string) => {
+    async (text: ReadField) => {
       if (method === 'oauth') return location.assign((await connectors.authorize(name, scope)).url);
       await connectors.grant(name, scope, Object.fromEntries(asked.map((one, index) => [one, text(`value-${index}`)])));
     },

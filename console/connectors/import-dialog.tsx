@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { Button, Dialog, DialogActions, Field, Form, Notice, Textarea } from '../ui/index.ts';
-import { LITERAL, REFRESH } from './queries.ts';
+import { Button, Dialog, DialogActions, Field, Form, LITERAL, Notice, Textarea } from '../ui/index.ts';
+import { REFRESH } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 const EXAMPLE = JSON.stringify({ mcpServers: { tracker: { url: 'https://mcp.example.com/mcp' } } }, null, 2);

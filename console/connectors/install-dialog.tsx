@@ -10,8 +10,8 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import { Field, FormDialog, Input, Select, Textarea } from '../ui/index.ts';
-import { LITERAL, REFRESH, SCOPES, useRights } from './queries.ts';
+import { Field, FormDialog, Input, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
+import { REFRESH, SCOPES, useRights } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 interface InstallProps {
@@ -22,15 +22,13 @@ interface InstallProps {
   onClose: () => void;
 }
 
-type Read = (name: string) => string;
-
 export function InstallDialog({ connector, template, taken, onClose }: InstallProps): ReactNode {
   const [t, common, { connectors }] = [useStrings(), useCommonStrings(), useClient()];
   const enables = useRights().workspace && !connector;
   const old = connector?.settings ?? template?.settings ?? {};
   const [kind, setKind] = useState<string>(connector?.kind ?? 'remote');
   const save = useAction(
-    async (text: Read) => {
+    async (text: ReadField) => {
       const name = connector?.name ?? text('name').trim();
       if (taken.includes(name)) throw new Error(t.taken);
       const server = kind === 'remote' ? readRemote(text, old) : readProgram(text);
@@ -67,11 +65,7 @@ export function InstallDialog({ connector, template, taken, onClose }: InstallPr
       {enables && kind === 'remote' && (
         <Field label={t.whose}>
           <Select name="credentials">
-            {SCOPES.map((scope) => (
-              <option key={scope} value={scope}>
-                {t.accounts[scope]}
-              </option>
-            ))}
+            <Options names={t.accounts} values={SCOPES} />
           </Select>
         </Field>
       )}
@@ -126,7 +120,7 @@ function ProgramFields({ old: { command, args = [], env = {} } }: { old: Connect
   );
 }
 
-function readRemote(text: Read, { oauth }: ConnectorSettings): InstallConnector {
+function readRemote(text: ReadField, { oauth }: ConnectorSettings): InstallConnector {
   const clientId = text('clientId').trim() || undefined;
   return {
     url: text('url').trim(),
@@ -135,7 +129,7 @@ function readRemote(text: Read, { oauth }: ConnectorSettings): InstallConnector 
   };
 }
 
-function readProgram(text: Read): InstallConnector {
+function readProgram(text: ReadField): InstallConnector {
   const variables = linesOf(text('env')).map((line) => line.split('='));
   return {
     command: text('command').trim(),

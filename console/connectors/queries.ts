@@ -5,7 +5,6 @@ import { useCanWrite, useIsAdmin, useMe } from '../app/session.tsx';
 
 export const REFRESH = { refresh: [['connectors']] };
 export const SCOPES: AccountScope[] = ['member', 'workspace', 'organization'];
-export const LITERAL = { spellCheck: false, autoCapitalize: 'none', autoComplete: 'off' };
 
 export function useConnectors(): UseQueryResult<Connector[]> {
   const client = useClient();

@@ -2,7 +2,7 @@ import { useQueryClient } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { useClient } from '../app/client.tsx';
-import { Field, FormDialog, Input } from '../ui/index.ts';
+import { Field, FormDialog, Input, type ReadField } from '../ui/index.ts';
 import { PeoplePicker } from './people.tsx';
 import { useStrings } from './strings.ts';
 
@@ -12,7 +12,7 @@ export function NewGroupDialog({ onClose }: { onClose: () => void }): ReactNode 
   const queries = useQueryClient();
   const navigate = useNavigate();
   const [participantIds, setParticipantIds] = useState<string[]>([]);
-  async function create(text: (name: string) => string): Promise<void> {
+  async function create(text: ReadField): Promise<void> {
     const { id } = await client.conversations.create({ title: text('title').trim() || undefined, participantIds });
     void queries.invalidateQueries({ queryKey: ['conversations'] });
     await navigate({ to: '/conversations/$conversationId', params: { conversationId: id } });

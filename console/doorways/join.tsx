@@ -5,7 +5,7 @@ import type { LinkInfo } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { codeOf, useClient } from '../app/client.tsx';
 import { enterWorkspace } from '../app/workspace.ts';
-import { Button, buttonClass, Doorway, Field, Form, Input, Loaded, Notice } from '../ui/index.ts';
+import { Button, buttonClass, Doorway, Field, Form, Input, Loaded, Notice, type ReadField } from '../ui/index.ts';
 import { EmailField, PasswordField, ProviderButton } from './fields.tsx';
 import { useStrings } from './strings.ts';
 
@@ -40,7 +40,7 @@ function Redeem({ token, link }: { token: string; link: LinkInfo }): ReactNode {
   const fits = invited && signedInAs && signedInAs === (link.email ?? signedInAs);
   const [account, setAccount] = useState<'new' | 'existing' | 'signed in'>(fits ? 'signed in' : 'new');
   const redeem = useAction(
-    async (text: (name: string) => string) => {
+    async (text: ReadField) => {
       const credentials = { email: text('email'), password: text('password') };
       if (account === 'new')
         return client.account.redeemLink({ token, name: text('name') || undefined, ...credentials });

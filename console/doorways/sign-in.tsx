@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { Button, Doorway, Form, Notice } from '../ui/index.ts';
+import { Button, Doorway, Form, Notice, type ReadField } from '../ui/index.ts';
 import { EmailField, PasswordField, ProviderButton, useSignInOptions } from './fields.tsx';
 import { useStrings } from './strings.ts';
 
@@ -16,7 +16,7 @@ export default function SignInPage(): ReactNode {
   const next = OWN_PAGE.exec(query.get('next') ?? '')?.[0] ?? '/';
   const refusal = query.get('error');
   const signIn = useAction(
-    (text: (name: string) => string) => client.account.signIn({ email: text('email'), password: text('password') }),
+    (text: ReadField) => client.account.signIn({ email: text('email'), password: text('password') }),
     { quiet: true, onSuccess: () => location.replace(next) },
   );
   const problem = signIn.error?.message ?? (refusal && (t.refusals[refusal] ?? t.refused));

@@ -2,7 +2,19 @@ import { useState, type ReactNode } from 'react';
 import type { GitAccount, GitHostKind } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { Button, Dialog, DialogActions, Field, Form, Input, Notice, Select } from '../ui/index.ts';
+import {
+  Button,
+  Dialog,
+  DialogActions,
+  Field,
+  Form,
+  Input,
+  LITERAL,
+  Notice,
+  Options,
+  Select,
+  type ReadField,
+} from '../ui/index.ts';
 import { PRODUCTS, useStrings } from './strings.ts';
 
 const USUAL_HOSTS: Record<GitHostKind, string> = { github: 'github.com', gitlab: 'gitlab.com', gitea: 'codeberg.org' };
@@ -14,7 +26,7 @@ export function ConnectDialog({ account, onClose }: { account?: GitAccount; onCl
   const [typedUrl, setUrl] = useState(account?.url);
   const url = typedUrl ?? USUAL_HOSTS[kind];
   const connect = useAction(
-    (text: (name: string) => string) =>
+    (text: ReadField) =>
       client.git.connect({
         kind,
         url,
@@ -31,22 +43,11 @@ export function ConnectDialog({ account, onClose }: { account?: GitAccount; onCl
           <>
             <Field label={t.kind}>
               <Select value={kind} onChange={({ target }) => setKind(target.value as GitHostKind)}>
-                {Object.entries(PRODUCTS).map(([value, product]) => (
-                  <option key={value} value={value}>
-                    {product}
-                  </option>
-                ))}
+                <Options names={PRODUCTS} />
               </Select>
             </Field>
             <Field label={t.address} hint={t.addressHint}>
-              <Input
-                required
-                value={url}
-                onChange={({ target }) => setUrl(target.value)}
-                spellCheck={false}
-                autoCapitalize="none"
-                autoComplete="off"
-              />
+              <Input required value={url} onChange={({ target }) => setUrl(target.value)} {...LITERAL} />
             </Field>
           </>
         )}

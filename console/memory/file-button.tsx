@@ -1,6 +1,6 @@
 import { Upload } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
-import { Button } from '../ui/index.ts';
+import { Button, FilePicker } from '../ui/index.ts';
 
 interface FileButtonProps {
   label: string;
@@ -17,17 +17,7 @@ export function FileButton({ label, busy, onChoose, ...limits }: FileButtonProps
       <Button icon={Upload} busy={busy} onClick={() => input.current?.click()}>
         {label}
       </Button>
-      <input
-        {...limits}
-        ref={input}
-        type="file"
-        hidden
-        onChange={({ target }) => {
-          onChoose([...(target.files ?? [])]);
-          // So that the same file can be chosen again once it is mended.
-          target.value = '';
-        }}
-      />
+      <FilePicker {...limits} ref={input} onChoose={onChoose} />
     </>
   );
 }

@@ -5,7 +5,19 @@ import type { Memory, MemoryScope, MemoryVersion } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Badge, Button, Confirm, Field, FormDialog, IconButton, Select, Textarea, Time } from '../ui/index.ts';
+import {
+  Badge,
+  Button,
+  Confirm,
+  Field,
+  FormDialog,
+  IconButton,
+  Options,
+  Select,
+  Textarea,
+  Time,
+  type ReadField,
+} from '../ui/index.ts';
 import { REFRESH, useWritableScopes } from './queries.ts';
 import { useStrings } from './strings.ts';
 
@@ -99,7 +111,7 @@ export function Wording({ version, children }: { version: MemoryVersion; childre
 export function MemoryDialog({ memory, onClose }: { memory?: Memory; onClose: () => void }): ReactNode {
   const [t, common, client, scopes] = [useStrings(), useCommonStrings(), useClient(), useWritableScopes()];
   const save = useAction(
-    (field: (name: string) => string) =>
+    (field: ReadField) =>
       memory
         ? client.memory.change(memory.id, { text: field('text') })
         : client.memory.add({ text: field('text'), scope: field('scope') as MemoryScope }),
@@ -113,11 +125,7 @@ export function MemoryDialog({ memory, onClose }: { memory?: Memory; onClose: ()
       {!memory && (
         <Field label={t.scope}>
           <Select name="scope">
-            {scopes.map((scope) => (
-              <option key={scope} value={scope}>
-                {t.scopes[scope]}
-              </option>
-            ))}
+            <Options names={t.scopes} values={scopes} />
           </Select>
         </Field>
       )}

@@ -5,7 +5,7 @@ import type { Effort, ModelChoice } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, FormDialog, Select } from '../ui/index.ts';
+import { Button, Field, FormDialog, Options, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that the workspace may use. */
@@ -36,11 +36,7 @@ export function EffortField({ value }: { value?: Effort }): ReactNode {
     <Field label={t.effort}>
       <Select name="effort" defaultValue={value}>
         <option value="">{t.automatic}</option>
-        {Object.entries(t.efforts).map(([effort, name]) => (
-          <option key={effort} value={effort}>
-            {name}
-          </option>
-        ))}
+        <Options names={t.efforts} />
       </Select>
     </Field>
   );
@@ -56,7 +52,7 @@ export function ChoiceFields({ choice }: { choice: ModelChoice }): ReactNode {
   );
 }
 
-export function readChoice(text: (name: string) => string): ModelChoice {
+export function readChoice(text: ReadField): ModelChoice {
   return { model: text('model') || undefined, effort: (text('effort') || undefined) as Effort | undefined };
 }
 

@@ -6,7 +6,7 @@ import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useIsAdmin, useMe } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, Form, Loaded, Notice, Section, Textarea } from '../ui/index.ts';
+import { Button, Field, Form, Loaded, Notice, Section, Textarea, type ReadField } from '../ui/index.ts';
 import { EffortField, ModelField, readChoice } from './choice.tsx';
 import { Providers } from './providers.tsx';
 import { useStrings } from './strings.ts';
@@ -29,7 +29,7 @@ export default function Models(): ReactNode {
 function Routing({ routing }: { routing: ModelRouting }): ReactNode {
   const [t, common, client, isAdmin] = [useStrings(), useCommonStrings(), useClient(), useIsAdmin()];
   const save = useAction(
-    (text: (name: string) => string) => {
+    (text: ReadField) => {
       const list = (name: string): string[] | undefined => (text(name).trim() ? linesOf(text(name)) : undefined);
       const chosen = Object.fromEntries(USES.map((use) => [use, text(use) || undefined]));
       const lists = { fallbacks: list('fallbacks'), allowed: list('allowed') };

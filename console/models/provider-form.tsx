@@ -4,7 +4,7 @@ import type { ProviderPreset, WireFormat } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useStrings as useDoorwayStrings } from '../doorways/strings.ts';
-import { Button, Field, Form, Input, Notice, Select } from '../ui/index.ts';
+import { Button, Field, Form, Input, Notice, Options, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export const FORMAT_NAMES: Record<WireFormat, string> = {
@@ -20,7 +20,7 @@ export function ProviderForm({ onAdded, className }: { onAdded: () => unknown; c
   const [chosen, setChosen] = useState(OTHER);
   const { baseUrl, format } = chosen;
   const connect = useAction(
-    (text: (name: string) => string) =>
+    (text: ReadField) =>
       client.models.addProvider({
         baseUrl,
         format,
@@ -49,11 +49,7 @@ export function ProviderForm({ onAdded, className }: { onAdded: () => unknown; c
             value={format}
             onChange={({ target }) => setChosen({ ...chosen, format: target.value as WireFormat })}
           >
-            {Object.entries(FORMAT_NAMES).map(([value, name]) => (
-              <option key={value} value={value}>
-                {name}
-              </option>
-            ))}
+            <Options names={FORMAT_NAMES} />
           </Select>
         </Field>
       </div>

@@ -23,6 +23,7 @@ import {
   Section,
   Textarea,
   toast,
+  type ReadField,
 } from '../ui/index.ts';
 import { FORMAT_NAMES, ProviderForm } from './provider-form.tsx';
 import { useStrings } from './strings.ts';
@@ -126,7 +127,7 @@ function EditDialog({ provider, onClose }: { provider: ModelProvider; onClose: (
       setWritten(toLines([...models, ...served.filter(({ name }) => !models.some((model) => model.name === name))])),
   });
   const save = useAction(
-    (text: (name: string) => string) =>
+    (text: ReadField) =>
       client.models.changeProvider(provider.id, {
         models,
         apiKey: text('key') || undefined,

@@ -4,7 +4,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { wordsOf } from '../app/lines.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, Form, Notice, Select, Textarea } from '../ui/index.ts';
+import { Button, Field, Form, Notice, Options, Select, Textarea } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const ACTIONS: NetworkAction[] = ['allow', 'confirm', 'deny'];
@@ -54,11 +54,7 @@ export function RulesForm({ level, rules, editable }: RulesFormProps): ReactNode
       <div className="flex flex-wrap items-end justify-between gap-4">
         <Field label={t.default} className="w-52">
           <Select name="default" defaultValue={rules.default} disabled={!editable}>
-            {ACTIONS.map((action) => (
-              <option key={action} value={action}>
-                {t.actions[action]}
-              </option>
-            ))}
+            <Options names={t.actions} values={ACTIONS} />
           </Select>
         </Field>
         {editable && (

@@ -7,7 +7,7 @@ import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { useCanWrite } from '../app/session.tsx';
-import { Button, Empty, IconButton, Loaded, Menu, MenuItem, Notice } from '../ui/index.ts';
+import { Button, Empty, FilePicker, IconButton, Loaded, Menu, MenuItem, Notice } from '../ui/index.ts';
 import { LinksFrom } from './links-from.tsx';
 import { isText } from './previews/preview.tsx';
 import { useStrings } from './strings.ts';
@@ -33,16 +33,7 @@ export function FileList({ sandboxId, onOpen }: { sandboxId: string; onOpen: (pa
     <>
       <div className="mb-1 flex items-center gap-1 ps-2">
         <span className="flex-1 font-mono text-xs text-faint">/workspace</span>
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            upload.mutate([...(target.files ?? [])]);
-            target.value = '';
-          }}
-        />
+        <FilePicker ref={picker} multiple onChoose={(files) => upload.mutate(files)} />
         {canWrite && (
           <Button
             size="sm"

@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react';
 import type { PolicyAction } from '../../client/index.ts';
-import { Badge, Select, type Tone } from '../ui/index.ts';
+import { Badge, Options, Select, type Tone } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const TONES: Record<PolicyAction, Tone> = { allow: 'success', confirm: 'warning', deny: 'danger' };
@@ -14,11 +14,7 @@ type ActionSelectProps = Omit<ComponentProps<'select'>, 'onChange'> & { onChange
 export function ActionSelect({ onChange, ...rest }: ActionSelectProps): ReactNode {
   return (
     <Select {...rest} onChange={({ target }) => onChange(target.value as PolicyAction)}>
-      {Object.entries(useStrings().actions).map(([action, name]) => (
-        <option key={action} value={action}>
-          {name}
-        </option>
-      ))}
+      <Options names={useStrings().actions} />
     </Select>
   );
 }

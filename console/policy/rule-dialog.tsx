@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import type { PolicyRule } from '../../client/index.ts';
+import { wordsOf } from '../app/lines.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import { Checkbox, Field, FormDialog, Input, Segments } from '../ui/index.ts';
+import { Checkbox, Field, FormDialog, Input, Segments, type ReadField } from '../ui/index.ts';
 import { ActionSelect } from './action.tsx';
 import { useStrings } from './strings.ts';
 
@@ -20,10 +21,8 @@ export function RuleDialog({ list: given = 'commands', rule, onSave, onClose }: 
   const [list, setList] = useState(given);
   const [action, setAction] = useState(rule?.action ?? 'confirm');
 
-  function save(text: (name: string) => string): Promise<unknown> {
-    const approvers = text('approvers')
-      .split(/[\s,]+/)
-      .filter(Boolean);
+  function save(text: ReadField): Promise<unknown> {
+    const approvers = wordsOf(text('approvers'));
     const approvals = Number(text('approvals'));
     return onSave(list, {
       match: text('match'),

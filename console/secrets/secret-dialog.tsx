@@ -4,7 +4,20 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { wordsOf } from '../app/lines.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Checkbox, Dialog, DialogActions, Field, Form, Input, Notice, Select } from '../ui/index.ts';
+import {
+  Button,
+  Checkbox,
+  Dialog,
+  DialogActions,
+  Field,
+  Form,
+  Input,
+  LITERAL,
+  Notice,
+  Options,
+  Select,
+  type ReadField,
+} from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 interface SecretDialogProps {
@@ -15,12 +28,10 @@ interface SecretDialogProps {
   onClose: () => void;
 }
 
-const LITERAL = { spellCheck: false, autoCapitalize: 'none', autoComplete: 'off' };
-
 export function SecretDialog({ secret, existing, scopes, onClose }: SecretDialogProps): ReactNode {
   const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
   const save = useAction(
-    async (text: (name: string) => string) => {
+    async (text: ReadField) => {
       const { scope, name } = secret ?? { scope: text('scope') as SecretScope, name: text('name').trim() };
       if (!secret && existing.some((other) => other.scope === scope && other.name === name)) throw new Error(t.taken);
       const reach = {
@@ -42,11 +53,7 @@ export function SecretDialog({ secret, existing, scopes, onClose }: SecretDialog
             </Field>
             <Field label={t.scope} hint={t.personalHint}>
               <Select name="scope">
-                {scopes.map((scope) => (
-                  <option key={scope} value={scope}>
-                    {t.scopes[scope]}
-                  </option>
-                ))}
+                <Options names={t.scopes} values={scopes} />
               </Select>
             </Field>
           </>

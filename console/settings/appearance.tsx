@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { usePreferences, type Language, type Theme } from '../app/preferences.tsx';
 import { defineStrings } from '../app/strings.ts';
-import { Field, Section, Select } from '../ui/index.ts';
+import { Field, Options, Section, Select } from '../ui/index.ts';
 
 const useStrings = defineStrings({
   en: {
@@ -28,11 +28,7 @@ export default function Appearance(): ReactNode {
       <div className="grid gap-4 sm:grid-cols-2">
         <Field label={t.theme}>
           <Select value={theme} onChange={(event) => setTheme(event.target.value as Theme)}>
-            {Object.entries(t.themes).map(([value, name]) => (
-              <option key={value} value={value}>
-                {name}
-              </option>
-            ))}
+            <Options names={t.themes} />
           </Select>
         </Field>
         <Field label={t.language}>

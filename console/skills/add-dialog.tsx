@@ -3,7 +3,7 @@ import type { AddedSkills, InstallScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Dialog, DialogActions, Field, Form, Input, Notice } from '../ui/index.ts';
+import { Button, Dialog, DialogActions, Field, Form, Input, Notice, type ReadField } from '../ui/index.ts';
 import { ScopeField, useScopes } from './scope-field.tsx';
 import { useStrings } from './strings.ts';
 
@@ -11,7 +11,7 @@ export function AddDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [t, common, client, scopes] = [useStrings(), useCommonStrings(), useClient(), useScopes()];
   const [file, setFile] = useState<File>();
   const add = useAction(
-    async (text: (name: string) => string) => {
+    async (text: ReadField) => {
       // A new version of an installed skill waits until someone has seen what it changes.
       const options = { scope: text('scope') as InstallScope, upgrade: false };
       if (file) return client.skills.upload(file.name, file, options);

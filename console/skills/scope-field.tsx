@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { InstallScope } from '../../client/index.ts';
 import { useCanWrite, useIsAdmin, useMe } from '../app/session.tsx';
-import { Field, Select } from '../ui/index.ts';
+import { Field, Options, Select } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that this member may install into. */
@@ -19,11 +19,7 @@ export function ScopeField({ scopes }: { scopes: InstallScope[] }): ReactNode {
   return (
     <Field label={t.scope}>
       <Select name="scope">
-        {scopes.map((scope) => (
-          <option key={scope} value={scope}>
-            {t.scopes[scope]}
-          </option>
-        ))}
+        <Options names={t.scopes} values={scopes} />
       </Select>
     </Field>
   );

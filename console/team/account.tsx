@@ -4,7 +4,18 @@ import { useClient } from '../app/client.tsx';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { useSignInOptions } from '../doorways/fields.tsx';
-import { Badge, Button, Field, FormDialog, Input, List, ListRow, Notice, Section } from '../ui/index.ts';
+import {
+  Badge,
+  Button,
+  Field,
+  FormDialog,
+  Input,
+  List,
+  ListRow,
+  Notice,
+  Section,
+  type ReadField,
+} from '../ui/index.ts';
 import { NameForm } from './name-form.tsx';
 
 const useStrings = defineStrings({
@@ -95,8 +106,7 @@ function ChangePassword({ onClose }: { onClose: () => void }): ReactNode {
   const t = useStrings();
   const { account } = useClient();
   const change = useAction(
-    (text: (name: string) => string) =>
-      account.changePassword({ currentPassword: text('current'), newPassword: text('fresh') }),
+    (text: ReadField) => account.changePassword({ currentPassword: text('current'), newPassword: text('fresh') }),
     { quiet: true, done: t.changed },
   );
   return (

@@ -5,7 +5,19 @@ import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
 import { useMe } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Checkbox, CopyField, Dialog, Field, FormDialog, Input, Notice, Select } from '../ui/index.ts';
+import {
+  Button,
+  Checkbox,
+  CopyField,
+  Dialog,
+  Field,
+  FormDialog,
+  Input,
+  Notice,
+  Options,
+  Select,
+  type ReadField,
+} from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const ROLES: Role[] = ['viewer', 'member', 'admin', 'owner'];
@@ -33,8 +45,7 @@ export function InviteDialog(props: { onLink: (link: ShownLink) => void; onClose
   const t = useStrings();
   const client = useClient();
   const invite = useAction(
-    (text: (name: string) => string) =>
-      client.invitations.create({ email: text('email') || undefined, ...rightsIn(text) }),
+    (text: ReadField) => client.invitations.create({ email: text('email') || undefined, ...rightsIn(text) }),
     { quiet: true, refresh: [['invitations']] },
   );
   return (
@@ -58,7 +69,7 @@ export function RightsDialog({ member, onClose }: { member: Member; onClose: () 
   const client = useClient();
   const rulesOrganization = useMe().member.organizationRole === 'admin';
   const change = useAction(
-    (text: (name: string) => string) =>
+    (text: ReadField) =>
       client.members.change(member.id, {
         ...rightsIn(text),
         canUseTerminal: text('canUseTerminal') !== '',
@@ -95,11 +106,7 @@ function RightsFields(initial: Pick<Member, 'role' | 'canApprove'>): ReactNode {
     <>
       <Field label={t.role} hint={t.aboutRoles[role]}>
         <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
-          {ROLES.filter((each) => isOwner || each !== 'owner').map((each) => (
-            <option key={each} value={each}>
-              {t.roles[each]}
-            </option>
-          ))}
+          <Options names={t.roles} values={ROLES.filter((each) => isOwner || each !== 'owner')} />
         </Select>
       </Field>
       <Checkbox name="canApprove" label={t.canApprove} hint={t.aboutApproving} defaultChecked={initial.canApprove} />
@@ -107,6 +114,6 @@ function RightsFields(initial: Pick<Member, 'role' | 'canApprove'>): ReactNode {
   );
 }
 
-function rightsIn(text: (name: string) => string): Pick<Member, 'role' | 'canApprove'> {
+function rightsIn(text: ReadField): Pick<Member, 'role' | 'canApprove'> {
   return { role: text('role') as Role, canApprove: text('canApprove') !== '' };
 }

@@ -22,6 +22,7 @@ import {
   Loaded,
   Section,
   Select,
+  type ReadField,
 } from '../ui/index.ts';
 import { useStrings } from './key-strings.ts';
 
@@ -107,7 +108,7 @@ function NewKey({ onMade, onClose }: { onMade: (key: string) => void; onClose: (
   const t = useStrings();
   const client = useClient();
   const create = useAction(
-    (text: (name: string) => string) =>
+    (text: ReadField) =>
       client.keys.create({
         name: text('name'),
         scope: text('scope') as KeyScope,

@@ -5,7 +5,7 @@ import type { Topic } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { PeoplePicker } from '../conversations/people.tsx';
-import { Checkbox, Field, FormDialog, Input, Textarea } from '../ui/index.ts';
+import { Checkbox, Field, FormDialog, Input, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode {
@@ -17,7 +17,7 @@ export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [apart, setApart] = useState(false);
   const shared = participantIds.length > 0;
   const ownSandbox = apart || shared;
-  async function create(text: (name: string) => string): Promise<void> {
+  async function create(text: ReadField): Promise<void> {
     const [name, instructions] = [text('name'), text('instructions')];
     const { id } = await client.topics.create({ name, instructions, participantIds, ownSandbox });
     void queries.invalidateQueries({ queryKey: ['topics'] });
@@ -42,7 +42,7 @@ export function EditTopicDialog({ topic, onClose }: { topic: Topic; onClose: () 
   const [t, common] = [useStrings(), useCommonStrings()];
   const client = useClient();
   const queries = useQueryClient();
-  async function save(text: (name: string) => string): Promise<void> {
+  async function save(text: ReadField): Promise<void> {
     await client.topics.change(topic.id, { name: text('name'), instructions: text('instructions') });
     await queries.invalidateQueries({ queryKey: ['topics'] });
   }

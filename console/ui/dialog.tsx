@@ -5,7 +5,7 @@ import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useCommonStrings } from '../app/strings.ts';
 import { Button, IconButton } from './button.tsx';
-import { Field, Form, Input } from './field.tsx';
+import { Field, Form, Input, type ReadField } from './field.tsx';
 import { Notice } from './notice.tsx';
 
 interface DialogProps {
@@ -85,7 +85,7 @@ interface FormDialogProps extends DialogProps {
   action: string;
   disabled?: boolean;
   /** The dialog closes when this resolves, and shows the error if it rejects. */
-  onSubmit: (text: (name: string) => string) => Promise<unknown>;
+  onSubmit: (text: ReadField) => Promise<unknown>;
 }
 
 export function FormDialog({ action, disabled, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {

@@ -7,6 +7,9 @@ const CONTROL =
   'w-full min-w-0 rounded-lg border border-edge bg-raised px-3 text-ink -outline-offset-1 disabled:opacity-60 ' +
   'aria-invalid:border-danger pointer-coarse:text-[1rem]';
 
+/** For a field whose text a browser must not correct, capitalize or complete. */
+export const LITERAL = { spellCheck: false, autoCapitalize: 'none', autoComplete: 'off' };
+
 const FieldContext = createContext<{ id?: string; 'aria-describedby'?: string; 'aria-invalid'?: boolean }>({});
 
 interface FieldProps {
@@ -55,6 +58,41 @@ export function Select({ className, ...rest }: ComponentProps<'select'>): ReactN
   );
 }
 
+interface OptionsProps<Value extends string> {
+  /** The text of each value. */
+  names: Record<Value, string>;
+  /** By default, all that have a name. */
+  values?: readonly Value[];
+}
+
+export function Options<Value extends string>(props: OptionsProps<Value>): ReactNode {
+  const { names, values = Object.keys(names) as Value[] } = props;
+  return values.map((value) => (
+    <option key={value} value={value}>
+      {names[value]}
+    </option>
+  ));
+}
+
+/** Unseen: a button opens it through `ref`. */
+export function FilePicker({
+  onChoose,
+  ...rest
+}: ComponentProps<'input'> & { onChoose: (files: File[]) => void }): ReactNode {
+  return (
+    <input
+      {...rest}
+      type="file"
+      hidden
+      onChange={({ target }) => {
+        onChoose([...(target.files ?? [])]);
+        // So that the same file can be chosen again once it is mended.
+        target.value = '';
+      }}
+    />
+  );
+}
+
 type CheckboxProps = ComponentProps<'input'> & { label: ReactNode; hint?: ReactNode };
 
 /** With `type="radio"`, one of a choice. */
@@ -87,9 +125,11 @@ export function Switch({ label, ...rest }: SwitchProps): ReactNode {
   );
 }
 
-type FormProps = Omit<ComponentProps<'form'>, 'onSubmit'> & { onSubmit: (text: (name: string) => string) => void };
+/** Gives the text of the field with that `name`. */
+export type ReadField = (name: string) => string;
 
-/** `onSubmit` gets a function that reads a field by its `name`. */
+type FormProps = Omit<ComponentProps<'form'>, 'onSubmit'> & { onSubmit: (text: ReadField) => void };
+
 export function Form({ onSubmit, className = 'grid gap-4', ...rest }: FormProps): ReactNode {
   return (
     <form

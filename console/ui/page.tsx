@@ -1,4 +1,3 @@
-import { clsx } from 'clsx';
 import { createContext, use, useEffect, type ReactNode } from 'react';
 import { Logo } from './marks.tsx';
 
@@ -69,10 +68,10 @@ function Heading({ description, actions, children }: HeadedProps): ReactNode {
 }
 
 /** A page outside the shell, such as signing in. */
-export function Doorway({ title, description, wide, children }: HeadedProps & { wide?: boolean }): ReactNode {
+export function Doorway({ title, description, children }: HeadedProps): ReactNode {
   useTitle(title);
   return (
-    <main className={clsx('mx-auto grid grid-cols-1 gap-6 px-5 pt-[12dvh] pb-16', wide ? 'max-w-xl' : 'max-w-sm')}>
+    <main className="mx-auto grid max-w-sm grid-cols-1 gap-6 px-5 pt-[12dvh] pb-16">
       <Logo className="size-9" />
       <div>
         <h1 className="font-serif text-3xl font-semibold tracking-tight text-balance">{title}</h1>

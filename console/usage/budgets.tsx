@@ -4,7 +4,7 @@ import type { BudgetScope, Budgets as AllBudgets, BudgetUnit, WorkspaceBudget } 
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, Form, Input, Loaded, Section } from '../ui/index.ts';
+import { Button, Field, Form, Input, Loaded, Section, type ReadField } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
 import { useStrings } from './strings.ts';
 
@@ -35,7 +35,7 @@ export function Budgets({ rights }: { rights: Rights }): ReactNode {
 function BudgetForm({ budgets, rights }: { budgets: AllBudgets; rights: Rights }): ReactNode {
   const [t, common, client, { standing }] = [useStrings(), useCommonStrings(), useClient(), useAmounts()];
   const save = useAction(
-    async (text: (name: string) => string) => {
+    async (text: ReadField) => {
       const entered: Record<Level, WorkspaceBudget> = { workspace: {}, organization: {} };
       for (const [level, name] of FIELDS) if (text(level + name)) entered[level][name] = Number(text(level + name));
       if (rights.workspace) await client.usage.setWorkspaceBudget(entered.workspace);

@@ -7,7 +7,7 @@ import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { useIsAdmin, useMe } from '../app/session.tsx';
-import { Button, Empty, Field, Input, Loaded, Section, Select, Table, type Column } from '../ui/index.ts';
+import { Button, Empty, Field, Input, Loaded, Options, Section, Select, Table, type Column } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
 import { Budgets } from './budgets.tsx';
 import { Chart } from './chart.tsx';
@@ -40,20 +40,12 @@ export default function Usage(): ReactNode {
         <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
           <Field label={t.scope}>
             <Select {...bind('scope')}>
-              {scopes.map((scope) => (
-                <option key={scope} value={scope}>
-                  {t.scopes[scope]}
-                </option>
-              ))}
+              <Options names={t.scopes} values={scopes} />
             </Select>
           </Field>
           <Field label={t.by}>
             <Select {...bind('by')}>
-              {Object.entries(t.groups).map(([by, name]) => (
-                <option key={by} value={by}>
-                  {name}
-                </option>
-              ))}
+              <Options names={t.groups} />
             </Select>
           </Field>
           <Field label={t.from}>

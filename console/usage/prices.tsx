@@ -5,7 +5,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { useModels } from '../models/choice.tsx';
-import { Field, FormDialog, IconButton, Input, Section, Table, type Column } from '../ui/index.ts';
+import { Field, FormDialog, IconButton, Input, Section, Table, type Column, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const RATES = ['input', 'cached', 'cacheWrite', 'output'] as const;
@@ -16,7 +16,7 @@ export function Prices({ used, editable }: { used: string[]; editable: boolean }
   const [editing, setEditing] = useState('');
   const priceOf = (model: string) => prices.find((price) => price.model === model);
   const save = useAction(
-    (text: (name: string) => string) => {
+    (text: ReadField) => {
       const optional = (name: string): number | null => (text(name) ? Number(text(name)) : null);
       const rates = { input: Number(text('input')), output: Number(text('output')) };
       return client.usage.setPrice({

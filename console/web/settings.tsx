@@ -4,7 +4,7 @@ import type { SearchProvider, SetWebSearch, WebSearchSettings } from '../../clie
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, Form, Input, Loaded, Notice, Section, Select } from '../ui/index.ts';
+import { Button, Field, Form, Input, Loaded, Notice, Options, Section, Select } from '../ui/index.ts';
 import { WebLinks } from './links.tsx';
 import { useStrings } from './strings.ts';
 
@@ -50,11 +50,7 @@ function ProviderForm({ saved }: { saved: WebSearchSettings }): ReactNode {
             setKey('');
           }}
         >
-          {Object.entries(NAMES).map(([value, name]) => (
-            <option key={value} value={value}>
-              {name}
-            </option>
-          ))}
+          <Options names={NAMES} />
         </Select>
       </Field>
       {provider === 'searxng' ? (

@@ -4,7 +4,7 @@ import { useAction } from '../../app/action.ts';
 import { useCanWrite, useMe } from '../../app/session.tsx';
 import { readStored, writeStored } from '../../app/storage.ts';
 import { SkillSuggestions } from '../../skills/suggestions.tsx';
-import { IconButton, Notice } from '../../ui/index.ts';
+import { FilePicker, IconButton, Notice } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
 import { AttachmentList, DropZone, useAttachments, type Attached } from './attachments.tsx';
 import { GrowingText } from './growing-text.tsx';
@@ -102,16 +102,7 @@ function Writing({ draftKey, run, onSend, children, ref }: ComposerProps): React
       </div>
       <SkillSuggestions text={text} onPick={fill} />
       <div className="flex items-center gap-1.5 p-2">
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            attachments.add(target.files ?? []);
-            target.value = '';
-          }}
-        />
+        <FilePicker ref={picker} multiple onChoose={attachments.add} />
         <IconButton icon={Paperclip} label={t.attach} onClick={() => picker.current?.click()} className="me-auto" />
         {children}
         {run?.steerable && text && (
