@@ -2,19 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { GitAccount, GitHostKind } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import {
-  Button,
-  Dialog,
-  DialogActions,
-  Field,
-  Form,
-  Input,
-  LITERAL,
-  Notice,
-  Options,
-  Select,
-  type ReadField,
-} from '../ui/index.ts';
+import { Field, FormDialog, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
 import { PRODUCTS, useStrings } from './strings.ts';
 
 const USUAL_HOSTS: Record<GitHostKind, string> = { github: 'github.com', gitlab: 'gitlab.com', gitea: 'codeberg.org' };
@@ -34,39 +22,36 @@ export function ConnectDialog({ account, onClose }: { account?: GitAccount; onCl
         authorName: text('authorName').trim() || undefined,
         authorEmail: text('authorEmail').trim() || undefined,
       }),
-    { refresh: [['git-accounts'], ['secrets']], onSuccess: onClose, quiet: true },
+    { refresh: [['git-accounts'], ['secrets']], quiet: true },
   );
   return (
-    <Dialog title={account ? t.renew(new URL(account.url).host) : t.connect} onClose={onClose}>
-      <Form onSubmit={(text) => connect.mutate(text)}>
-        {!account && (
-          <>
-            <Field label={t.kind}>
-              <Select value={kind} onChange={({ target }) => setKind(target.value as GitHostKind)}>
-                <Options names={PRODUCTS} />
-              </Select>
-            </Field>
-            <Field label={t.address} hint={t.addressHint}>
-              <Input required value={url} onChange={({ target }) => setUrl(target.value)} {...LITERAL} />
-            </Field>
-          </>
-        )}
-        <Field label={t.token} hint={t.rights[kind]}>
-          <Input name="token" type="password" required autoComplete="new-password" />
-        </Field>
-        <Field label={t.authorName}>
-          <Input name="authorName" placeholder={account?.authorName ?? t.fromAccount} />
-        </Field>
-        <Field label={t.authorEmail}>
-          <Input name="authorEmail" type="email" placeholder={account?.authorEmail ?? t.fromAccount} />
-        </Field>
-        {connect.error && <Notice tone="danger">{connect.error.message}</Notice>}
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={connect.isPending}>
-            {t.submit}
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={account ? t.renew(new URL(account.url).host) : t.connect}
+      action={t.submit}
+      onSubmit={connect.mutateAsync}
+      onClose={onClose}
+    >
+      {!account && (
+        <>
+          <Field label={t.kind}>
+            <Select value={kind} onChange={({ target }) => setKind(target.value as GitHostKind)}>
+              <Options names={PRODUCTS} />
+            </Select>
+          </Field>
+          <Field label={t.address} hint={t.addressHint}>
+            <Input required value={url} onChange={({ target }) => setUrl(target.value)} {...LITERAL} />
+          </Field>
+        </>
+      )}
+      <Field label={t.token} hint={t.rights[kind]}>
+        <Input name="token" type="password" required autoComplete="new-password" />
+      </Field>
+      <Field label={t.authorName}>
+        <Input name="authorName" placeholder={account?.authorName ?? t.fromAccount} />
+      </Field>
+      <Field label={t.authorEmail}>
+        <Input name="authorEmail" type="email" placeholder={account?.authorEmail ?? t.fromAccount} />
+      </Field>
+    </FormDialog>
   );
 }

@@ -4,20 +4,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { wordsOf } from '../app/lines.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import {
-  Button,
-  Checkbox,
-  Dialog,
-  DialogActions,
-  Field,
-  Form,
-  Input,
-  LITERAL,
-  Notice,
-  Options,
-  Select,
-  type ReadField,
-} from '../ui/index.ts';
+import { Checkbox, Field, FormDialog, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 interface SecretDialogProps {
@@ -41,47 +28,44 @@ export function SecretDialog({ secret, existing, scopes, onClose }: SecretDialog
       };
       await client.secrets.set(scope, name, { value: text('value') || undefined, ...reach });
     },
-    { refresh: [['secrets']], onSuccess: onClose, quiet: true },
+    { refresh: [['secrets']], quiet: true },
   );
   return (
-    <Dialog title={secret ? t.edit(secret.name) : t.add} onClose={onClose}>
-      <Form onSubmit={(text) => save.mutate(text)}>
-        {!secret && (
-          <>
-            <Field label={t.name} hint={t.nameHint}>
-              <Input name="name" required placeholder="GITHUB_TOKEN" {...LITERAL} />
-            </Field>
-            <Field label={t.scope} hint={t.personalHint}>
-              <Select name="scope">
-                <Options names={t.scopes} values={scopes} />
-              </Select>
-            </Field>
-          </>
-        )}
-        <Field label={t.value} hint={secret ? t.keepHint : t.valueHint}>
-          {/* `off` would not keep a browser from filling in the person's own password. */}
-          <Input name="value" type="password" required={!secret} autoComplete="new-password" />
-        </Field>
-        <Field label={t.hosts} hint={t.hostsHint}>
-          <Input
-            name="hosts"
-            required
-            defaultValue={secret?.hosts.join(', ')}
-            placeholder="github.com, api.github.com"
-            {...LITERAL}
-          />
-        </Field>
-        <Field label={t.headers}>
-          <Input name="headers" required defaultValue={secret?.headers.join(', ') ?? 'authorization'} {...LITERAL} />
-        </Field>
-        <Checkbox name="allowHttp" label={t.allowHttp} hint={t.allowHttpHint} defaultChecked={secret?.allowHttp} />
-        {save.error && <Notice tone="danger">{save.error.message}</Notice>}
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={save.isPending}>
-            {common.save}
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={secret ? t.edit(secret.name) : t.add}
+      action={common.save}
+      onSubmit={save.mutateAsync}
+      onClose={onClose}
+    >
+      {!secret && (
+        <>
+          <Field label={t.name} hint={t.nameHint}>
+            <Input name="name" required placeholder="GITHUB_TOKEN" {...LITERAL} />
+          </Field>
+          <Field label={t.scope} hint={t.personalHint}>
+            <Select name="scope">
+              <Options names={t.scopes} values={scopes} />
+            </Select>
+          </Field>
+        </>
+      )}
+      <Field label={t.value} hint={secret ? t.keepHint : t.valueHint}>
+        {/* `off` would not keep a browser from filling in the person's own password. */}
+        <Input name="value" type="password" required={!secret} autoComplete="new-password" />
+      </Field>
+      <Field label={t.hosts} hint={t.hostsHint}>
+        <Input
+          name="hosts"
+          required
+          defaultValue={secret?.hosts.join(', ')}
+          placeholder="github.com, api.github.com"
+          {...LITERAL}
+        />
+      </Field>
+      <Field label={t.headers}>
+        <Input name="headers" required defaultValue={secret?.headers.join(', ') ?? 'authorization'} {...LITERAL} />
+      </Field>
+      <Checkbox name="allowHttp" label={t.allowHttp} hint={t.allowHttpHint} defaultChecked={secret?.allowHttp} />
+    </FormDialog>
   );
 }
