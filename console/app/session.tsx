@@ -16,9 +16,18 @@ export function useIsAdmin(): boolean {
   return ['owner', 'admin'].includes(useMe().member.role);
 }
 
+export function useIsOrganizationAdmin(): boolean {
+  return useMe().member.organizationRole === 'admin';
+}
+
 /** False for a viewer, who only reads. */
 export function useCanWrite(): boolean {
   return useMe().member.role !== 'viewer';
+}
+
+/** Whose secrets, skills and accounts they may change. A form offers them in this order. */
+export function useScopeRights(): Record<'workspace' | 'member' | 'organization', boolean> {
+  return { workspace: useIsAdmin(), member: useCanWrite(), organization: useIsOrganizationAdmin() };
 }
 
 export function useCanUseTerminal(): boolean {

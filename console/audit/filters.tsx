@@ -1,6 +1,6 @@
 import { useId, type ReactNode } from 'react';
 import type { AuditFilter } from '../../client/index.ts';
-import { useEveryMember, useMe } from '../app/session.tsx';
+import { useEveryMember, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Field, Input, Select } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -18,7 +18,7 @@ const SUBJECTS = [
 
 export function Filters({ onChange }: { onChange: (change: Partial<AuditFilter>) => void }): ReactNode {
   const [t, { data: members = [] }, subjects] = [useStrings(), useEveryMember(), useId()];
-  const readsOrganization = useMe().member.organizationRole === 'admin';
+  const readsOrganization = useIsOrganizationAdmin();
   const setting = (name: keyof AuditFilter, read = (text: string): string | undefined => text) => ({
     onChange: ({ target: { value } }: { target: { value: string } }) =>
       onChange({ [name]: value.trim() ? read(value.trim()) : undefined }),

@@ -3,7 +3,7 @@ import { Link, Navigate, useRouter } from '@tanstack/react-router';
 import { Users } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useClient } from '../app/client.tsx';
-import { useCanWrite, useMe } from '../app/session.tsx';
+import { useCanWrite, useIsOrganizationAdmin } from '../app/session.tsx';
 import { readStored } from '../app/storage.ts';
 import { NewGroupDialog } from '../conversations/new-group.tsx';
 import { Button, Logo, TopBar, useTitle } from '../ui/index.ts';
@@ -16,7 +16,7 @@ export default function Home(): ReactNode {
   const client = useClient();
   const router = useRouter();
   const canWrite = useCanWrite();
-  const choosesModel = useMe().member.organizationRole === 'admin';
+  const choosesModel = useIsOrganizationAdmin();
   const composer = useRef<ComposerHandle>(null);
   const [grouping, setGrouping] = useState(false);
   const small = useQuery({ queryKey: ['model'], queryFn: () => client.models.inForce() }).data?.source === 'embedded';

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { ConnectorTemplate } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useIsAdmin, useMe } from '../app/session.tsx';
+import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Button, Empty, List, ListRow, Loaded, Notice, Section } from '../ui/index.ts';
 import { ImportDialog } from './import-dialog.tsx';
 import { InstallDialog } from './install-dialog.tsx';
@@ -14,7 +14,7 @@ import { useStrings } from './strings.ts';
 
 export default function Connectors(): ReactNode {
   const [t, connectors, isAdmin] = [useStrings(), useConnectors(), useIsAdmin()];
-  const installs = useMe().member.organizationRole === 'admin';
+  const installs = useIsOrganizationAdmin();
   const [adding, setAdding] = useState<{ template?: ConnectorTemplate }>();
   const [importing, setImporting] = useState(false);
   const taken = connectors.data?.map(({ name }) => name) ?? [];

@@ -9,9 +9,10 @@ import type {
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
+import { useScopeRights } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { Field, FormDialog, Input, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
-import { REFRESH, SCOPES, useRights } from './queries.ts';
+import { REFRESH, SCOPES } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 interface InstallProps {
@@ -24,7 +25,7 @@ interface InstallProps {
 
 export function InstallDialog({ connector, template, taken, onClose }: InstallProps): ReactNode {
   const [t, common, { connectors }] = [useStrings(), useCommonStrings(), useClient()];
-  const enables = useRights().workspace && !connector;
+  const enables = useScopeRights().workspace && !connector;
   const old = connector?.settings ?? template?.settings ?? {};
   const [kind, setKind] = useState<string>(connector?.kind ?? 'remote');
   const save = useAction(

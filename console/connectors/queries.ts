@@ -1,7 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { AccountScope, Connector } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
-import { useCanWrite, useIsAdmin, useMe } from '../app/session.tsx';
 
 export const REFRESH = { refresh: [['connectors']] };
 export const SCOPES: AccountScope[] = ['member', 'workspace', 'organization'];
@@ -9,9 +8,4 @@ export const SCOPES: AccountScope[] = ['member', 'workspace', 'organization'];
 export function useConnectors(): UseQueryResult<Connector[]> {
   const client = useClient();
   return useQuery({ queryKey: ['connectors'], queryFn: () => client.connectors.list() });
-}
-
-/** Whose accounts this member may connect. */
-export function useRights(): Record<AccountScope, boolean> {
-  return { member: useCanWrite(), workspace: useIsAdmin(), organization: useMe().member.organizationRole === 'admin' };
 }

@@ -1,14 +1,14 @@
 import { useState, type ReactNode } from 'react';
 import type { EventOf } from '../../client/index.ts';
-import { useMe } from '../app/session.tsx';
+import { useMe, useScopeRights } from '../app/session.tsx';
 import { Button, Notice } from '../ui/index.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
-import { useConnectors, useRights } from './queries.ts';
+import { useConnectors } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 /** In the chat, below a call that waits for an account. */
 export default function ConnectionRequest({ request }: { request: EventOf<'connection.requested'> }): ReactNode {
-  const [t, rights, { member }] = [useStrings(), useRights(), useMe()];
+  const [t, rights, { member }] = [useStrings(), useScopeRights(), useMe()];
   const [open, setOpen] = useState(false);
   const { scope, memberId } = request;
   const connector = useConnectors().data?.find(({ name }) => name === request.connector);

@@ -3,10 +3,11 @@ import { useState, type ReactNode } from 'react';
 import type { AccountScope, Connector } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useScopeRights } from '../app/session.tsx';
 import { Badge, Button, Confirm, ListRow, Menu, MenuItem, MenuLabel, Switch, type Tone } from '../ui/index.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { InstallDialog } from './install-dialog.tsx';
-import { REFRESH, SCOPES, useRights } from './queries.ts';
+import { REFRESH, SCOPES } from './queries.ts';
 import { useStrings } from './strings.ts';
 import { TestDialog } from './test-dialog.tsx';
 
@@ -19,7 +20,7 @@ const TONES: Record<Connector['status'], Tone> = {
 };
 
 export function ConnectorRow({ connector }: { connector: Connector }): ReactNode {
-  const [t, { connectors }, rights] = [useStrings(), useClient(), useRights()];
+  const [t, { connectors }, rights] = [useStrings(), useClient(), useScopeRights()];
   const { name, kind, server, credentials, grants, status, toolCount } = connector;
   const [open, setOpen] = useState<'connect' | 'edit' | 'uninstall'>();
   const onClose = (): void => setOpen(undefined);

@@ -1,7 +1,7 @@
 import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { MemoriesQuery, Memory, MemoryScope } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
-import { useCanWrite, useMe } from '../app/session.tsx';
+import { useCanWrite, useIsOrganizationAdmin } from '../app/session.tsx';
 
 /** Every query about memories has a key that starts with `memory`. */
 export const REFRESH = { refresh: [['memory']] };
@@ -20,7 +20,7 @@ export function useMemories(filter: Partial<MemoriesQuery>): UseInfiniteQueryRes
 }
 
 export function useWritableScopes(): MemoryScope[] {
-  const [canWrite, { member }] = [useCanWrite(), useMe()];
+  const [canWrite, rulesOrganization] = [useCanWrite(), useIsOrganizationAdmin()];
   const own: MemoryScope[] = canWrite ? ['personal', 'workspace'] : [];
-  return member.organizationRole === 'admin' ? [...own, 'organization'] : own;
+  return rulesOrganization ? [...own, 'organization'] : own;
 }

@@ -4,7 +4,7 @@ import type { ModelRouting } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
-import { useIsAdmin, useMe } from '../app/session.tsx';
+import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { Button, Field, Form, Loaded, Notice, Section, Textarea, type ReadField } from '../ui/index.ts';
 import { EffortField, ModelField, readChoice } from './choice.tsx';
@@ -18,7 +18,7 @@ export default function Models(): ReactNode {
   const routing = useQuery({ queryKey: ['model', 'routing'], queryFn: () => client.models.routing() });
   return (
     <>
-      {useMe().member.organizationRole === 'admin' && <Providers />}
+      {useIsOrganizationAdmin() && <Providers />}
       <Section title={t.routing} description={t.routingAbout}>
         <Loaded query={routing}>{(data) => <Routing routing={data} />}</Loaded>
       </Section>

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { NetworkAction, NetworkRules } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCanWrite, useIsAdmin, useMe } from '../app/session.tsx';
+import { useCanWrite, useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import {
   Button,
   Confirm,
@@ -90,7 +90,7 @@ function Grants(): ReactNode {
 
 function OrganizationRules({ rules }: { rules: NetworkRules | null }): ReactNode {
   const [t, client] = [useStrings(), useClient()];
-  const editable = useMe().member.organizationRole === 'admin';
+  const editable = useIsOrganizationAdmin();
   const [doing, setDoing] = useState<'adding' | 'removing'>();
   const remove = useAction(() => client.network.removeOrganizationRules(), { refresh: [['network']], quiet: true });
   const shown = rules ?? (doing === 'adding' ? NO_RULES : null);

@@ -4,7 +4,7 @@ import { useDeferredValue, useState, type ReactNode } from 'react';
 import type { Policy, PolicyRule, PolicyScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useIsAdmin, useMe } from '../app/session.tsx';
+import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Findings } from '../approvals/findings.tsx';
 import { Button, Field, IconButton, Input, List, ListRow, Loaded, Notice, Section } from '../ui/index.ts';
 import { ActionBadge, ActionSelect } from './action.tsx';
@@ -16,7 +16,7 @@ const LISTS: RuleList[] = ['commands', 'tools'];
 export default function PolicySettings(): ReactNode {
   const client = useClient();
   const isAdmin = useIsAdmin();
-  const { organizationRole } = useMe().member;
+  const rulesOrganization = useIsOrganizationAdmin();
   const policies = useQuery({ queryKey: ['policy'], queryFn: () => client.policy.get() });
   return (
     <Loaded query={policies}>
@@ -24,7 +24,7 @@ export default function PolicySettings(): ReactNode {
         <>
           <Rules scope="workspace" policy={workspace} editable={isAdmin} />
           <Explain />
-          <Rules scope="organization" policy={organization} editable={organizationRole === 'admin'} />
+          <Rules scope="organization" policy={organization} editable={rulesOrganization} />
         </>
       )}
     </Loaded>

@@ -5,7 +5,7 @@ import type { RedactionLevel, Secret, SecretScope } from '../../client/index.ts'
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
-import { useCanWrite, useIsAdmin, useMe } from '../app/session.tsx';
+import { useScopeRights } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import {
   Badge,
@@ -27,11 +27,7 @@ import { useStrings } from './strings.ts';
 
 export default function Secrets(): ReactNode {
   const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
-  const rights = {
-    workspace: useIsAdmin(),
-    member: useCanWrite(),
-    organization: useMe().member.organizationRole === 'admin',
-  };
+  const rights = useScopeRights();
   const scopes = (Object.keys(rights) as SecretScope[]).filter((scope) => rights[scope]);
   const secrets = useQuery({ queryKey: ['secrets'], queryFn: () => client.secrets.list() });
   const [editing, setEditing] = useState<{ secret?: Secret }>();

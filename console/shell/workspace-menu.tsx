@@ -1,7 +1,7 @@
 import { ChevronsUpDown, Plus } from 'lucide-react';
 import { Fragment, useState, type ReactNode } from 'react';
 import { useClient } from '../app/client.tsx';
-import { useMe } from '../app/session.tsx';
+import { useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { enterWorkspace } from '../app/workspace.ts';
 import { Logo, Menu, MenuItem, MenuLabel, MenuSeparator, Prompt } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -9,7 +9,8 @@ import { useStrings } from './strings.ts';
 export function WorkspaceMenu(): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const { workspace, workspaces, member } = useMe();
+  const { workspace, workspaces } = useMe();
+  const rulesOrganization = useIsOrganizationAdmin();
   const [creating, setCreating] = useState(false);
   const trigger = (
     <button type="button" className="flex h-9 min-w-0 items-center gap-2 rounded-lg px-2 hover:bg-hover">
@@ -32,7 +33,7 @@ export function WorkspaceMenu(): ReactNode {
             ))}
           </Fragment>
         ))}
-        {member.organizationRole === 'admin' && (
+        {rulesOrganization && (
           <>
             <MenuSeparator />
             <MenuItem icon={Plus} onSelect={() => setCreating(true)}>

@@ -1,16 +1,12 @@
 import type { ReactNode } from 'react';
 import type { InstallScope } from '../../client/index.ts';
-import { useCanWrite, useIsAdmin, useMe } from '../app/session.tsx';
+import { useScopeRights } from '../app/session.tsx';
 import { Field, Options, Select } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that this member may install into. */
 export function useScopes(): InstallScope[] {
-  const rights = {
-    workspace: useIsAdmin(),
-    member: useCanWrite(),
-    organization: useMe().member.organizationRole === 'admin',
-  };
+  const rights = useScopeRights();
   return (Object.keys(rights) as InstallScope[]).filter((scope) => rights[scope]);
 }
 

@@ -3,7 +3,7 @@ import type { Member, OneTimeLink, Role } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
-import { useMe } from '../app/session.tsx';
+import { useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import {
   Button,
@@ -67,7 +67,7 @@ export function RightsDialog({ member, onClose }: { member: Member; onClose: () 
   const t = useStrings();
   const common = useCommonStrings();
   const client = useClient();
-  const rulesOrganization = useMe().member.organizationRole === 'admin';
+  const rulesOrganization = useIsOrganizationAdmin();
   const change = useAction(
     (text: ReadField) =>
       client.members.change(member.id, {

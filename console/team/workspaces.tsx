@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Workspace } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useIsAdmin, useMe } from '../app/session.tsx';
+import { useIsAdmin, useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { enterWorkspace } from '../app/workspace.ts';
 import { Badge, Button, Confirm, List, ListRow, Prompt, Section } from '../ui/index.ts';
@@ -49,7 +49,7 @@ export default function Workspaces(): ReactNode {
   const { workspaces } = useClient();
   const me = useMe();
   const admin = useIsAdmin();
-  const rulesOrganization = me.member.organizationRole === 'admin';
+  const rulesOrganization = useIsOrganizationAdmin();
   const [adding, setAdding] = useState<'workspace' | 'organization'>();
   const add = useAction(
     (name: string) => (adding === 'workspace' ? workspaces.create(name) : workspaces.createOrganization(name)),

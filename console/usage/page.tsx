@@ -6,7 +6,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
-import { useIsAdmin, useMe } from '../app/session.tsx';
+import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Button, Empty, Field, Input, Loaded, Options, Section, Select, Table, type Column } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
 import { Budgets } from './budgets.tsx';
@@ -16,7 +16,7 @@ import { useStrings } from './strings.ts';
 
 export default function Usage(): ReactNode {
   const [t, client] = [useStrings(), useClient()];
-  const rights = { member: true, workspace: useIsAdmin(), organization: useMe().member.organizationRole === 'admin' };
+  const rights = { member: true, workspace: useIsAdmin(), organization: useIsOrganizationAdmin() };
   const [query, setQuery] = useState<UsageQuery>(() => {
     const to = new Date().toISOString().slice(0, 10);
     return { scope: rights.workspace ? 'workspace' : 'member', by: 'model', from: `${to.slice(0, 7)}-01`, to };
