@@ -22,7 +22,7 @@ import {
   Textarea,
   type ReadField,
 } from '../ui/index.ts';
-import { rolesInForce, useAgentSettings } from './role-picker.tsx';
+import { rolesInForce, useAgentSettings } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 const REFRESH = [['agent-settings']];

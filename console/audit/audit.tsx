@@ -1,4 +1,4 @@
-import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
+import { keepPreviousData } from '@tanstack/react-query';
 import { Download, ScrollText } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { AuditEntry, AuditExportQuery, AuditFilter } from '../../client/index.ts';
@@ -6,6 +6,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
+import { usePages } from '../app/pages.ts';
 import { Button, Dialog, Empty, Loaded, Section, ShowMore, Table, type Column } from '../ui/index.ts';
 import { Filters } from './filters.tsx';
 import { useStrings } from './strings.ts';
@@ -14,12 +15,7 @@ export default function Audit(): ReactNode {
   const [t, client, format] = [useStrings(), useClient(), useFormat()];
   const [filter, setFilter] = useState<Partial<AuditFilter>>({});
   const [opened, setOpened] = useState<AuditEntry>();
-  const entries = useInfiniteQuery({
-    queryKey: ['audit', filter],
-    queryFn: ({ pageParam }) => client.audit.list({ ...filter, cursor: pageParam }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ nextCursor }) => nextCursor ?? undefined,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
+  const entries = usePages(['audit', filter], (page) => client.audit.list({ ...filter, ...page }), {
     placeholderData: keepPreviousData,
   });
   const download = useAction((kind: AuditExportQuery['format']) =>

@@ -1,5 +1,6 @@
-import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
+import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { Page } from '../../client/index.ts';
+import { usePages } from '../app/pages.ts';
 
 /** Every query here has a key that starts with `automations`. */
 export const REFRESH = { refresh: [['automations']] };
@@ -10,12 +11,5 @@ export function useLog<Item>(
   id: string,
   load: (query: { cursor?: string }) => Promise<Page<Item>>,
 ): UseInfiniteQueryResult<Item[]> {
-  return useInfiniteQuery({
-    queryKey: ['automations', 'log', id],
-    queryFn: ({ pageParam: cursor }) => load({ cursor }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ nextCursor }) => nextCursor,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
-    ...LIVE,
-  });
+  return usePages(['automations', 'log', id], load, LIVE);
 }

@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { AutomationTask, Destination } from '../../client/index.ts';
-import { rolesInForce, useAgentSettings } from '../agent/role-picker.tsx';
+import { rolesInForce, useAgentSettings } from '../agent/queries.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useChannels } from '../channels/queries.ts';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
-import { useTopics } from '../topics/list.tsx';
+import { useTopics } from '../topics/queries.ts';
 import { Field, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 

@@ -9,7 +9,7 @@ import { ConversationMenu } from '../conversations/menu.tsx';
 import { PeopleDialog } from '../conversations/people.tsx';
 import { ShareDialog } from '../conversations/share.tsx';
 import { useStrings as useConversationStrings } from '../conversations/strings.ts';
-import { useTopics } from '../topics/list.tsx';
+import { useTopics } from '../topics/queries.ts';
 import { Avatar, Badge, IconButton, MenuItem, TopBar, useTitle } from '../ui/index.ts';
 import { useChat } from './context.ts';
 import { useStrings } from './strings.ts';

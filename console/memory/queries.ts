@@ -1,6 +1,7 @@
-import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
+import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { MemoriesQuery, Memory, MemoryScope } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
+import { usePages } from '../app/pages.ts';
 import { useCanWrite, useIsOrganizationAdmin } from '../app/session.tsx';
 
 /** Every query about memories has a key that starts with `memory`. */
@@ -8,12 +9,7 @@ export const REFRESH = { refresh: [['memory']] };
 
 export function useMemories(filter: Partial<MemoriesQuery>): UseInfiniteQueryResult<Memory[]> {
   const client = useClient();
-  return useInfiniteQuery({
-    queryKey: ['memory', 'list', filter],
-    queryFn: ({ pageParam: cursor }) => client.memory.list({ ...filter, cursor }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ nextCursor }) => nextCursor,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
+  return usePages(['memory', 'list', filter], (page) => client.memory.list({ ...filter, ...page }), {
     // Runs add to it at any time.
     staleTime: 0,
   });

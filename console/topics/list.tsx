@@ -1,17 +1,10 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { Hash, Plus, Users } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Topic } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
 import { useCanWrite } from '../app/session.tsx';
 import { IconButton, SIDEBAR_ROW, SidebarGroup } from '../ui/index.ts';
+import { useTopics } from './queries.ts';
 import { useStrings } from './strings.ts';
-
-export function useTopics(): UseQueryResult<Topic[]> {
-  const client = useClient();
-  return useQuery({ queryKey: ['topics'], queryFn: () => client.topics.list(), staleTime: 10_000 });
-}
 
 export function TopicList({ onAdd }: { onAdd: () => void }): ReactNode {
   const t = useStrings();
