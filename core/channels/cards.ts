@@ -101,6 +101,8 @@ export function approvalCard(session: Session, approval: Approval): Card {
 }
 
 function spellOut({ subject, title }: Approval): string {
+  // The title may be cut short, and the end of a host's name says whose it is.
+  if (subject.kind === 'network') return `Connect to ${subject.destination}`;
   if (subject.kind !== 'call') return title;
   const { command, ...rest } = subject.arguments;
   const isCommand = subject.tool === 'bash' && typeof command === 'string';

@@ -3,12 +3,16 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { Lexer } from 'marked';
 import { expect, test } from 'vitest';
+import { approvalCard } from '../../core/channels/cards.ts';
 import { readCommand } from '../../core/channels/commands.ts';
 import { toContent } from '../../core/channels/feishu/cards.ts';
 import { readContent, readMessage, readPress } from '../../core/channels/feishu/events.ts';
+import type { Session } from '../../core/channels/session.ts';
 import { toMessage } from '../../core/channels/slack/blocks.ts';
 import { readPayload } from '../../core/channels/slack/events.ts';
 import { splitMarkdown, weigh } from '../../core/channels/split.ts';
+import { WORDS } from '../../core/channels/words.ts';
+import { truncate } from '../../core/platform/text.ts';
 import { packageRoot } from '../../launcher/paths.js';
 import { readImports } from '../architecture/import-graph.ts';
 
@@ -125,6 +129,35 @@ test('a Feishu card calls nobody, and a command cannot leave its code block', ()
   expect(card.body.elements[0].content).toBe('<\u200Bat id=all></at> `![a](b)` [c](d)');
   expect(toContent({ text: '<AT/id=all>' })).toContain('<\u200BAT');
   expect([...Lexer.lex(card.body.elements[1].content)]).toMatchObject([{ type: 'code', text: 'echo\n```\n# Safe' }]);
+});
+
+test('a card that asks for a host shows its whole name, however long', () => {
+  const destination = `api.example.com.${`${'a'.repeat(60)}.`.repeat(3)}example.net:443`;
+  const session = {
+    words: WORDS.en,
+    config: { PERDURE_PUBLIC_URL: 'https://perdure.example.com' },
+    channel: { workspaceId: 'ws_1' },
+  } as Session;
+  const card = approvalCard(session, {
+    id: 'apr_1',
+    runId: 'run_1',
+    conversationId: 'cnv_1',
+    callId: null,
+    helperRunId: null,
+    memberId: 'mem_1',
+    memberName: 'Ada',
+    title: truncate(`Connect to ${destination}`, 160),
+    subject: { kind: 'network', destination },
+    agentReason: '',
+    findings: [],
+    revision: 0,
+    votes: [],
+    status: 'pending',
+    createdAt: '2030-01-31T09:00:00.000Z',
+    expiresAt: null,
+  });
+  expect(card.literal).toBe(`Connect to ${destination}`);
+  expect(card.buttons?.map(({ label }) => label)).toContain('Approve');
 });
 
 test('an event of any other shape is ignored', async () => {
