@@ -1,26 +1,22 @@
-import { useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
+import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { MemoriesQuery, Memory, MemoryScope } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
-import { useCanWrite, useMe } from '../app/session.tsx';
+import { usePages } from '../app/pages.ts';
+import { useCanWrite, useIsOrganizationAdmin } from '../app/session.tsx';
 
 /** Every query about memories has a key that starts with `memory`. */
 export const REFRESH = { refresh: [['memory']] };
 
 export function useMemories(filter: Partial<MemoriesQuery>): UseInfiniteQueryResult<Memory[]> {
   const client = useClient();
-  return useInfiniteQuery({
-    queryKey: ['memory', 'list', filter],
-    queryFn: ({ pageParam: cursor }) => client.memory.list({ ...filter, cursor }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ nextCursor }) => nextCursor,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
+  return usePages(['memory', 'list', filter], (page) => client.memory.list({ ...filter, ...page }), {
     // Runs add to it at any time.
     staleTime: 0,
   });
 }
 
 export function useWritableScopes(): MemoryScope[] {
-  const [canWrite, { member }] = [useCanWrite(), useMe()];
+  const [canWrite, rulesOrganization] = [useCanWrite(), useIsOrganizationAdmin()];
   const own: MemoryScope[] = canWrite ? ['personal', 'workspace'] : [];
-  return member.organizationRole === 'admin' ? [...own, 'organization'] : own;
+  return rulesOrganization ? [...own, 'organization'] : own;
 }
