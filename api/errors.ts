@@ -46,7 +46,11 @@ function explain(error: FastifyError, request: FastifyRequest): Pick<Refusal, 'c
     return { code: 'invalid', message: problems.slice(0, 10).join('; ') };
   }
   if (error.statusCode === 413) {
-    return { code: 'too_large', message: 'The request is over the limit of 2 MiB. Send large content as an upload.' };
+    const limit = `${Number((request.routeOptions.bodyLimit / 2 ** 20).toFixed(1))} MiB`;
+    return {
+      code: 'too_large',
+      message: `The request is over the limit of ${limit}. Send large content as an upload.`,
+    };
   }
   if (error.statusCode === 415) {
     const sent = request.headers['content-type'] ?? 'missing';

@@ -29,8 +29,8 @@ import { attachEgress, serveConnections } from '../core/sandboxes/egress.ts';
 import { place, renewLease } from '../core/sandboxes/placement.ts';
 import { ensureSandbox } from '../core/sandboxes/sandboxes.ts';
 import { setSecret } from '../core/secrets/secrets.ts';
-import { generateApiKey } from '../core/tenancy/api-keys.ts';
 import { ensureLocalOwner } from '../core/tenancy/local-owner.ts';
+import { generateApiKey } from '../core/tenancy/tokens.ts';
 import { ensurePrograms } from '../launcher/programs.js';
 import { interleave, type Figure, type Report } from './figures.ts';
 

@@ -18,8 +18,8 @@ import { DEFAULT_LIMITS } from '../core/sandboxes/backends/backend.ts';
 import { chooseBackend } from '../core/sandboxes/backends/index.ts';
 import { bindCall } from '../core/sandboxes/call-sandbox.ts';
 import { forkSnapshot, restoreSnapshot, takeSnapshot, type Snapshot } from '../core/snapshots/index.ts';
-import { generateApiKey } from '../core/tenancy/api-keys.ts';
 import { ensureLocalOwner } from '../core/tenancy/local-owner.ts';
+import { generateApiKey } from '../core/tenancy/tokens.ts';
 import { ensureBuilt } from '../launcher/clone.js';
 import { ensurePrograms } from '../launcher/programs.js';
 

@@ -17,7 +17,9 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value));
 }
 
-export function formatTable(rows: string[][]): string {
+/** A cell may hold what a model or an outside service wrote, so each is made printable, on one line. */
+export function formatTable(cells: string[][]): string {
+  const rows = cells.map((row) => row.map((cell) => printable(cell).replaceAll(/[\n\t]/g, ' ')));
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   const formatRow = (row: string[]): string => row.map((cell, column) => cell.padEnd(widthOf(column))).join('  ');
   return rows.map((row) => formatRow(row).trimEnd()).join('\n');

@@ -21,6 +21,7 @@ export const SOURCES = [
   'package-lock.json',
   'scripts/build.ts',
   'scripts/build-console.ts',
+  'scripts/build-programs.ts',
   'tsconfig.build.json',
   'tsconfig.json',
 ];

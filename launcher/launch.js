@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { runToEnd } from './child.js';
 import { ensureBuilt, ensureDependencies, isClone } from './clone.js';
-import { cacheFolder, packageRoot } from './paths.js';
+import { cacheFolder, programFile } from './paths.js';
 import { ensurePrograms, findOnPath } from './programs.js';
 import { readSettingsFiles } from './settings.js';
 
@@ -47,7 +47,7 @@ export async function runCli(args) {
     await ensureDependencies(report);
     await ensureBuilt(report);
   }
-  const { main } = await import(pathToFileURL(join(packageRoot, 'dist/cli/main.js')).href);
+  const { main } = await import(pathToFileURL(programFile('cli')).href);
   return main(args);
 }
 

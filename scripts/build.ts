@@ -7,11 +7,13 @@ import { build } from 'esbuild';
 import { BUILD_STAMP, fingerprintSources } from '../launcher/clone.js';
 import { packageRoot } from '../launcher/paths.js';
 import { buildConsole } from './build-console.ts';
+import { buildPrograms } from './build-programs.ts';
 
 const at = (path: string): string => join(packageRoot, path);
 // Built aside and swapped in, so that dist/ is never half written and holds nothing of a deleted source.
 const [NEXT, CURRENT, PREVIOUS] = [at('dist.next'), at('dist'), at('dist.previous')];
 
+/** The typed client, which other programs import, and the workflows, which Temporal bundles. */
 function compile(): void {
   const options = ['--project', at('tsconfig.build.json'), '--outDir', NEXT];
   execFileSync(at('node_modules/.bin/tsc'), options, { stdio: 'inherit' });
@@ -41,8 +43,9 @@ async function bundleSandboxAgent(): Promise<void> {
 const fingerprint = fingerprintSources();
 for (const folder of [NEXT, PREVIOUS]) rmSync(folder, { recursive: true, force: true });
 compile();
-if (existsSync(at('workflows/index.ts'))) await bundleWorkflows();
-if (existsSync(at('sandbox-agent/main.ts'))) await bundleSandboxAgent();
+await bundleWorkflows();
+await bundleSandboxAgent();
+await buildPrograms(join(NEXT, 'programs'));
 await buildConsole(join(NEXT, 'console'));
 writeFileSync(join(NEXT, BUILD_STAMP), fingerprint);
 if (existsSync(CURRENT)) renameSync(CURRENT, PREVIOUS);

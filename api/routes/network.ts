@@ -8,7 +8,7 @@ import {
   setOrganizationNetwork,
   setWorkspaceNetwork,
 } from '../../core/egress/rules.ts';
-import type { Routes } from '../routes.ts';
+import { NO_CONTENT, type Routes } from '../routes.ts';
 
 export const networkRoutes: Routes = (api, services) => {
   const { db } = services;
@@ -74,7 +74,7 @@ export const networkRoutes: Routes = (api, services) => {
 
   api.delete(
     '/network/grants/:id',
-    { schema: { operationId: 'revokeNetworkGrant', summary: 'Withdraw one', params: IdParams } },
+    { schema: { operationId: 'revokeNetworkGrant', summary: 'Withdraw one', params: IdParams, response: NO_CONTENT } },
     async ({ actor, params }, reply) => {
       await db.transaction().execute((tx) => revokeGrant(tx, actor, params.id));
       return reply.status(204).send();

@@ -3,7 +3,7 @@ import { Redaction, RedactionLevel, Reencryption, Secret, SecretParams, SetSecre
 import { CheckedPatterns, getRedaction, setRedaction } from '../../core/secrets/patterns.ts';
 import { reencryptAll } from '../../core/secrets/rotation.ts';
 import { deleteSecret, listSecrets, setSecret } from '../../core/secrets/secrets.ts';
-import type { Routes } from '../routes.ts';
+import { NO_CONTENT, type Routes } from '../routes.ts';
 
 export const secretRoutes: Routes = (api, { db, config }) => {
   api.get(
@@ -34,7 +34,7 @@ export const secretRoutes: Routes = (api, { db, config }) => {
 
   api.delete(
     '/secrets/:scope/:name',
-    { schema: { operationId: 'deleteSecret', summary: 'Delete a secret', params: SecretParams } },
+    { schema: { operationId: 'deleteSecret', summary: 'Delete a secret', params: SecretParams, response: NO_CONTENT } },
     async ({ actor, params }, reply) => {
       await db.transaction().execute((tx) => deleteSecret(tx, actor, params));
       return reply.status(204).send();

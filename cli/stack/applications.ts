@@ -1,7 +1,6 @@
-import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { loadConfig, required } from '../../core/platform/config.ts';
-import { packageRoot } from '../../launcher/paths.js';
+import { programFile } from '../../launcher/paths.js';
 import type { Report } from '../output.ts';
 import type { Service } from './service.ts';
 import { runTask } from './tasks.ts';
@@ -10,14 +9,12 @@ import { runTask } from './tasks.ts';
 export const APPLICATIONS = ['api', 'worker'] as const;
 export type ApplicationName = (typeof APPLICATIONS)[number];
 
-const ENTRY_POINTS = { api: 'dist/api/main.js', worker: 'dist/activities/main.js' };
-
 /** `environment` is asked at every start, because a service may have moved to another port. */
 export function application(name: ApplicationName, environment: () => NodeJS.ProcessEnv): Service {
   return {
     name,
     prepare: async () => ({
-      command: [process.execPath, join(packageRoot, ENTRY_POINTS[name])],
+      command: [process.execPath, programFile(name)],
       env: environment(),
       provides: {},
     }),
@@ -29,5 +26,5 @@ export async function runAlone(name: ApplicationName, report: Report): Promise<v
   const config = loadConfig();
   for (const setting of ['DATABASE_URL', 'TEMPORAL_ADDRESS', 'S3_ENDPOINT'] as const) required(config, setting);
   await runTask('prepareServices', process.env, report);
-  await import(pathToFileURL(join(packageRoot, ENTRY_POINTS[name])).href);
+  await import(pathToFileURL(programFile(name)).href);
 }

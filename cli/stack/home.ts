@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf, Refusal } from '../../core/platform/errors.ts';
-import { generateApiKey } from '../../core/tenancy/api-keys.ts';
+import { generateApiKey } from '../../core/tenancy/tokens.ts';
 
 export const PROCESS_NAMES = ['supervisor', 'api', 'worker', 'temporal', 'postgres', 'minio'] as const;
 export type ProcessName = (typeof PROCESS_NAMES)[number];

@@ -60,7 +60,7 @@ function startSupervisor(home: string, report: Report): Promise<void> {
   const log = openSync(logFile(home, 'supervisor'), 'a', 0o600);
   try {
     const env = { ...process.env, PERDURE_HOME: home };
-    return runChild(['supervisor-main.js'], { env, stdio: ['ignore', log, log, 'ipc'] }, report);
+    return runChild(['supervisor'], { env, stdio: ['ignore', log, log, 'ipc'] }, report);
   } finally {
     closeSync(log);
   }

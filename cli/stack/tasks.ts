@@ -1,6 +1,5 @@
 import { spawn, type SpawnOptions } from 'node:child_process';
-import { join } from 'node:path';
-import { packageRoot } from '../../launcher/paths.js';
+import { programFile } from '../../launcher/paths.js';
 import type { Report } from '../output.ts';
 
 export type TaskName = 'prepareServices' | 'prepareInstallation' | 'admitOwner' | 'trySandbox' | 'release';
@@ -10,18 +9,17 @@ export type ChildMessage = { progress: string } | { done: true } | { failure: st
 
 /** Work that needs large libraries runs in a short-lived child, so that a long-lived process never loads them. */
 export function runTask(name: TaskName, env: NodeJS.ProcessEnv, report: Report, signal?: AbortSignal): Promise<void> {
-  return runChild(['task-main.js', name], { env, signal, stdio: ['ignore', 2, 2, 'ipc'] }, report);
+  return runChild(['task', name], { env, signal, stdio: ['ignore', 2, 2, 'ipc'] }, report);
 }
 
-/** Runs a script of this folder until its last word, and then lets go of it. */
+/** Runs a program of ours until its last word, and then lets go of it. */
 export function runChild(
-  [script, ...args]: [string, ...string[]],
+  [program, ...args]: ['supervisor'] | ['task', TaskName],
   options: SpawnOptions,
   report: Report,
 ): Promise<void> {
-  const path = join(packageRoot, 'dist/cli/stack', script);
   // Detached, a Ctrl-C reaches only the parent, which knows in what order to stop things.
-  const child = spawn(process.execPath, [path, ...args], { cwd: '/', detached: true, ...options });
+  const child = spawn(process.execPath, [programFile(program), ...args], { cwd: '/', detached: true, ...options });
   return new Promise<void>((resolve, reject) => {
     child.on('message', (message: ChildMessage) => {
       if ('progress' in message) report(message.progress);
@@ -31,7 +29,9 @@ export function runChild(
     child.on('error', reject);
     child.on('close', (code, signal) => {
       reject(
-        new Error(`${[script, ...args].join(' ')} ended early (${signal ?? `status ${code}`}). See \`perdure logs\`.`),
+        new Error(
+          `The ${[program, ...args].join(' ')} ended early (${signal ?? `status ${code}`}). See \`perdure logs\`.`,
+        ),
       );
     });
   }).finally(() => {

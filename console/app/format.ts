@@ -17,7 +17,7 @@ const SPANS = [
   ['hour', 3600],
   ['minute', 60],
 ] as const;
-const BYTE_UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
+const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 
 export function useFormat(): Format {
   const { locale } = usePreferences();
@@ -43,8 +43,8 @@ function createFormat(locale: string): Format {
       return `${unit(Math.floor(seconds / 3600), 'hour')} ${unit(Math.floor(seconds / 60) % 60, 'minute')}`;
     },
     bytes(bytes) {
-      const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), BYTE_UNITS.length - 1);
-      return `${(bytes / 1024 ** power).toLocaleString(locale, { maximumFractionDigits: 1 })} ${BYTE_UNITS[power]}`;
+      const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), BYTE_UNITS.length - 1);
+      return `${(bytes / 1000 ** power).toLocaleString(locale, { maximumFractionDigits: 1 })} ${BYTE_UNITS[power]}`;
     },
   };
 }

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { RunTrigger } from '../../contracts/runs.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { RateLimited } from '../platform/errors.ts';
+import { lockByName } from '../platform/locks.ts';
 import { getAgentSettings } from './settings.ts';
 
 /** Somebody is waiting at a screen. Runs from anywhere else leave a part of the workspace's places to these. */
@@ -31,7 +32,7 @@ export async function refuseFullBacklog(db: Database, memberId: string): Promise
 
 /** Whether the run may start now. A yes holds until the commit, so that no two workers give away one place. */
 export async function mayStart(tx: Transaction, run: Row<'runs'>): Promise<boolean> {
-  await sql`select pg_advisory_xact_lock(hashtextextended(${`admit ${run.workspaceId}`}, 0))`.execute(tx);
+  await lockByName(tx, `admit ${run.workspaceId}`);
   return hasFreePlace(tx, run);
 }
 

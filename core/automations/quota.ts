@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
+import { lockByName } from '../platform/locks.ts';
 
 const MAX_IN_WORKSPACE = { schedule: 5000, trigger: 1000, webhook: 100 };
 
@@ -10,7 +11,7 @@ export async function requireRoom(
   workspaceId: string,
   kind: keyof typeof MAX_IN_WORKSPACE,
 ): Promise<void> {
-  await sql`select pg_advisory_xact_lock(hashtextextended(${`automations ${workspaceId}`}, 0))`.execute(tx);
+  await lockByName(tx, `automations ${workspaceId}`);
   const rows = kind === 'webhook' ? sql`webhooks where` : sql`automations where kind = ${kind} and`;
   const most = MAX_IN_WORKSPACE[kind];
   const last = await sql`select from ${rows} workspace_id = ${workspaceId} offset ${most - 1} limit 1`.execute(tx);

@@ -6,13 +6,11 @@ import { checkDestination } from '../channels/destinations.ts';
 import { getTopic } from '../conversations/topics.ts';
 import { assertUsable } from '../models/routing.ts';
 import { jsonb, type Database, type Tables, type Transaction } from '../platform/database.ts';
-import { codeOf, Refusal } from '../platform/errors.ts';
+import { isDuplicate, Refusal } from '../platform/errors.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { lockToChange, requireAuthor, type AutomationRef, type AutomationRow } from './access.ts';
 import { requireRoom } from './quota.ts';
 import { requestSync } from './temporal-sync.ts';
-
-const UNIQUE_VIOLATION = '23505';
 
 interface Draft extends Partial<Pick<AutomationRow, 'nextAt' | 'encryptedSecret' | 'fromFile'>> {
   id: string;
@@ -45,7 +43,7 @@ export async function storeAutomation(
         .values({ ...values, workspaceId })
         .execute();
   } catch (error) {
-    if (codeOf(error) !== UNIQUE_VIOLATION) throw error;
+    if (!isDuplicate(error)) throw error;
     throw new Refusal('conflict', `The workspace already has a ${kind} named ${name}. Choose another name.`);
   }
   if (kind === 'schedule') await requestSync(tx, id);

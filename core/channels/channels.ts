@@ -5,6 +5,7 @@ import { recordAudit } from '../audit/record.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { lockByName } from '../platform/locks.ts';
 import { decrypt, encrypt, readIfIntact, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
 import { PLATFORMS } from './platforms.ts';
@@ -85,7 +86,7 @@ export async function setChannel(
 ): Promise<void> {
   requireRole(actor, 'admin', 'set up a channel');
   const { workspaceId } = actor;
-  await sql`select pg_advisory_xact_lock(hashtextextended(${`channels ${workspaceId}`}, 0))`.execute(tx);
+  await lockByName(tx, `channels ${workspaceId}`);
   const before = await findChannel(tx, actor, name);
   const settings = { platform, url: url ?? null, language, enabled };
   const needed = PLATFORMS[platform].credentials;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordAudit } from '../audit/record.ts';
-import { codeOf, isOutage, messageOf, Refusal } from '../platform/errors.ts';
+import { isDuplicate, isOutage, messageOf, Refusal } from '../platform/errors.ts';
 import { repeatChores } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 import { hasTrouble, PlatformError, type Adapter } from './adapter.ts';
@@ -17,7 +17,6 @@ import { pauseAfter } from './retries.ts';
 import type { Lease, Session } from './session.ts';
 import { WORDS } from './words.ts';
 
-const UNIQUE_VIOLATION = '23505';
 /** A connection that is lost sooner counts as a failure, so that it is not opened again at full speed. */
 const STEADY_MS = 10_000;
 
@@ -111,7 +110,7 @@ async function adoptBot({ db }: Services, channel: ChannelRow, url: URL, bot: Ad
     await recordAudit(tx, { workspaceId, action: 'channel.bot-replaced', target: name, details: { bot: bot.name } });
   });
   await adopting.catch((error: unknown) => {
-    if (codeOf(error) !== UNIQUE_VIOLATION) throw error;
+    if (!isDuplicate(error)) throw error;
     throw new PlatformError('account', 'Another channel already uses this app. Remove that one, or create a new app.');
   });
 }

@@ -4,6 +4,7 @@ import { visibleTo } from '../conversations/access.ts';
 import { beginConversation } from '../operations/open-conversation.ts';
 import { jsonb, type Database, type Row } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
+import { lockByName } from '../platform/locks.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { findInterrupts } from './interrupts.ts';
 import { readMessages } from './messages.ts';
@@ -57,7 +58,7 @@ export function createThread(db: Database, actor: Actor, request: CreateThread):
   const alias = request.thread_id ?? null;
   return db.transaction().execute(async (tx) => {
     if (alias) {
-      await sql`select pg_advisory_xact_lock(hashtextextended(${memberId + alias}, 0))`.execute(tx);
+      await lockByName(tx, memberId + alias);
       const existing = await findThread(tx, actor, alias);
       if (existing && request.if_exists === 'do_nothing') return existing;
       if (existing) throw new Refusal('conflict', `The thread ${alias} already exists.`);

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { Database, Transaction } from '../platform/database.ts';
+import { lockByName } from '../platform/locks.ts';
 import { truncate } from '../platform/text.ts';
 import { markUntrusted, onlyUntrusted, withoutUntrusted } from '../web/untrusted.ts';
 import { addPassages, passagesOf, shelfOf, type NewPassage } from './search/passages.ts';
@@ -86,5 +87,5 @@ export async function shelveAsGroup(tx: Transaction, workspaceId: string, conver
 
 /** Not the conversation's own lock, for which its next run would have to wait. */
 async function lockPassagesOf(tx: Transaction, conversationId: string): Promise<void> {
-  await sql`select pg_advisory_xact_lock(hashtextextended(${`passages ${conversationId}`}, 0))`.execute(tx);
+  await lockByName(tx, `passages ${conversationId}`);
 }

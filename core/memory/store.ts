@@ -5,6 +5,7 @@ import { recordAudit } from '../audit/record.ts';
 import { now, type Row, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { lockByName } from '../platform/locks.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { ownerOf } from './access.ts';
 import { addPassages, shelfOf, type NewPassage } from './search/passages.ts';
@@ -38,7 +39,7 @@ export function fingerprintOf(text: string): string {
 
 /** One writer at a time for each owner, so that a check for duplicates holds until the commit. */
 export async function lockOwner(tx: Transaction, ownerId: string): Promise<void> {
-  await sql`select pg_advisory_xact_lock(hashtextextended(${`memory ${ownerId}`}, 0))`.execute(tx);
+  await lockByName(tx, `memory ${ownerId}`);
 }
 
 export async function lockOwners(tx: Transaction, actor: Actor, scopes: MemoryScope[]): Promise<void> {

@@ -1,4 +1,3 @@
-import { sql } from 'kysely';
 import type { Attachment } from '../../contracts/messages.ts';
 import type { RunTrigger, StartedRun, StartRun } from '../../contracts/runs.ts';
 import { refuseFullBacklog } from '../agent/admission.ts';
@@ -11,6 +10,7 @@ import { writeLog, type Log } from '../events/log.ts';
 import { jsonb, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { derivedId, newId } from '../platform/ids.ts';
+import { lockByName } from '../platform/locks.ts';
 import type { Services } from '../platform/services.ts';
 import type { ChangedSpan } from '../sandboxes/moments.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
@@ -120,7 +120,7 @@ export async function onceForKey(
     if (!request.idempotencyKey) return start(tx);
     const id = derivedId('key', memberId, request.idempotencyKey);
     const requestHash = derivedId('req', JSON.stringify(request));
-    await sql`select pg_advisory_xact_lock(hashtextextended(${id}, 0))`.execute(tx);
+    await lockByName(tx, id);
     const receipt = await tx.selectFrom('startReceipts').selectAll().where('id', '=', id).executeTakeFirst();
     if (receipt && receipt.requestHash !== requestHash) {
       throw new Refusal('conflict', 'That idempotency key was already used for a different request. Use a new key.');

@@ -52,3 +52,8 @@ export function isOutage(error: unknown): boolean {
     isOutage(error.cause)
   );
 }
+
+/** Whether a unique index of Postgres refused the row. */
+export function isDuplicate(error: unknown): boolean {
+  return codeOf(error) === '23505';
+}

@@ -12,7 +12,8 @@ import {
   requireRole,
   type Actor,
 } from '../tenancy/actor.ts';
-import { generateApiKey, storeApiKey } from '../tenancy/api-keys.ts';
+import { storeApiKey } from '../tenancy/api-keys.ts';
+import { generateApiKey } from '../tenancy/tokens.ts';
 
 function selectKeys(db: Database, actor: Actor) {
   return db

@@ -1,6 +1,6 @@
 import type { LinkInfo, RedeemLink } from '../../contracts/sign-in.ts';
 import { now, type Database, type Transaction } from '../platform/database.ts';
-import { codeOf, Refusal } from '../platform/errors.ts';
+import { isDuplicate, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { UNSET_EMAIL } from '../tenancy/local-owner.ts';
 import { hashToken } from '../tenancy/tokens.ts';
@@ -14,8 +14,6 @@ export interface Redeemed {
   /** What to sign in with, where a password was set. */
   credentials?: { email: string; password: string };
 }
-
-const UNIQUE_VIOLATION = '23505';
 
 export async function inspectLink(db: Database, token: string): Promise<Omit<LinkInfo, 'signedInAs'>> {
   const invitation = await findInvitation(db, hashToken(token));
@@ -85,7 +83,7 @@ export async function redeemLink(db: Database, request: RedeemLink, signedInUser
     .transaction()
     .execute<string | null>((tx) => (link.kind === 'invitation' ? join(tx, email) : takeAccount(tx, email)))
     .catch((error: unknown) => {
-      if (codeOf(error) !== UNIQUE_VIOLATION) throw error;
+      if (!isDuplicate(error)) throw error;
       const wayOut = link.kind === 'invitation' ? 'Sign in to it, then open this link again.' : 'Use another address.';
       throw new Refusal('conflict', `${email} already has an account. ${wayOut}`);
     });

@@ -2,13 +2,9 @@ import type { CreateApiKey } from '../../contracts/tenancy.ts';
 import { now, secondsFromNow, type Database, type Row } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { narrow, selectActors, type Actor } from './actor.ts';
-import { generateToken, hashToken } from './tokens.ts';
+import { hashToken } from './tokens.ts';
 
 const USE_NOTED_MS = 60_000;
-
-export function generateApiKey(): string {
-  return generateToken('pdk');
-}
 
 export function storeApiKey(
   db: Database,

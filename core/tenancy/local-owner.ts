@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
 import type { Database, Transaction } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
+import { lockByName } from '../platform/locks.ts';
 import { selectActors, type Actor } from './actor.ts';
 import { findActorByKey, storeApiKey } from './api-keys.ts';
 import { foundOrganization } from './founding.ts';
@@ -12,7 +12,7 @@ const LOCAL_KEY_NAME = 'Local command line';
 /** Makes `key` a key of the person who runs the installation, founding their organization on the first start. */
 export function ensureLocalOwner(db: Database, key: string): Promise<Actor> {
   return db.transaction().execute(async (tx) => {
-    await sql`select pg_advisory_xact_lock(hashtext('perdure.local-owner'))`.execute(tx);
+    await lockByName(tx, 'local owner');
     const known = await findActorByKey(tx, key);
     if (known) return known;
     const owner = (await findFirstOwner(tx)) ?? (await foundInstallation(tx));

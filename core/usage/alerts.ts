@@ -1,10 +1,10 @@
-import { publicUrl } from '../platform/addresses.ts';
 import { now, secondsFromNow, type Database, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { SendMail } from '../platform/mail.ts';
 import type { Services } from '../platform/services.ts';
 import { listPeople, type Person } from '../policy/terms.ts';
 import { hasRole } from '../tenancy/actor.ts';
+import { linkInWorkspace } from '../tenancy/links.ts';
 
 type Alert = Omit<Row<'adminAlerts'>, 'id' | 'sendAt'>;
 
@@ -29,7 +29,7 @@ export async function emailAlerts({ db, config }: Pick<Services, 'db' | 'config'
     .returningAll();
   for (let alert; (alert = await claim.executeTakeFirst());) {
     const to = [...new Set((await findAudience(db, alert)).map(({ email }) => email))];
-    const link = `${publicUrl(config)}${alert.consolePath}?workspace=${alert.workspaceId}`;
+    const link = linkInWorkspace(config, alert.workspaceId, alert.consolePath);
     if (to.length > 0) await send({ to, subject: alert.subject, text: `${alert.text}\n\n${link}` });
     await db.updateTable('adminAlerts').set({ sendAt: null }).where('id', '=', alert.id).execute();
   }

@@ -3,6 +3,7 @@ import { sql, type RawBuilder } from 'kysely';
 import type { Budgets, BudgetScope, BudgetState, BudgetUnit, WorkspaceBudget } from '../../contracts/usage.ts';
 import { recordAudit } from '../audit/record.ts';
 import type { Database, Transaction } from '../platform/database.ts';
+import { lockByName } from '../platform/locks.ts';
 import { requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import type { Spender } from './record.ts';
 
@@ -121,7 +122,7 @@ export async function setBudget(tx: Transaction, actor: Actor, level: Level, bud
   if (level === 'workspace') requireRole(actor, 'admin', 'set its budget');
   else requireOrganizationAdmin(actor, 'set its budget');
   const ownerId = actor[`${level}Id`];
-  await sql`select pg_advisory_xact_lock(hashtextextended(${`budget ${ownerId}`}, 0))`.execute(tx);
+  await lockByName(tx, `budget ${ownerId}`);
   if (isDeepStrictEqual(await readBudget(tx, actor, level), budget)) return;
   await tx.deleteFrom('budgets').where('ownerId', '=', ownerId).execute();
   for (const [name, scope, unit] of FIELDS[level]) {

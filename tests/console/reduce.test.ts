@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { LoggedEvent, RunEvent } from '../../client/index.ts';
 import { reduce } from '../../console/chat/log/reduce.ts';
-import { EMPTY_TIMELINE, findEntry, type Timeline } from '../../console/chat/log/timeline.ts';
+import { EMPTY_TIMELINE, findEntry, isWaiting, type Timeline } from '../../console/chat/log/timeline.ts';
 import { spansOf } from '../../console/runs/spans.ts';
 
 type Sketch = { type: RunEvent['type'] } & Record<string, unknown>;
@@ -119,4 +119,13 @@ test("a run's timeline gives each step and call its own stretch of time", () => 
   );
   const stretches = spansOf(events as LoggedEvent[]).map(({ kind, from, to }) => `${kind} ${from}-${to}`);
   expect(stretches).toEqual(['message 2000-2000', 'step 2000-3000', 'tool 4000-6000', 'step 6000-7000']);
+});
+
+test('a run whose call needs an account shows as waiting, until the call starts again', () => {
+  const calling = { type: 'tool.started', call: { id: 'call_1', name: 'bash' } } as const;
+  const asking = [started(), replied('reply', 'call_1'), calling];
+  const needsAccount = { type: 'connection.requested', callId: 'call_1' } as const;
+  expect(isWaiting(show(...asking))).toBe(false);
+  expect(isWaiting(show(...asking, needsAccount))).toBe(true);
+  expect(isWaiting(show(...asking, needsAccount, calling))).toBe(false);
 });

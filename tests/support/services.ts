@@ -12,8 +12,8 @@ import { loadConfig } from '../../core/platform/config.ts';
 import { openDatabase, type Database } from '../../core/platform/database.ts';
 import type { ObjectStore } from '../../core/platform/objects.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
-import { generateApiKey } from '../../core/tenancy/api-keys.ts';
 import { ensureLocalOwner } from '../../core/tenancy/local-owner.ts';
+import { generateApiKey } from '../../core/tenancy/tokens.ts';
 import { withFileLock } from '../../launcher/lock.js';
 import { ensurePrograms } from '../../launcher/programs.js';
 

@@ -3,8 +3,9 @@ import type { KeyScope, Role } from '../../contracts/tenancy.ts';
 import type { Database } from '../../core/platform/database.ts';
 import { newId } from '../../core/platform/ids.ts';
 import { selectActors, type Actor } from '../../core/tenancy/actor.ts';
-import { findActorByKey, generateApiKey, storeApiKey } from '../../core/tenancy/api-keys.ts';
+import { findActorByKey, storeApiKey } from '../../core/tenancy/api-keys.ts';
 import { admit, foundOrganization, foundWorkspace } from '../../core/tenancy/founding.ts';
+import { generateApiKey } from '../../core/tenancy/tokens.ts';
 
 export interface Teammate extends Actor {
   name: string;

@@ -108,7 +108,9 @@ export function isWaiting({ entries, run }: Timeline): boolean {
   return entries.some((entry) => {
     if (entry.runId !== run?.id) return false;
     if (entry.kind === 'approval') return entry.approval.status === 'pending';
-    return entry.kind === 'call' && !entry.result && (entry.question ?? entry.wakesAt) !== undefined;
+    return (
+      entry.kind === 'call' && !entry.result && (entry.question ?? entry.wakesAt ?? entry.connection) !== undefined
+    );
   });
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { extname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { programFile } from '../../../launcher/paths.js';
 import { truncate } from '../../platform/text.ts';
 import { readDocument } from './document.ts';
 import { MAX_CHARACTERS, USE_THE_SANDBOX, type Job, type Outcome } from './job.ts';
@@ -9,9 +9,7 @@ import { MAX_CHARACTERS, USE_THE_SANDBOX, type Job, type Outcome } from './job.t
 // The reading process: one document in, one outcome out.
 
 const [job] = (await once(process, 'message')) as [Job];
-const watchdog = new Worker(join(import.meta.dirname, `watchdog${extname(import.meta.filename)}`), {
-  workerData: job.limits,
-});
+const watchdog = new Worker(programFile('reader-watchdog'), { workerData: job.limits });
 await once(watchdog, 'online');
 // Whatever a library asked for from here would pass no network rule.
 globalThis.fetch = () => Promise.reject(new Error('The reader fetches nothing.'));

@@ -1,11 +1,10 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import type { FileHandle } from 'node:fs/promises';
-import { extname, join } from 'node:path';
+import { programFile } from '../../../launcher/paths.js';
 import { Refusal } from '../../platform/errors.ts';
 import { USE_THE_SANDBOX, type Job, type Outcome, type Reading } from './job.ts';
 
-const PROGRAM = join(import.meta.dirname, `main${extname(import.meta.filename)}`);
 /** For a reader that is stuck without working. */
 const TIMEOUT_MS = 180_000;
 
@@ -15,7 +14,7 @@ const TIMEOUT_MS = 180_000;
  */
 export async function readApart(file: FileHandle, job: Job, signal?: AbortSignal): Promise<Reading> {
   signal?.throwIfAborted();
-  const reader = fork(PROGRAM, {
+  const reader = fork(programFile('reader'), {
     execArgv: [`--max-old-space-size=${job.limits.memoryMegabytes}`],
     env: { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE },
     stdio: [file.fd, 'ignore', 'ignore', 'ipc'],

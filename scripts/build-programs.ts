@@ -1,0 +1,58 @@
+import { join, relative } from 'node:path';
+import { build, type Plugin } from 'esbuild';
+import { packageRoot, PROGRAMS } from '../launcher/paths.js';
+
+/**
+ * Packages of many small files that a start would load one by one. The rest stay in node_modules: they are loaded
+ * late, or read files of their own.
+ */
+const INLINED = new Set([
+  '@anthropic-ai/sdk',
+  '@fastify/swagger',
+  '@zip.js/zip.js',
+  'ajv',
+  'ajv-formats',
+  'better-auth',
+  'commander',
+  'cron-parser',
+  'diff',
+  'fastify',
+  'fastify-type-provider-zod',
+  'kysely',
+  'minio',
+  'openai',
+  'unbash',
+  'undici',
+  'yaml',
+  'zod',
+]);
+/** Even where an inlined package asks for them, since our code must meet the same copy. */
+const SHARED = new Set(['pg', 'pino', '@opentelemetry/api']);
+
+const leaveOtherPackages: Plugin = {
+  name: 'leave other packages',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^./#]/ }, ({ path, importer }) => {
+      const name = path.split('/', path.startsWith('@') ? 2 : 1).join('/');
+      const ours = !relative(packageRoot, importer).includes('node_modules');
+      return SHARED.has(name) || (ours && !INLINED.has(name)) ? { external: true } : undefined;
+    });
+  },
+};
+
+/** Finding and reading some 2,000 files was half of each process's start. Names are kept, for stack traces. */
+export async function buildPrograms(folder: string): Promise<void> {
+  await build({
+    absWorkingDir: packageRoot,
+    entryPoints: Object.entries(PROGRAMS).map(([name, source]) => ({ in: join(packageRoot, source), out: name })),
+    outdir: folder,
+    chunkNames: 'parts/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    platform: 'node',
+    format: 'esm',
+    plugins: [leaveOtherPackages],
+    // For the CommonJS packages among those inlined.
+    banner: { js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);` },
+  });
+}
