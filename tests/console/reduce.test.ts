@@ -122,7 +122,7 @@ test("a run's timeline gives each step and call its own stretch of time", () => 
 });
 
 test('a run whose call needs an account shows as waiting, until the call starts again', () => {
-  const calling = { type: 'tool.started', call: { id: 'call_1', name: 'bash' } } as const;
+  const calling = { type: 'tool.started', callId: 'call_1', name: 'bash' } as const;
   const asking = [started(), replied('reply', 'call_1'), calling];
   const needsAccount = { type: 'connection.requested', callId: 'call_1' } as const;
   expect(isWaiting(show(...asking))).toBe(false);
