@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { build, type Metafile, type Plugin } from 'esbuild';
 import { packageRoot, PROGRAMS } from '../launcher/paths.js';
 
 /**
@@ -40,19 +40,29 @@ const leaveOtherPackages: Plugin = {
   },
 };
 
+/** Split off, a CommonJS module has only a default export, which the type checker does not know. */
+function refuseLateCommonJs({ inputs }: Metafile): void {
+  for (const [file, { imports }] of Object.entries(inputs)) {
+    const late = imports.find(({ kind, path }) => kind === 'dynamic-import' && inputs[path]?.format === 'cjs');
+    if (late) throw new Error(`${file} loads ${late.path} late. Import it from a module of ours, and load that late.`);
+  }
+}
+
 /** Finding and reading some 2,000 files was half of each process's start. Names are kept, for stack traces. */
 export async function buildPrograms(folder: string): Promise<void> {
-  await build({
+  const { metafile } = await build({
     absWorkingDir: packageRoot,
     entryPoints: Object.entries(PROGRAMS).map(([name, source]) => ({ in: join(packageRoot, source), out: name })),
     outdir: folder,
     chunkNames: 'parts/[name]-[hash]',
     bundle: true,
     splitting: true,
+    metafile: true,
     platform: 'node',
     format: 'esm',
     plugins: [leaveOtherPackages],
     // For the CommonJS packages among those inlined.
     banner: { js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);` },
   });
+  refuseLateCommonJs(metafile);
 }

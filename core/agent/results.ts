@@ -1,10 +1,9 @@
-import type { Ajv2020, ValidateFunction } from 'ajv/dist/2020.js';
+import type { ValidateFunction } from 'ajv/dist/2020.js';
 import type { Log } from '../events/log.ts';
 import type { Database } from '../platform/database.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { truncate } from '../platform/text.ts';
-import { compilePattern } from '../secrets/patterns.ts';
 import { updateRun, type ActiveRun } from './active-run.ts';
 
 // A run that was given a JSON Schema ends with an answer that fits it.
@@ -15,7 +14,7 @@ export type CheckedResult = { result: unknown } | { problem: string };
 const MAX_TRIES = 3;
 
 export async function compileResultSchema({ $schema: _dialect, ...schema }: Schema): Promise<ValidateFunction> {
-  const ajv = await createValidator();
+  const ajv = (await import('./result-validator.ts')).createValidator();
   try {
     const validate = ajv.compile(schema);
     if ('$async' in validate) throw new Error('$async is not JSON Schema');
@@ -26,27 +25,6 @@ export async function compileResultSchema({ $schema: _dialect, ...schema }: Sche
       `resultSchema: It is not a JSON Schema (2020-12) that can be used: ${messageOf(error)}`,
     );
   }
-}
-
-/** One for each schema, so that no `$id` of one is seen by another. Loaded on first need. */
-async function createValidator(): Promise<Ajv2020> {
-  const [{ Ajv2020: Ajv }, { default: formats }] = await Promise.all([
-    import('ajv/dist/2020.js'),
-    import('ajv-formats'),
-  ]);
-  // A pattern comes from a client, and must not be able to stall a worker.
-  const regExp = (source: string): { test: (text: string) => boolean; toString: () => string } => {
-    const pattern = compilePattern(source);
-    return { test: (text) => pattern.matcher(text).find(), toString: () => source };
-  };
-  const ajv = new Ajv({
-    strict: false,
-    allErrors: true,
-    logger: false,
-    code: { regExp: Object.assign(regExp, { code: '' }) },
-  });
-  formats.default(ajv);
-  return ajv;
 }
 
 export function askForResult(log: Log, runId: string, schema: Schema): void {
