@@ -376,6 +376,8 @@ test('a private conversation stays out of the chat, and a chat out of a conversa
   model.replies(say('First.'), say('Said in the console.'), say('Private again.'));
   slack.say(member, { text: 'One' });
   await slack.until(member.chat, 'First.');
+  // The words may be a draft, and a message to a run that has not ended would join it.
+  await slack.untilIdle();
   const { conversationId } = (await runsOf(member))[0]!;
   await stack.run('Two', { conversationId }, member.client);
   await member.client.conversations.handOver(conversationId, { participantIds: [colleague.memberId], paths: [] });

@@ -28,6 +28,9 @@ const newId = (prefix: string) => prefix + randomUUID().slice(0, 8).toUpperCase(
 export async function startSlack() {
   const [bot, botToken, appToken] = [newId('U'), `xoxb-${randomUUID()}`, `xapp-1-${randomUUID()}`];
   const [tickets, chats] = [new Set<string>(), new Set<string>()];
+  /** What was refused once is refused again. */
+  const refusedBlocks = new Set<string>();
+  const renderUnlessRefused = (blocks: string) => (refusedBlocks.has(blocks) ? 'invalid_blocks' : render(blocks));
   const files = new Map<string, ChatFile & { address?: string; external?: boolean }>();
   const history: Stored[] = [];
   /** The calls that left it to Slack to look for links and names in a message. */
@@ -68,7 +71,8 @@ export async function startSlack() {
       const fault = service.faults.shift();
       if (fault === 'rate limit') return rateLimited();
       if (fault === 'server error') return new Response('Service Unavailable', { status: 503 });
-      const shown = fault === 'content refused' ? 'invalid_blocks' : render(args.blocks!);
+      if (fault === 'content refused') refusedBlocks.add(args.blocks!);
+      const shown = renderUnlessRefused(args.blocks!);
       if (typeof shown === 'string') return no(shown);
       const ts = addPost(args, shown, { metadata: JSON.parse(args.metadata ?? 'null') });
       await service.spoil(fault);
@@ -78,7 +82,7 @@ export async function startSlack() {
       if (service.isOverRate('chat.update', 50 / 60, 50)) return rateLimited();
       const message = service.posted.find(({ id, chat, deleted }) => id === ts && chat === channel && !deleted);
       if (!message) return no('message_not_found');
-      const shown = text.length > 4000 ? 'msg_too_long' : render(blocks!);
+      const shown = text.length > 4000 ? 'msg_too_long' : renderUnlessRefused(blocks!);
       if (typeof shown === 'string') return no(shown);
       Object.assign(message, shown).versions.push(shown.text);
       return ok({ channel, ts });

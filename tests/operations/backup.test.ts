@@ -68,7 +68,9 @@ test('a backup taken mid-run restores into an empty home, where each run waits t
   await expect
     .poll(async () => (await client.audit.list({ target: terminal.id })).items[0], PATIENCE)
     .toMatchObject({ action: 'terminal.ended', details: { ending: 'sandbox_stopped' } });
-  expect((await (await enterPreview(client, preview.id)).ask('/')).text).toContain('has been stopped');
+  // The command that was under way wakes the sandbox, to learn what became of it.
+  const visitor = await enterPreview(client, preview.id);
+  await expect.poll(async () => (await visitor.ask('/')).text, PATIENCE).toContain('Nothing is listening on port 3000');
 
   await client.runs.resume(command.runId);
   expect(await client.runs.result(command.runId)).toMatchObject({ type: 'run.completed' });
