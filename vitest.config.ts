@@ -8,7 +8,7 @@ export default defineConfig({
     reporters: ['default', new SkipReporter()],
     testTimeout: 120_000,
     hookTimeout: 180_000,
-    maxWorkers: 3,
+    maxWorkers: 2,
     expect: { poll: { timeout: 30_000, interval: 50 } },
   },
 });

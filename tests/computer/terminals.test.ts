@@ -207,7 +207,8 @@ test('it takes the right, and ends at once with that or with the membership, job
 test('a shell outlives the API and the worker, with no output lost or repeated', async ({ stack }) => {
   const { client, sandboxId } = await newEngineer(stack);
   const { id, shell, enter, sees, screen, connections } = await openShell(client, sandboxId);
-  await enter('n=0; until read -t 0.1; do echo "<$((n += 1))>"; done; echo "end$n"', '<3>');
+  // With a time-out above 0, bash's `read` drops a line that arrives at its deadline.
+  await enter('n=0; until read -t 0; do echo "<$((n += 1))>"; sleep 0.1; done; read; echo "end$n"', '<3>');
   await stack.kill('api', 'worker');
   await expect.poll(connections, PATIENCE).toBeGreaterThan(1);
   shell.write('\r');
