@@ -46,12 +46,12 @@ export async function startInstallation(settings: NodeJS.ProcessEnv): Promise<In
 
   await perdure('up', '--detach').catch((error: unknown) => dispose().then(() => Promise.reject(error)));
   const { url = '', connections } = readState(home) ?? {};
-  const token = ensureSecrets(home).ownerKey;
+  const { ownerKey: token, encryptionKeys } = ensureSecrets(home);
   return {
     url,
     token,
     client: createClient({ url, token }),
-    env: { ...env, ...connections },
+    env: { ...env, ...connections, PERDURE_ENCRYPTION_KEYS: encryptionKeys.join() },
     pids: () => readStatus(home).pids,
     perdure,
     [Symbol.asyncDispose]: dispose,

@@ -87,6 +87,10 @@ async function replaceWorker({ pids, env }: Installation): Promise<AsyncDisposab
   });
   const exited = once(child, 'exit');
   await Promise.race([once(child, 'message'), exited]);
+  if (child.exitCode !== null || child.signalCode !== null) {
+    process.kill(Number(supervisor), 'SIGCONT');
+    throw new Error("The benchmark's worker ended before it was ready.");
+  }
   return {
     async [Symbol.asyncDispose]() {
       child.kill();
