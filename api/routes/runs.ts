@@ -1,7 +1,7 @@
 import { IdParams, pageOf } from '../../contracts/common.ts';
 import { Answer, Run, RunsQuery, StartedRun, StartRun } from '../../contracts/runs.ts';
 import { RunChanges } from '../../contracts/sandboxes.ts';
-import { getRun, listRuns, toRun, withHelpers } from '../../core/agent/runs.ts';
+import { findRunEnd, getRun, listRuns, toRun, withHelpers } from '../../core/agent/runs.ts';
 import { answerQuestion } from '../../core/operations/answer-question.ts';
 import { resumeRun, stopRun } from '../../core/operations/control-run.ts';
 import { startRun } from '../../core/operations/start-run.ts';
@@ -59,7 +59,7 @@ export const runRoutes: Routes = (api, services) => {
     { schema: { operationId: 'followRun', summary: 'Replay a run and follow it to its end', ...EVENT_STREAM_SCHEMA } },
     async ({ actor, params, query, headers }, reply) => {
       const { id: runId, conversationId, rootConversationId } = await getRun(db, actor, params.id);
-      const findEnd = async (): Promise<number | null> => (await getRun(db, actor, runId)).endSeq;
+      const findEnd = (): Promise<number | null> => findRunEnd(db, runId);
       const after = headers['last-event-id'] ?? query.after ?? 0;
       return sendEvents(
         services,

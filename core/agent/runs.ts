@@ -26,6 +26,13 @@ export async function getRun(db: Database, actor: Actor, id: string): Promise<Vi
   return run;
 }
 
+/** The `seq` of its last event, once it has ended. For a caller who has been let at the run. */
+export async function findRunEnd(db: Database, id: string): Promise<number | null> {
+  const run = await db.selectFrom('runs').select('endSeq').where('id', '=', id).executeTakeFirst();
+  if (!run) throw notFound('run', id);
+  return run.endSeq;
+}
+
 export async function listRuns(services: Services, actor: Actor, query: RunsQuery): Promise<Page<Run>> {
   const rows = await findRuns(services.db, actor, { ...query, limit: query.limit + 1 });
   const runs = rows.map((row) => toRun(services, actor, row));

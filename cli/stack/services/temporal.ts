@@ -23,12 +23,14 @@ export const DYNAMIC_CONFIG = {
   // Keeps a web page from reaching the HTTP API under a name of its own that resolves to this machine.
   'frontend.httpAllowedHosts': [`${LOOPBACK}:*`],
 };
+/** Its heap is small and changes fast, so by default a sixth of its time goes to collecting garbage. */
+const FEWER_COLLECTIONS = { GOGC: '400', GOMEMLIMIT: '768MiB' };
 const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL'];
 
 export function temporal(home: string, programs: string, namespace: string): Service {
   const program = join(programs, 'bin/temporal');
   const folder = join(home, 'temporal');
-  const env = { ...bareEnvironment(home), TEMPORAL_VERSION_CHECK_DISABLED: '1' };
+  const env = { ...bareEnvironment(home), ...FEWER_COLLECTIONS, TEMPORAL_VERSION_CHECK_DISABLED: '1' };
 
   /** The server has no option for it, and would keep finished runs for one day. */
   async function ensureRetention(address: string): Promise<boolean> {
