@@ -13,6 +13,7 @@ test('a short chaos loses no run, file or event, and repeats nothing', { timeout
     lostFiles: [],
     gapsInStreams: [],
     unexplainedUnknowns: [],
+    unexplainedRollbacks: [],
   });
   expect(effects).toBeGreaterThan(20);
 });
@@ -32,17 +33,17 @@ test('the checker finds each kind of fault that is put into the product on purpo
     await work();
     await sql`drop function bug cascade`.execute(cluster.db);
   }
-  async function killSandboxUnder(name: string) {
+  async function endSandboxUnder(name: string, how: 'stop' | 'destroy' = 'stop') {
     const running = run(name, 'slow');
     await expect.poll(() => outside.executions.has(`${name}-0`)).toBe(true);
     const backends = Object.values(cluster.backends);
-    for (const backend of backends) for (const { id } of await backend.list()) await backend.stop(id);
+    for (const backend of backends) for (const { id } of await backend.list()) await backend[how](id);
     await running;
   }
 
-  await killSandboxUnder('unexplained');
+  await endSandboxUnder('unexplained', 'destroy');
   const forgetItWasSent = 'delete from sandbox_changes where id = new.id';
-  await withBug('sandbox_changes', forgetItWasSent, () => killSandboxUnder('repeated'));
+  await withBug('sandbox_changes', forgetItWasSent, () => endSandboxUnder('repeated'));
   await withBug('events', `if new.type = 'approval.resolved' then return null; end if`, () => run('gap', 'approval'));
   await withBug('outbox', 'return null', () => run('lost', 'command', 3000));
   await cluster.first.client.policy.set('workspace', { tools: [{ match: 'tracker__*', action: 'deny' }] });
@@ -54,6 +55,7 @@ test('the checker finds each kind of fault that is put into the product on purpo
 
   expect((await check(jobs, [], outside)).found).toEqual({
     unexplainedUnknowns: [expect.stringMatching(/^unexplained: bash/)],
+    unexplainedRollbacks: [expect.stringMatching(/^unexplained at/)],
     repeatedEffects: ['command repeated-0'],
     skippedEffects: ['skipped'],
     gapsInStreams: [jobs[2]!.runs[0]!.runId],

@@ -10,7 +10,7 @@ export type Verdict = Awaited<ReturnType<typeof check>>;
 const LATE_NEWS_MS = 15_000;
 /** A process that is told to stop drains for this long before it drops a call. */
 const SLACK_MS = 2000;
-/** What can come between a connector's call and the storing of its answer. */
+/** What can come between a connector's call and the storing of its answer. A client cannot see which worker made it. */
 const BREAKS_A_CALL = /worker|postgres|temporal|second host/;
 
 export async function check(jobs: Job[], faults: Fault[], outside: Outside) {
@@ -21,10 +21,11 @@ export async function check(jobs: Job[], faults: Fault[], outside: Outside) {
     lostFiles: [] as string[],
     gapsInStreams: [] as string[],
     unexplainedUnknowns: [] as string[],
+    unexplainedRollbacks: [] as string[],
   };
   const calls = outside.connectorCalls();
   const heard = new Set([...outside.executions.keys(), ...calls]);
-  let unknowns = 0;
+  const told = { unknownCommands: 0, unknownConnectorCalls: 0, rollbacks: 0 };
   for (const job of jobs) {
     const unfinished = job.runs.find(({ events }) => events.at(-1)?.type !== 'run.completed');
     const problem = job.problem ?? (unfinished && JSON.stringify(unfinished.events.at(-1)));
@@ -34,15 +35,21 @@ export async function check(jobs: Job[], faults: Fault[], outside: Outside) {
 
     found.lostFiles.push(...new Set([...job.missingFiles!, ...(await findMissingFiles(job))]));
     if (skippedItsEffect(job, heard)) found.skippedEffects.push(job.name);
-    for (const call of job.runs.flatMap(unknownOutcomes)) {
-      unknowns++;
-      const isCommand = call.tool === 'bash';
-      const since = call.from - (isCommand ? LATE_NEWS_MS : SLACK_MS);
-      const near = faults.filter(({ from, until }) => from <= call.until && until >= since);
-      const hit = ({ sandboxIds, target }: Fault) =>
-        isCommand ? sandboxIds.includes(job.sandboxId!) : BREAKS_A_CALL.test(target);
-      if (!near.some(hit))
-        found.unexplainedUnknowns.push(`${job.name}: ${call.tool} at ${new Date(call.from).toISOString()}`);
+    const during = (since: number, end: number) => faults.filter(({ from, until }) => from <= end && until >= since);
+    const sandboxWasHit = (from: number, until: number) =>
+      during(from - LATE_NEWS_MS, until).some(({ sandboxIds }) => sandboxIds.includes(job.sandboxId!));
+    for (const { tool, from, until } of job.runs.flatMap(unknownOutcomes)) {
+      told[tool === 'bash' ? 'unknownCommands' : 'unknownConnectorCalls']++;
+      const explained =
+        tool === 'bash'
+          ? sandboxWasHit(from, until)
+          : during(from - SLACK_MS, until).some(({ target }) => BREAKS_A_CALL.test(target));
+      if (!explained) found.unexplainedUnknowns.push(`${job.name}: ${tool} at ${new Date(from).toISOString()}`);
+    }
+    for (const { from, until } of job.runs.flatMap(rollbacks)) {
+      told.rollbacks++;
+      if (!sandboxWasHit(from, until))
+        found.unexplainedRollbacks.push(`${job.name} at ${new Date(until).toISOString()}`);
     }
   }
 
@@ -50,7 +57,7 @@ export async function check(jobs: Job[], faults: Fault[], outside: Outside) {
   found.repeatedEffects.push(
     ...calls.filter((id, index) => calls.indexOf(id) < index).map((id) => `connector call ${id}`),
   );
-  return { found, runs: jobs.length, faults: faults.length, effects: outside.executions.size + calls.length, unknowns };
+  return { found, runs: jobs.length, faults: faults.length, effects: outside.executions.size + calls.length, ...told };
 }
 
 /** Whether an agent's first call never reached the world, though the model was not told so, or went without its approval. */
@@ -76,4 +83,11 @@ function unknownOutcomes({ events }: Seen) {
     const start = started.find(({ callId }) => callId === event.callId);
     return { tool: start?.name, from: Date.parse(start?.at ?? event.at), until: Date.parse(event.at) };
   });
+}
+
+/** The times at which a model was told that its sandbox had gone back to a snapshot. */
+function rollbacks({ events }: Seen) {
+  return events
+    .filter((event) => 'message' in event && event.message.text.includes('restored from its last snapshot'))
+    .map(({ at }) => ({ from: Date.parse(events[0]!.at), until: Date.parse(at) }));
 }
