@@ -21,7 +21,7 @@ export const RUN_OVER = 'run_over';
 
 export interface RunRef {
   runId: string;
-  /** Counts resumes. The activities of an earlier execution are refused. */
+  /** Rises with each resume and restore. The activities of an earlier execution are refused. */
   execution: number;
 }
 

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { sql } from 'kysely';
 import { launch } from '../agent/run-states.ts';
 import { recordAudit } from '../audit/record.ts';
@@ -19,9 +20,11 @@ export async function reopenWork(tx: Transaction): Promise<number> {
     .where('status', '=', 'pending')
     .execute();
 
+  // Temporal refuses an id that it has seen, such as that of a trial restore of the same backup.
+  const leap = randomInt(1000, 1_000_000);
   const open = await tx
     .updateTable('runs')
-    .set({ unconfirmed: true, execution: sql`execution + 1`, workingSince: null })
+    .set({ unconfirmed: true, execution: sql`execution + ${leap}`, workingSince: null })
     .where('status', 'in', ['running', 'queued'])
     .returningAll()
     .execute();

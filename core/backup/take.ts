@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { VERSION } from '../../launcher/version.js';
@@ -8,7 +8,7 @@ import { Refusal } from '../platform/errors.ts';
 import type { ObjectStore } from '../platform/objects.ts';
 import { withoutRemovals } from '../platform/removal-lock.ts';
 import type { Services } from '../platform/services.ts';
-import { idOfKey, keysOf } from '../secrets/encryption.ts';
+import { keysOf, missingKeys } from '../secrets/encryption.ts';
 import { findKeysInUse } from '../secrets/rotation.ts';
 import { FILES, FORMAT, objectFile, sha256Of, type IndexEntry, type Manifest } from './format.ts';
 import { dumpDatabase, type Report } from './postgres-tools.ts';
@@ -27,6 +27,7 @@ export async function takeBackup(
 ): Promise<Manifest> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   if ((await readdir(folder)).length > 0) throw new Refusal('conflict', `${folder} is not empty. Name a new folder.`);
+  await chmod(folder, 0o700).catch(() => report(`Others may be able to read ${folder}, whose mode cannot be set.`));
 
   const createdAt = new Date().toISOString();
   // Before and after, in case a rotation is under way.
@@ -62,7 +63,7 @@ export async function takeBackup(
 
 /** A command that lacks the server's settings has some other key, and would make a backup that opens no secret. */
 function requireKeys(keys: string[], needed: string[]): void {
-  const missing = needed.filter((id) => !keys.some((key) => idOfKey(key) === id));
+  const missing = missingKeys(keys, needed);
   if (missing.length === 0) return;
   const problem = `Secrets are encrypted with the key ${missing.join(', ')}, which this command does not have.`;
   throw new Refusal('invalid', `${problem} Give it the server's PERDURE_ENCRYPTION_KEYS, or leave out --include-keys.`);

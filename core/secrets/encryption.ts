@@ -80,3 +80,8 @@ const nameOf = ({ table, column, id }: Cell): Buffer => Buffer.from(JSON.stringi
 function derive(key: string, purpose: string, bytes: number): Buffer {
   return Buffer.from(hkdfSync('sha256', key, 'perdure', purpose, bytes));
 }
+
+/** The ids among `needed` that none of `keys` has. */
+export function missingKeys(keys: string[], needed: string[]): string[] {
+  return needed.filter((id) => !keys.some((key) => idOfKey(key) === id));
+}

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, globSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, globSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as fc from 'fast-check';
 import { sql } from 'kysely';
@@ -17,6 +17,7 @@ import { createInstallation } from '../support/installation.ts';
 import { bash, hold } from '../support/scripted-model.ts';
 import { createDatabase, nameBucket } from '../support/services.ts';
 import { test } from '../support/stack.ts';
+import { startPostgresTls } from './postgres-tls.ts';
 
 test('a backup taken mid-run restores into an empty home, where each run waits to be resumed and then finishes', async ({
   stack,
@@ -98,7 +99,10 @@ test('a restore that could lose something is refused before it changes anything,
   await stack.client.secrets.set('workspace', 'TOKEN', { value: 'a-long-enough-value', hosts: ['api.example.com'] });
   await stack.client.files.upload('a.txt', new Blob(['a']));
   const folder = join(stack.folder, 'keyless');
-  const taken = await stack.cli(['backup', folder, '--json']);
+  mkdirSync(folder, { mode: 0o755 });
+  using tls = await startPostgresTls(stack.databaseUrl, stack.folder);
+  const taken = await stack.cli(['backup', folder, '--json'], { env: { ...stack.connections, ...tls.settings } });
+  expect(statSync(folder).mode & 0o777).toBe(0o700);
   expect(taken.stderr).toContain('need the encryption key, which is not in it');
   expect((await stack.cli(['backup', folder])).stderr).toContain('is not empty');
   const withOtherKey = { env: { PERDURE_ENCRYPTION_KEYS: 'k'.repeat(32) } };
