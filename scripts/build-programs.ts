@@ -1,3 +1,4 @@
+import { cpSync, existsSync, globSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import { packageRoot, PROGRAMS } from '../launcher/paths.js';
@@ -65,4 +66,16 @@ export async function buildPrograms(folder: string): Promise<void> {
     banner: { js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);` },
   });
   refuseLateCommonJs(metafile);
+}
+
+/** Several builds' worth. */
+const EARLIER_PARTS = 500;
+
+/** A process that is running from an earlier build loads some of its parts only on first need. */
+export function keepEarlierParts(earlier: string, folder: string): void {
+  const age = (part: string): number => -statSync(join(earlier, part)).mtimeMs;
+  const replaced = globSync('parts/*', { cwd: earlier }).filter((part) => !existsSync(join(folder, part)));
+  for (const part of replaced.toSorted((one, other) => age(one) - age(other)).slice(0, EARLIER_PARTS)) {
+    cpSync(join(earlier, part), join(folder, part), { preserveTimestamps: true });
+  }
 }

@@ -7,10 +7,10 @@ import { build } from 'esbuild';
 import { BUILD_STAMP, fingerprintSources } from '../launcher/clone.js';
 import { packageRoot } from '../launcher/paths.js';
 import { buildConsole } from './build-console.ts';
-import { buildPrograms } from './build-programs.ts';
+import { buildPrograms, keepEarlierParts } from './build-programs.ts';
 
 const at = (path: string): string => join(packageRoot, path);
-// Built aside and swapped in, so that dist/ is never half written and holds nothing of a deleted source.
+// Built aside and swapped in, so that dist/ is never half written.
 const [NEXT, CURRENT, PREVIOUS] = [at('dist.next'), at('dist'), at('dist.previous')];
 
 /** The typed client, which other programs import, and the workflows, which Temporal bundles. */
@@ -47,6 +47,7 @@ await bundleWorkflows();
 await bundleSandboxAgent();
 await buildPrograms(join(NEXT, 'programs'));
 await buildConsole(join(NEXT, 'console'));
+keepEarlierParts(join(CURRENT, 'programs'), join(NEXT, 'programs'));
 writeFileSync(join(NEXT, BUILD_STAMP), fingerprint);
 if (existsSync(CURRENT)) renameSync(CURRENT, PREVIOUS);
 renameSync(NEXT, CURRENT);

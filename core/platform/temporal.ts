@@ -36,8 +36,13 @@ export function temporalConnection(config: Config): { address: string; apiKey?: 
 export function openTemporal(config: Config): Client {
   const connection = Connection.lazy({
     ...temporalConnection(config),
-    // gRPC would otherwise wait up to two minutes before it tries a restarted server.
-    channelArgs: { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000 },
+    channelArgs: {
+      // gRPC would otherwise wait up to two minutes before it tries a restarted server.
+      'grpc.initial_reconnect_backoff_ms': 200,
+      'grpc.max_reconnect_backoff_ms': 1000,
+      // `https_proxy` is the way to the internet. gRPC would take it even to this machine.
+      'grpc.enable_http_proxy': 0,
+    },
   });
   return new Client({ connection, namespace: config.TEMPORAL_NAMESPACE });
 }

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withFileLock } from '../../launcher/lock.js';
+import { tryLock, withFileLock } from '../../launcher/lock.js';
 import { now, secondsFromNow } from '../platform/database.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
@@ -29,6 +29,7 @@ export async function openSandboxHost(
   backend: SandboxBackend,
 ): Promise<SandboxHost> {
   const { config, db, log } = services;
+  claimHome(config.PERDURE_HOME);
   const hostId = await readHostId(config.PERDURE_HOME, backend);
   const slots = new Map<string, Slot>();
   const starting = new Set<string>();
@@ -130,6 +131,13 @@ export async function openSandboxHost(
       for (const open of slots.values()) open.disconnect();
     },
   };
+}
+
+/** Until this process ends. Two workers on one folder would each stop and restore the other's sandboxes. */
+function claimHome(home: string): void {
+  if (tryLock(join(home, 'worker.lock'))) return;
+  const advice = 'Give each worker its own PERDURE_HOME. For a command to reach a running server, set PERDURE_URL.';
+  throw new Refusal('conflict', `Another worker is using ${home}. ${advice}`);
 }
 
 /** Each back end counts as a host, or after switching there and back a sandbox would start on stale local files. */

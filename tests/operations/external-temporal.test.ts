@@ -1,6 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, inject, onTestFinished, test } from 'vitest';
+import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { createHome } from '../../cli/stack/home.ts';
 import { answersOk } from '../../cli/stack/probe.ts';
 import { startService, stopService } from '../../cli/stack/service.ts';
@@ -8,6 +8,7 @@ import { temporal } from '../../cli/stack/services/temporal.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import { openTemporal, registerSearchAttributes } from '../../core/platform/temporal.ts';
 import { ensurePrograms } from '../../launcher/programs.js';
+import { startSite } from '../support/local-site.ts';
 import { bash, say, startScriptedModel } from '../support/scripted-model.ts';
 import { startStack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
@@ -39,7 +40,9 @@ test('a run completes on a Temporal that demands TLS, a certificate and a key, a
     /KEY_PATH names a file/,
   );
   await expect(register(settings)).rejects.toThrow(/Add PerdureWorkspace, .* each of type Keyword/);
-  await register(direct);
+  using proxy = await startSite({});
+  vi.stubEnv('https_proxy', proxy.url).stubEnv('no_proxy', '');
+  await register(direct).finally(() => vi.unstubAllEnvs());
 
   const model = await startScriptedModel();
   onTestFinished(() => model.close());

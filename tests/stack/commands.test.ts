@@ -29,6 +29,8 @@ test('wrong usage exits with 2 and a wrong setting with 1, each with its cause',
     [['logs', 'redis'], {}, 2, /Allowed choices are supervisor, api/],
     [['up'], { PERDURE_PORT: 'http' }, 1, /^PERDURE_PORT must be a port number\.\n$/],
     [['up', '-d'], { PERDURE_HOME: '/dev/null/home' }, 1, /Set PERDURE_HOME to a folder/],
+    [['backup', 'copy'], {}, 1, /holds nothing to back up/],
+    [['backup', 'copy'], { PERDURE_URL: 'https://agent.example.com' }, 1, /^A backup is not taken through/],
     [['worker'], {}, 1, /^DATABASE_URL is not set/],
     [['token'], { DATABASE_URL: 'mysql://somewhere' }, 1, /^DATABASE_URL must look like postgres:/],
   ];
@@ -76,7 +78,9 @@ test('a wrong database password fails the start, and is not repeated', async () 
 
 test('`api`, `worker` and `token` start together on an empty database', async () => {
   const services = await externalServices();
-  await using stack = createInstallation(services);
+  await using stack = createInstallation({ ...services, PERDURE_ENCRYPTION_KEYS: 'k'.repeat(32) });
+  const keyless = await stack.cli(['worker'], { env: { PERDURE_ENCRYPTION_KEYS: undefined } });
+  expect(keyless).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/^PERDURE_ENCRYPTION_KEYS is not set/) });
   const port = await claimPort(stack.home, 'api');
   const processes = ['api', 'worker'].map((name) => stack.spawnCli([name], { env: { PERDURE_PORT: String(port) } }));
   const { stdout } = await stack.cli(['token']);
@@ -87,6 +91,8 @@ test('`api`, `worker` and `token` start together on an empty database', async ()
   expect(processes.map(({ child }) => child.exitCode)).toEqual([null, null]);
   const second = await stack.cli(['api'], { env: { PERDURE_PORT: String(port) } });
   expect(second).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('EADDRINUSE') });
+  await processes[1]!.untilLine('The worker is ready');
+  expect(await stack.cli(['worker'])).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('Another worker') });
 });
 
 test('every setting is in the manual', () => {
