@@ -29,6 +29,8 @@ const ServerRecord = z.object({
   settings: z.string(),
 });
 type ServerRecord = z.infer<typeof ServerRecord>;
+/** Only the worker that started it can learn its exit status. */
+type Server = ServerRecord & { status?: Promise<number | null> };
 
 const Properties = z.object({
   default_generation_settings: z.object({ n_ctx: z.number() }),
@@ -66,7 +68,7 @@ export async function ensureServer(config: Config, launch: Launch, options: Repl
   const tuning = Object.entries(env).filter(([name]) => name.includes('_'));
   const settings = hash('sha256', JSON.stringify([launch.program, args, changedAt, tuning.map(String).sort()]));
 
-  const record = await withFileLock(files.lock, async () => {
+  const server = await withFileLock(files.lock, async (): Promise<Server> => {
     options.signal.throwIfAborted();
     const found = readRecord(files);
     if (found?.settings === settings && isAlive(found)) return found;
@@ -74,7 +76,7 @@ export async function ensureServer(config: Config, launch: Launch, options: Repl
     options.onProgress?.(`Loading ${launch.name}`);
     return start(files, { program: launch.program, args, env, settings });
   });
-  return untilReady(record, files, config, options.signal);
+  return untilReady(server, files, config, options.signal);
 }
 
 export async function stopEmbeddedModel(config: Config): Promise<void> {
@@ -141,7 +143,7 @@ function embeddingArguments({ modelPath, contextTokens }: Launch): string[] {
 async function start(
   files: Files,
   { program, args, env, settings }: { program: string; args: string[]; env: NodeJS.ProcessEnv; settings: string },
-): Promise<ServerRecord> {
+): Promise<Server> {
   const port = await freePort();
   const key = randomBytes(24).toString('hex');
   writeFileSync(files.key, key, { mode: 0o600 });
@@ -153,20 +155,16 @@ async function start(
   closeSync(log);
   child.unref();
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  const status = new Promise<number | null>((resolve) => child.once('exit', resolve));
   const identity = identify(child.pid);
-  if (!identity) throw exited(files);
+  if (!identity) throw exited(files, await status);
   const record = { ...identity, url: `http://127.0.0.1:${port}`, key, settings };
   writeFileSync(files.record, JSON.stringify(record), { mode: 0o600 });
-  return record;
+  return { ...record, status };
 }
 
-async function untilReady(
-  record: ServerRecord,
-  files: Files,
-  config: Config,
-  signal: AbortSignal,
-): Promise<RunningServer> {
-  const { url, key } = record;
+async function untilReady(server: Server, files: Files, config: Config, signal: AbortSignal): Promise<RunningServer> {
+  const { url, key } = server;
   const deadline = Date.now() + config.PERDURE_MODEL_FIRST_TOKEN_SECONDS * 1000;
   const dispatcher = new Agent({ headersTimeout: 10_000 });
   try {
@@ -180,7 +178,7 @@ async function untilReady(
         return { url, key, contextTokens, callsTools: properties.chat_template_caps.supports_tool_calls };
       }
       await sleep(POLL_MS, undefined, { signal });
-      if (!isAlive(record)) throw exited(files);
+      if (!isAlive(server)) throw exited(files, await server.status);
     }
   } finally {
     await dispatcher.destroy();
@@ -189,9 +187,11 @@ async function untilReady(
   throw new ModelError('model_unreachable', `The embedded model server did not become ready. See ${files.log}.`);
 }
 
-function exited(files: Files): ModelError {
+function exited(files: Files, status: number | null | undefined): ModelError {
   const log = readFileSync(files.log, 'utf8');
-  const reason = log.split('\n').find((line) => /\berror\b|failed to/i.test(line));
+  const logged = log.split('\n').find((line) => /\berror\b|failed to/i.test(line));
+  // On a busy machine, llama.cpp sometimes exits before it has written its last lines.
+  const reason = logged ?? (status ? `it exited with status ${status}` : undefined);
   // Without an error of its own it was killed, or lost its port, and a new start may well succeed.
   if (!reason || /couldn't bind/.test(log)) {
     const advice = `Check that there is enough free memory, and see ${files.log}.`;
