@@ -23,8 +23,10 @@ export const DYNAMIC_CONFIG = {
   // Keeps a web page from reaching the HTTP API under a name of its own that resolves to this machine.
   'frontend.httpAllowedHosts': [`${LOOPBACK}:*`],
 };
-/** Its heap is small and changes fast, so by default a sixth of its time goes to collecting garbage. */
-const FEWER_COLLECTIONS = { GOGC: '400', GOMEMLIMIT: '768MiB' };
+/** Otherwise it keeps thousands of workflows in memory, and nearly all of them have ended. */
+const SMALL_CACHE = { 'history.hostLevelCacheMaxSize': 1000 };
+/** Its heap is small and changes fast, so by default much of its time goes to collecting garbage. */
+const FEWER_COLLECTIONS = { GOGC: '300' };
 const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL'];
 
 export function temporal(home: string, programs: string, namespace: string): Service {
@@ -65,7 +67,7 @@ export function temporal(home: string, programs: string, namespace: string): Ser
           // Relative to the home, because it goes into a URI, where ? # and % would mean something else.
           '--db-filename=temporal/temporal.db',
           ...PRAGMAS.map((pragma) => `--sqlite-pragma=${pragma}`),
-          ...Object.entries(DYNAMIC_CONFIG).map(
+          ...Object.entries({ ...DYNAMIC_CONFIG, ...SMALL_CACHE }).map(
             ([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`,
           ),
         ],
