@@ -30,9 +30,10 @@ export function serveTemporalUi(scope: FastifyInstance, { PERDURE_TEMPORAL_UI_UP
       throw new Refusal('unavailable', `The Temporal UI at ${upstream} is not answering.`, { cause });
     })) as [IncomingMessage];
     outgoing.on('error', () => {});
+    // Not DENY, since the UI shows Markdown in frames of its own.
     return reply
       .status(response.statusCode ?? 502)
-      .headers({ ...pick(response.headers, RESPONSE_HEADERS), 'x-frame-options': 'DENY' })
+      .headers({ ...pick(response.headers, RESPONSE_HEADERS), 'x-frame-options': 'SAMEORIGIN' })
       .send(response);
   }
   for (const url of [TEMPORAL_UI_PATH, `${TEMPORAL_UI_PATH}/*`]) scope.all(url, { schema: { hide: true } }, forward);

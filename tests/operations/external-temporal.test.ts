@@ -56,7 +56,9 @@ test('a run completes on a Temporal that demands TLS, a certificate and a key, a
     expect(temporalUrl).toBe(`${stack.url}/temporal/namespaces/default/workflows/${run.runId}`);
     const open = (url: string, key?: string) => fetch(url, { headers: key ? { authorization: `Bearer ${key}` } : {} });
     const api = `${stack.url}/temporal/api/v1/namespaces/default/workflows/${run.runId}`;
-    expect(await (await open(temporalUrl!, stack.token)).text()).toContain('/temporal/_app/');
+    const page = await open(temporalUrl!, stack.token);
+    expect(await page.text()).toContain('/temporal/_app/');
+    expect(page.headers.get('x-frame-options')).toBe('SAMEORIGIN');
     expect(await (await open(api, stack.token)).json()).toMatchObject({
       workflowExecutionInfo: { type: { name: 'agentRun' } },
     });
