@@ -1,6 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Refusal } from '../core/platform/errors.ts';
 import type { Services } from '../core/platform/services.ts';
+import { shareRead } from '../core/platform/shared-reads.ts';
 import { findActorOfUser, type Actor } from '../core/tenancy/actor.ts';
 import { findActorByKey } from '../core/tenancy/api-keys.ts';
 import { openSessions, type Sessions } from './sign-in/sessions.ts';
@@ -51,7 +52,7 @@ export async function identify(
   const key =
     /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? request.headers['x-api-key']?.toString();
   if (key) {
-    const actor = await findActorByKey(db, key);
+    const actor = await shareRead(db, ['key', key], () => findActorByKey(db, key));
     if (!actor) throw unauthenticated('The API key is not one that this server knows, or is expired or revoked.');
     if (workspaceId && workspaceId !== actor.workspaceId) {
       throw new Refusal('forbidden', `This API key belongs to another workspace than ${workspaceId}.`);
@@ -61,7 +62,8 @@ export async function identify(
 
   const session = await request.server.sessions.find(request, reply);
   if (!session) throw unauthenticated('The request has no API key, and nobody is signed in.');
-  const actor = await findActorOfUser(db, session.userId, workspaceId);
+  const { userId } = session;
+  const actor = await shareRead(db, ['user', userId, workspaceId], () => findActorOfUser(db, userId, workspaceId));
   if (actor) return actor;
   const place = workspaceId ? 'that workspace' : 'any workspace';
   throw new Refusal('forbidden', `${session.email} is not a member of ${place}. Ask an admin for an invitation.`);

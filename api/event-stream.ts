@@ -5,6 +5,7 @@ import { FollowHeaders, FollowQuery, RunEvent } from '../contracts/events.ts';
 import { getConversation } from '../core/conversations/conversations.ts';
 import { followEvents, type Following } from '../core/events/follow.ts';
 import type { Services } from '../core/platform/services.ts';
+import { shareRead } from '../core/platform/shared-reads.ts';
 import { watchAccess } from './access-watch.ts';
 
 export const STREAM_HEADERS = {
@@ -52,11 +53,14 @@ export function whileReadable<Batch>(
   conversationId: string,
   produce: (signal: AbortSignal) => AsyncIterable<Batch>,
 ): AsyncGenerator<Batch, boolean> {
+  const { db } = services;
   const left = new AbortController();
   reply.raw.on('close', () => left.abort());
 
   async function* guarded(): AsyncGenerator<Batch, boolean> {
-    using access = watchAccess(services, reply.request, (actor) => getConversation(services.db, actor, conversationId));
+    using access = watchAccess(services, reply.request, (actor) =>
+      shareRead(db, ['conversation', actor, conversationId], () => getConversation(db, actor, conversationId)),
+    );
     const over = AbortSignal.any([left.signal, access.lost]);
     try {
       for await (const batch of produce(over)) {

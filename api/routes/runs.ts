@@ -5,6 +5,7 @@ import { findRunEnd, getRun, listRuns, toRun, withHelpers } from '../../core/age
 import { answerQuestion } from '../../core/operations/answer-question.ts';
 import { resumeRun, stopRun } from '../../core/operations/control-run.ts';
 import { startRun } from '../../core/operations/start-run.ts';
+import { shareRead } from '../../core/platform/shared-reads.ts';
 import { listRunChanges } from '../../core/sandboxes/history.ts';
 import { EVENT_STREAM_SCHEMA, sendEvents } from '../event-stream.ts';
 import type { Routes } from '../routes.ts';
@@ -58,8 +59,9 @@ export const runRoutes: Routes = (api, services) => {
     '/runs/:id/events',
     { schema: { operationId: 'followRun', summary: 'Replay a run and follow it to its end', ...EVENT_STREAM_SCHEMA } },
     async ({ actor, params, query, headers }, reply) => {
-      const { id: runId, conversationId, rootConversationId } = await getRun(db, actor, params.id);
-      const findEnd = (): Promise<number | null> => findRunEnd(db, runId);
+      const run = await shareRead(db, ['run', actor, params.id], () => getRun(db, actor, params.id));
+      const { id: runId, conversationId, rootConversationId } = run;
+      const findEnd = (): Promise<number | null> => shareRead(db, ['end', runId], () => findRunEnd(db, runId));
       const after = headers['last-event-id'] ?? query.after ?? 0;
       return sendEvents(
         services,

@@ -31,10 +31,20 @@ export type Database = Kysely<Tables>;
 /** Asked for by functions that are only right as part of a larger commit. */
 export type Transaction = KyselyTransaction<Tables>;
 
+/** A new connection has to prepare every statement again, which would slow the first work after each short lull. */
+const IDLE_MS = 5 * 60_000;
+
 export function openDatabase(url: string, log: Logger): Database {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, types, max: 10, connectionTimeoutMillis: 15_000, keepAlive: true });
+  const pool = new pg.Pool({
+    connectionString: url,
+    types,
+    max: 10,
+    connectionTimeoutMillis: 15_000,
+    idleTimeoutMillis: IDLE_MS,
+    keepAlive: true,
+  });
   // Without listeners, a connection that Postgres drops takes the process down with it.
   pool.on('connect', (client) => client.on('error', () => {}));
   pool.on('error', (error) => log.warn({ reason: error.message }, 'An idle database connection was lost'));

@@ -26,7 +26,7 @@ export const DYNAMIC_CONFIG = {
 /** Otherwise it keeps thousands of workflows in memory, and nearly all of them have ended. */
 const SMALL_CACHE = { 'history.hostLevelCacheMaxSize': 1000 };
 /** Its heap is small and changes fast, so by default much of its time goes to collecting garbage. */
-const FEWER_COLLECTIONS = { GOGC: '300' };
+const FEWER_COLLECTIONS = { GOGC: '400' };
 const PRAGMAS = ['journal_mode=WAL', 'synchronous=FULL'];
 
 export function temporal(home: string, programs: string, namespace: string): Service {
