@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { Option, type Command } from 'commander';
-import type { ModelChoice } from '../../client/index.ts';
+import type { ModelChoice, Run } from '../../client/index.ts';
 import { messageOf } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
@@ -109,13 +109,20 @@ export function addRunCommands(program: Command): void {
       if (json) return printJson(items);
       const rows = items.map((item) => [
         item.id,
-        item.status,
+        describeStatus(item),
         String(item.steps),
         item.conversationId,
         printable(item.conversationTitle),
       ]);
       print(formatTable([['RUN', 'STATUS', 'STEPS', 'CONVERSATION', 'TITLE'], ...rows]));
     });
+}
+
+function describeStatus({ status, stopping, paused, waitingOn }: Run): string {
+  if (status !== 'running') return status;
+  if (stopping) return 'stopping';
+  if (paused) return 'paused';
+  return waitingOn ? `waiting (${waitingOn})` : status;
 }
 
 async function run(

@@ -57,6 +57,7 @@ describe('a confirmed command', () => {
     expect(JSON.parse((await stack.cli(['approvals', '--json'])).stdout)).toMatchObject([
       { id: approvalId, runId: run.runId },
     ]);
+    expect((await stack.cli(['runs'])).stdout).toContain(`${run.runId}  waiting (approval)`);
     expect(await stack.cli(['reject', approvalId, '--reason', 'Not on a Friday'])).toMatchObject({ exitCode: 0 });
 
     await run.until('run.completed');
