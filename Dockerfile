@@ -4,6 +4,8 @@ ARG BASE_IMAGE=mambaorg/micromamba:2
 FROM ${BASE_IMAGE} AS base
 USER root
 SHELL ["/bin/sh", "-c"]
+# Left to find its own root, micromamba aborts once that has been cleaned.
+ENV MAMBA_ROOT_PREFIX=/opt/conda
 COPY environments/node.yml /tmp/node.yml
 RUN micromamba create --yes --quiet --prefix /opt/node --file /tmp/node.yml && micromamba clean --all --yes --force-pkgs-dirs
 ENV PATH=/opt/node/bin:${PATH}
