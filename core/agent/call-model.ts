@@ -24,7 +24,7 @@ import { withRecall } from './recall.ts';
 import { loadCommandedSkill } from './skills.ts';
 import { standStillIfPaused } from './standstill.ts';
 import { watchForStop } from './stop-watch.ts';
-import { readStoredCalls, storeReply } from './store-reply.ts';
+import { hasReply, readStoredCalls, storeReply } from './store-reply.ts';
 
 /** Gets the reply for a step, from Postgres if an earlier attempt stored it, or says what has to happen first. */
 export async function callModel(agent: Agent, ref: StepRef & Signalled, attempt: Attempt): Promise<StepPlan> {
@@ -38,7 +38,7 @@ export async function callModel(agent: Agent, ref: StepRef & Signalled, attempt:
     if (run.errorCode) throw new RunOver();
     const { setup, entries, route } = await prepareStep(agent, run);
     const { system, tools } = setup;
-    if (run.step >= ref.step) return plan(tools, await readStoredCalls(db, ref));
+    if (run.step >= ref.step || hasReply(entries, ref)) return plan(tools, await readStoredCalls(db, ref));
 
     const pause = await standStillIfPaused(db, ref, run);
     if (pause) return { kind: 'wait', wait: pause };
@@ -66,6 +66,7 @@ export async function callModel(agent: Agent, ref: StepRef & Signalled, attempt:
     if (ref.step === 1) warmSandbox(agent, run);
 
     const transcript = await withRecall(agent, ref, run, { entries, contextTokens: route.model.contextTokens });
+    if (hasReply(transcript, ref)) continue;
     const request = { system, messages: inView(transcript).map(({ forModel }) => forModel), tools: tools.offered };
     const reply = await ask({ db, route }, run, ref, request, { ...attempt, signal });
     if (reply) return plan(tools, await storeReply(db, ref, reply, { route, tools }));
@@ -94,7 +95,7 @@ function warmSandbox({ sandboxes }: Agent, run: ActiveRun): void {
     .catch(() => {});
 }
 
-/** Undefined if the request was too large, and is to be made again from a summary. */
+/** Undefined if the request was too large and is to be made again from a summary, or another attempt has the reply. */
 async function ask(
   { db, route }: { db: Database; route: Route },
   { id: runId, workspaceId, conversationId }: ActiveRun,
@@ -109,6 +110,7 @@ async function ask(
     signal.throwIfAborted();
     deltas[Symbol.dispose]();
     if (!(error instanceof ModelError)) throw error;
+    if ((await loadActiveRun(db, ref)).step >= ref.step) return undefined;
     if (error.code === 'model_context_overflow' && (await compactAfterOverflow(db, ref))) return undefined;
     throw await retryOrFail(db, ref, error, route);
   }

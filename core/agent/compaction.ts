@@ -11,6 +11,7 @@ import { BYTES_PER_TOKEN, countTokens, guessTokens, inView, isSummary, resultFil
 import { callFor } from './model-route.ts';
 import type { Setup } from './setup.ts';
 import { watchForStop } from './stop-watch.ts';
+import { hasReply } from './store-reply.ts';
 import type { Entry } from './transcript.ts';
 
 const INSTRUCTIONS = `You write the working notes from which an AI agent carries on a task, once the record below is taken out of its view.
@@ -39,7 +40,7 @@ export async function compact(agent: Agent, ref: StepRef, attempt: Attempt): Pro
   const run = await loadActiveRun(db, ref);
   const { setup, entries, route } = await prepareStep(agent, run);
   const { model } = route;
-  if (!needsCompaction(run, entries, setup, model.contextTokens)) return;
+  if (hasReply(entries, ref) || !needsCompaction(run, entries, setup, model.contextTokens)) return;
 
   const view = inView(entries);
   const size = view.reduce((sum, { forModel }) => sum + guessTokens(forModel), 0);

@@ -47,6 +47,7 @@ export async function releaseHolds(agent: Agent, ref: RunRef & Signalled, run: A
     const approval = await settleApproval(agent, ref, run, hold);
     if (approval.status === 'pending') return waitFor(approval);
     await changeRunAndRoot(agent.db, ref, run, async (log, current) => {
+      if (current.step !== run.step) return;
       const released = await log.tx
         .updateTable('approvals')
         .set({ holdsRun: false })

@@ -1,4 +1,4 @@
-import type { RunRef } from '../../contracts/workflows.ts';
+import type { StepRef } from '../../contracts/workflows.ts';
 import type { Database } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { takeUntoldChanges, type UntoldChange } from '../sandboxes/manual-changes.ts';
@@ -8,8 +8,10 @@ import { changeRun } from './active-run.ts';
 const MOST_LISTED = 30;
 
 /** Tells the model which files people have changed themselves since its last step. */
-export async function tellManualChanges(db: Database, ref: RunRef): Promise<void> {
+export async function tellManualChanges(db: Database, ref: StepRef): Promise<void> {
   await changeRun(db, ref, async (log, run) => {
+    // From a late attempt, the note would part a call from its result.
+    if (run.step >= ref.step) return;
     const changes = await takeUntoldChanges(log.tx, run.conversationId);
     if (changes.length === 0) return;
     const byHand = Map.groupBy(changes, ({ memberName, tool }) =>

@@ -11,6 +11,7 @@ import { recordUsage } from '../usage/record.ts';
 import { changeRun, replyIdOf, resultIdOf, updateRun, type ActiveRun } from './active-run.ts';
 import { resultLimit } from './context.ts';
 import type { Route } from './model-route.ts';
+import type { Entry } from './transcript.ts';
 
 const WORKED = sql<number>`worked_seconds + extract(epoch from now() - coalesce(working_since, now()))`;
 
@@ -89,6 +90,12 @@ async function showParent(db: Database, run: ActiveRun, step: number, calls: Too
   if (!runId || !conversationId || !callId) return;
   const target = { workspaceId, conversationId, runId, callId, messageId: resultIdOf(callId), attempt: step };
   await replaceProgress(db, target, calls.map(({ title }) => title).join(' · '));
+}
+
+/** Judged by the transcript, since another attempt may store the reply between reading the run and reading that. */
+export function hasReply(entries: Entry[], { runId, step }: StepRef): boolean {
+  const id = replyIdOf(runId, step);
+  return entries.some(({ message }) => message.id === id);
 }
 
 export async function readStoredCalls(db: Database, { runId, step }: StepRef): Promise<ToolCall[]> {
