@@ -58,7 +58,10 @@ function explain(error: FastifyError, request: FastifyRequest): Pick<Refusal, 'c
   }
   if (error.statusCode && error.statusCode < 500) return { code: 'invalid', message: error.message };
   if (isOutage(error)) {
-    return { code: 'unavailable', message: 'The database or the object store is not answering. Try again shortly.' };
+    return {
+      code: 'unavailable',
+      message: 'The database, the object store or Temporal is not answering. Try again shortly.',
+    };
   }
   return { code: 'internal', message: `Perdure met an unexpected fault. The API's log has it under ${request.id}.` };
 }

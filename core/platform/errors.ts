@@ -40,6 +40,12 @@ const POSTGRES_CODES = /^(08|40|53|57P)\w+$/;
 const S3_CODES = /^(SlowDown|ServiceUnavailable|InternalError|RequestTimeout|XMinioServerNotInitialized)/;
 // `pg` gives these no code.
 const POSTGRES_MESSAGES = /Connection terminated|is not queryable|timeout exceeded when trying to connect/;
+// Deadline exceeded, resource exhausted, unavailable.
+const GRPC_CODES: unknown[] = [4, 8, 14];
+
+function isGrpcOutage(error: Error): boolean {
+  return 'metadata' in error && 'code' in error && GRPC_CODES.includes(error.code);
+}
 
 /** Whether a service that we depend on is away, so that the same work will succeed later. */
 export function isOutage(error: unknown): boolean {
@@ -49,6 +55,7 @@ export function isOutage(error: unknown): boolean {
   return (
     [NETWORK_CODES, POSTGRES_CODES, S3_CODES].some((codes) => codes.test(code)) ||
     POSTGRES_MESSAGES.test(error.message) ||
+    isGrpcOutage(error) ||
     isOutage(error.cause)
   );
 }
