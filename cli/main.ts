@@ -95,7 +95,7 @@ export async function main(args: string[]): Promise<number> {
   }
 }
 
-function createProgram(): Command {
+export function createProgram(): Command {
   const program = new Command('perdure')
     .description(DESCRIPTION)
     .version(VERSION)
