@@ -9,7 +9,7 @@ import { runTool } from '../core/agent/run-tool.ts';
 import { writeTitle } from '../core/agent/titles.ts';
 import { fireSchedule } from '../core/automations/fire-schedule.ts';
 import { testInSandbox } from '../core/connectors/test.ts';
-import { failOperation, performOperation } from '../core/sandboxes/operations.ts';
+import { failJob, performJob } from '../core/sandboxes/jobs.ts';
 import { attempt, attemptForRun, routed } from './attempt.ts';
 import type { Slots } from './slots.ts';
 import type { Strikes } from './watchdog/strikes.ts';
@@ -35,8 +35,8 @@ export function createActivities(agent: Agent, { strikes, slots }: { strikes: St
       attempt(deps, { recordFailure: async () => {} }, (current) => learnFromRun(agent, runId, current)),
     fireSchedule: (waking) => attempt(deps, { recordFailure: async () => {} }, () => fireSchedule(agent, waking)),
     operateSandbox: ({ operationId }) =>
-      attempt(deps, { recordFailure: ({ error }) => failOperation(agent.db, operationId, error) }, () =>
-        routed(performOperation({ ...agent, testConnector: (...test) => testInSandbox(agent, ...test) }, operationId)),
+      attempt(deps, { recordFailure: ({ error }) => failJob(agent.db, operationId, error) }, () =>
+        routed(performJob({ ...agent, testConnector: (...test) => testInSandbox(agent, ...test) }, operationId)),
       ),
   };
 }

@@ -2,6 +2,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { TASK_QUEUE } from '../contracts/workflows.ts';
+import { purgeDeleted } from '../core/actions/delete-conversation.ts';
+import { purgeWorkspaces } from '../core/actions/delete-workspace.ts';
+import { applyRetention } from '../core/actions/retention.ts';
+import { tidySandboxes } from '../core/actions/tidy-sandboxes.ts';
 import { closeAbandonedRuns } from '../core/agent/abandoned-runs.ts';
 import { admitBacklog } from '../core/agent/backlog.ts';
 import { releaseBudgetHolds } from '../core/agent/budget-holds.ts';
@@ -21,10 +25,6 @@ import { createGateway } from '../core/models/gateway.ts';
 import { createModel } from '../core/models/index.ts';
 import { announceProcess } from '../core/monitoring/processes.ts';
 import { watchWork } from '../core/monitoring/watch-work.ts';
-import { purgeDeleted } from '../core/operations/delete-conversation.ts';
-import { purgeWorkspaces } from '../core/operations/delete-workspace.ts';
-import { applyRetention } from '../core/operations/retention.ts';
-import { tidySandboxes } from '../core/operations/tidy-sandboxes.ts';
 import type { Config } from '../core/platform/config.ts';
 import { createLogger, type Logger } from '../core/platform/log.ts';
 import { repeatChores } from '../core/platform/periodic.ts';
@@ -33,7 +33,7 @@ import { registerSearchAttributes, temporalConnection } from '../core/platform/t
 import { chooseBackend } from '../core/sandboxes/backends/index.ts';
 import { openSandboxHost } from '../core/sandboxes/host.ts';
 import { serveLinks } from '../core/sandboxes/link/server.ts';
-import { restartLostOperations } from '../core/sandboxes/lost-operations.ts';
+import { restartLostJobs } from '../core/sandboxes/lost-jobs.ts';
 import { syncBuiltInSkills, watchSkillsFolder } from '../core/skills/folders.ts';
 import { openMemberMail } from '../core/team/addresses.ts';
 import { sweepSignIns } from '../core/team/sweep.ts';
@@ -125,7 +125,7 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
       { name: 'release budget holds', seconds: 3, run: () => releaseBudgetHolds(services) },
       ...(sendMail ? [{ name: 'email alerts', seconds: 2, run: () => emailAlerts(services, sendMail) }] : []),
       { name: 'withdraw stranded approvals', seconds: 2, run: () => withdrawStranded(services) },
-      { name: 'restart lost operations', seconds: 5, run: () => restartLostOperations(services) },
+      { name: 'restart lost sandbox jobs', seconds: 5, run: () => restartLostJobs(services) },
       { name: 'sweep uploads', seconds: 300, run: () => sweepUploads(services) },
       { name: 'sweep sign-ins', seconds: 3600, run: () => sweepSignIns(services.db) },
       { name: 'purge what was deleted', seconds: 5, run: () => purgeDeleted(services) },

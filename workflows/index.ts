@@ -1,5 +1,5 @@
 export { agentRun, closeRun } from './agent-run.ts';
 export { fireSchedule } from './fire-schedule.ts';
 export { reflectOnRun } from './reflect-on-run.ts';
-export { sandboxOperation } from './sandbox-operation.ts';
+export { sandboxOperation } from './sandbox-job.ts';
 export { titleConversation } from './title-conversation.ts';

@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { StreamMode } from '../../contracts/langgraph.ts';
+import { stopRun } from '../../core/actions/control-run.ts';
 import { resultOf, streamStretch, type Followed } from '../../core/langgraph/follow.ts';
 import type { Position } from '../../core/langgraph/position.ts';
 import type { Frame } from '../../core/langgraph/translate.ts';
-import { stopRun } from '../../core/operations/control-run.ts';
 import type { Services } from '../../core/platform/services.ts';
 import { identify } from '../authentication.ts';
 import { STREAM_HEADERS, whileReadable } from '../event-stream.ts';

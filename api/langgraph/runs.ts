@@ -8,12 +8,12 @@ import {
   ThreadParams,
   ThreadRun,
 } from '../../contracts/langgraph.ts';
+import { stopRun } from '../../core/actions/control-run.ts';
 import type { Followed } from '../../core/langgraph/follow.ts';
 import { parsePosition } from '../../core/langgraph/position.ts';
 import { findStretches, getStretch, viewStretch } from '../../core/langgraph/runs.ts';
 import { createRun, stopAndWait } from '../../core/langgraph/start.ts';
 import { getThread } from '../../core/langgraph/threads.ts';
-import { stopRun } from '../../core/operations/control-run.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { Routes } from '../routes.ts';
 import { createAnswers, pathOf } from './answers.ts';

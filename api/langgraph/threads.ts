@@ -11,6 +11,7 @@ import {
   ThreadState,
   UpdateThread,
 } from '../../contracts/langgraph.ts';
+import { deleteConversation } from '../../core/actions/delete-conversation.ts';
 import { getHistory, getState } from '../../core/langgraph/states.ts';
 import {
   createThread,
@@ -20,7 +21,6 @@ import {
   viewThread,
   type ThreadRow,
 } from '../../core/langgraph/threads.ts';
-import { deleteConversation } from '../../core/operations/delete-conversation.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { Routes } from '../routes.ts';
 

@@ -1,7 +1,7 @@
 import { ApprovalCount, ApprovalsQuery, Approve, OfferedApproval, Reject } from '../../contracts/approvals.ts';
 import { IdParams, pageOf } from '../../contracts/common.ts';
+import { decideApproval } from '../../core/actions/decide-approval.ts';
 import { countApprovals, getApproval, listApprovals } from '../../core/approvals/inbox.ts';
-import { decideApproval } from '../../core/operations/decide-approval.ts';
 import { keepNumbersIn } from '../exact-bodies.ts';
 import type { Routes } from '../routes.ts';
 

@@ -8,13 +8,13 @@ import {
   ExportQuery,
 } from '../../contracts/conversations.ts';
 import { History, HistoryQuery } from '../../contracts/events.ts';
+import { changeConversation } from '../../core/actions/change-conversation.ts';
+import { deleteConversation } from '../../core/actions/delete-conversation.ts';
+import { openConversation } from '../../core/actions/open-conversation.ts';
 import { getConversation } from '../../core/conversations/conversations.ts';
 import { exportConversation } from '../../core/conversations/export.ts';
 import { listConversations, viewConversation } from '../../core/conversations/listing.ts';
 import { readHistory } from '../../core/events/read.ts';
-import { changeConversation } from '../../core/operations/change-conversation.ts';
-import { deleteConversation } from '../../core/operations/delete-conversation.ts';
-import { openConversation } from '../../core/operations/open-conversation.ts';
 import { DOWNLOAD_RESPONSE, sendDownload } from '../download.ts';
 import { EVENT_STREAM_SCHEMA, sendEvents } from '../event-stream.ts';
 import { NO_CONTENT, type Routes } from '../routes.ts';

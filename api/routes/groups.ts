@@ -1,7 +1,7 @@
 import { IdParams } from '../../contracts/common.ts';
 import { Conversation, HandOver, ParticipantParams } from '../../contracts/conversations.ts';
-import { handOver } from '../../core/operations/hand-over.ts';
-import { addParticipant, removeParticipant } from '../../core/operations/participation.ts';
+import { handOver } from '../../core/actions/hand-over.ts';
+import { addParticipant, removeParticipant } from '../../core/actions/participation.ts';
 import { NO_CONTENT, type Routes } from '../routes.ts';
 
 export const groupRoutes: Routes = (api, services) => {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { IdParams } from '../../contracts/common.ts';
 import { ChangeMember, Member, MembersQuery, OneTimeLink } from '../../contracts/tenancy.ts';
-import { changeMember } from '../../core/operations/change-member.ts';
-import { removeMember } from '../../core/operations/remove-member.ts';
+import { changeMember } from '../../core/actions/change-member.ts';
+import { removeMember } from '../../core/actions/remove-member.ts';
 import { listMembers } from '../../core/team/members.ts';
 import { issueResetLink } from '../../core/team/password-links.ts';
 import { NO_CONTENT, type Routes } from '../routes.ts';

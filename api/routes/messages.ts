@@ -3,9 +3,9 @@ import { IdParams } from '../../contracts/common.ts';
 import { Forked } from '../../contracts/conversations.ts';
 import { RetryMessage, StartedRun } from '../../contracts/runs.ts';
 import { UndoPlan } from '../../contracts/sandboxes.ts';
+import { forkConversation } from '../../core/actions/fork.ts';
+import { previewUndo, retryMessage } from '../../core/actions/retry-message.ts';
 import { getScreenshot } from '../../core/conversations/messages.ts';
-import { forkConversation } from '../../core/operations/fork.ts';
-import { previewUndo, retryMessage } from '../../core/operations/retry-message.ts';
 import { DOWNLOAD_RESPONSE, sendDownload } from '../download.ts';
 import type { Routes } from '../routes.ts';
 

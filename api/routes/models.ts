@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { IdParams } from '../../contracts/common.ts';
 import { ModelChoice, ModelOutage, ModelRouting, OfferedModel, ResumedRuns } from '../../contracts/models.ts';
+import { chooseModel, getModelChoice } from '../../core/actions/choose-model.ts';
+import { listOutages, resumeAfterOutage } from '../../core/actions/model-outages.ts';
 import { getRouting, listModels, setRouting } from '../../core/models/routing.ts';
-import { chooseModel, getModelChoice } from '../../core/operations/choose-model.ts';
-import { listOutages, resumeAfterOutage } from '../../core/operations/model-outages.ts';
 import type { Routes } from '../routes.ts';
 
 export const modelRoutes: Routes = (api, services) => {

@@ -1,10 +1,10 @@
 import { IdParams, pageOf } from '../../contracts/common.ts';
 import { Answer, Run, RunsQuery, StartedRun, StartRun } from '../../contracts/runs.ts';
 import { RunChanges } from '../../contracts/sandboxes.ts';
+import { answerQuestion } from '../../core/actions/answer-question.ts';
+import { resumeRun, stopRun } from '../../core/actions/control-run.ts';
+import { startRun } from '../../core/actions/start-run.ts';
 import { findRunEnd, getRun, listRuns, toRun, withHelpers } from '../../core/agent/runs.ts';
-import { answerQuestion } from '../../core/operations/answer-question.ts';
-import { resumeRun, stopRun } from '../../core/operations/control-run.ts';
-import { startRun } from '../../core/operations/start-run.ts';
 import { shareRead } from '../../core/platform/shared-reads.ts';
 import { listRunChanges } from '../../core/sandboxes/history.ts';
 import { EVENT_STREAM_SCHEMA, sendEvents } from '../event-stream.ts';

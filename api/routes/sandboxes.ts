@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { IdParams, pageOf, PageQuery } from '../../contracts/common.ts';
 import { Sandbox, SandboxAction, SandboxOperation, SandboxSettings, Snapshot } from '../../contracts/sandboxes.ts';
 import { listSnapshots } from '../../core/sandboxes/history.ts';
-import { getOperation, requestOperation } from '../../core/sandboxes/operations.ts';
+import { getJob, requestJob } from '../../core/sandboxes/jobs.ts';
 import { listSandboxes } from '../../core/sandboxes/sandboxes.ts';
 import { changeSandboxSettings, getSandboxSettings } from '../../core/sandboxes/settings.ts';
 import type { Routes } from '../routes.ts';
@@ -48,7 +48,7 @@ export const sandboxRoutes: Routes = (api, services) => {
       },
     },
     async ({ actor, params, body }, reply) =>
-      reply.status(202).send(await requestOperation(services, actor, params.id, body)),
+      reply.status(202).send(await requestJob(services, actor, params.id, body)),
   );
 
   api.get(
@@ -61,7 +61,7 @@ export const sandboxRoutes: Routes = (api, services) => {
         response: { 200: SandboxOperation },
       },
     },
-    ({ actor, params }) => getOperation(db, actor, params.id),
+    ({ actor, params }) => getJob(db, actor, params.id),
   );
 
   api.get(

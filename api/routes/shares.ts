@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { IdParams } from '../../contracts/common.ts';
 import { Share, SharedArtifactParams, SharedConversation, ShareParams } from '../../contracts/conversations.ts';
-import { createShare, getSharedArtifact, listShares, readShared, revokeShare } from '../../core/operations/shares.ts';
+import { createShare, getSharedArtifact, listShares, readShared, revokeShare } from '../../core/actions/shares.ts';
 import { getSnapshot, openFile } from '../../core/snapshots/index.ts';
 import { DOWNLOAD_RESPONSE, sendDownload } from '../download.ts';
 import { NO_CONTENT, type Routes } from '../routes.ts';

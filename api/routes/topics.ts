@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { IdParams } from '../../contracts/common.ts';
 import { ChangeTopic, CreateTopic, ParticipantParams, Topic } from '../../contracts/conversations.ts';
+import { removeTopicParticipant } from '../../core/actions/participation.ts';
 import {
   addTopicParticipant,
   changeTopic,
@@ -9,7 +10,6 @@ import {
   getTopic,
   listTopics,
 } from '../../core/conversations/topics.ts';
-import { removeTopicParticipant } from '../../core/operations/participation.ts';
 import { NO_CONTENT, type Routes } from '../routes.ts';
 
 export const topicRoutes: Routes = (api, services) => {

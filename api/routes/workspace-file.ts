@@ -1,8 +1,8 @@
 import { AppliedFile, ApplyOptions, WorkspaceFile } from '../../contracts/workspace-file.ts';
+import { applyWorkspaceFile, exportWorkspaceFile } from '../../core/actions/workspace-file/apply.ts';
+import { SECTIONS } from '../../core/actions/workspace-file/sections.ts';
 import { AUTOMATION_SECTIONS } from '../../core/automations/sections.ts';
 import { CHANNELS_SECTION } from '../../core/channels/section.ts';
-import { applyWorkspaceFile, exportWorkspaceFile } from '../../core/operations/workspace-file/apply.ts';
-import { SECTIONS } from '../../core/operations/workspace-file/sections.ts';
 import type { Routes } from '../routes.ts';
 
 const ALL_SECTIONS = [...SECTIONS, CHANNELS_SECTION, ...AUTOMATION_SECTIONS];

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { DeleteWorkspace, Named, Retention, Workspace } from '../../contracts/tenancy.ts';
+import { deleteWorkspace } from '../../core/actions/delete-workspace.ts';
+import { getRetention, setRetention } from '../../core/actions/retention.ts';
 import { deleteAutomationsOf } from '../../core/automations/workspace-states.ts';
-import { deleteWorkspace } from '../../core/operations/delete-workspace.ts';
-import { getRetention, setRetention } from '../../core/operations/retention.ts';
 import {
   createOrganization,
   createWorkspace,

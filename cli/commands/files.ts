@@ -4,7 +4,7 @@ import { chooseSandbox, withSandboxChoice, type SandboxChoice } from '../choose-
 import { connect } from '../connect.ts';
 import { checkReadable, saveDownload, uploadFiles } from '../local-files.ts';
 import { formatTable, print, printable, printJson, report } from '../output.ts';
-import { describeOverwritten, DISCARD_UNSAVED, REPORT_WAITS } from '../sandbox-operations.ts';
+import { describeOverwritten, DISCARD_UNSAVED, REPORT_WAITS } from '../sandbox-jobs.ts';
 
 interface FileOptions extends SandboxChoice {
   snapshot?: string;

@@ -4,7 +4,7 @@ import { formatBytes } from '../../core/platform/text.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
-import { describeOverwritten, DISCARD_UNSAVED, REPORT_WAITS } from '../sandbox-operations.ts';
+import { describeOverwritten, DISCARD_UNSAVED, REPORT_WAITS } from '../sandbox-jobs.ts';
 import { addTerminalCommands } from './terminals.ts';
 
 export function addSandboxCommands(program: Command): void {

@@ -1,6 +1,6 @@
 import type { ScheduleWaking } from '../../contracts/workflows.ts';
+import { requestStop } from '../actions/control-run.ts';
 import { lockConversation, writeLog } from '../events/log.ts';
-import { requestStop } from '../operations/control-run.ts';
 import type { Transaction } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { findAutomation, type ScheduleRow } from './access.ts';

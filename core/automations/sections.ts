@@ -4,7 +4,7 @@ import { namedList, type AutomationKind } from '../../contracts/automations.ts';
 import { ScheduleDefinition } from '../../contracts/schedules.ts';
 import { SetTrigger, TriggerDefinition } from '../../contracts/triggers.ts';
 import { SetWebhook } from '../../contracts/webhooks.ts';
-import { defineSection, type Section } from '../operations/workspace-file/section.ts';
+import { defineSection, type Section } from '../actions/workspace-file/section.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { readIfIntact } from '../secrets/encryption.ts';

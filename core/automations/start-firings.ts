@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import type { Firing } from '../../contracts/automations.ts';
 import type { StartedRun } from '../../contracts/runs.ts';
+import { beginConversation } from '../actions/open-conversation.ts';
+import { startRunIn } from '../actions/start-run.ts';
 import { isSomebodyChatting } from '../agent/admission.ts';
 import { recordAudit } from '../audit/record.ts';
 import { visibleTo } from '../conversations/access.ts';
-import { beginConversation } from '../operations/open-conversation.ts';
-import { startRunIn } from '../operations/start-run.ts';
 import type { Row, Transaction } from '../platform/database.ts';
 import { isOutage, messageOf, RateLimited, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';

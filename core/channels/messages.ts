@@ -1,4 +1,4 @@
-import { stopRun } from '../operations/control-run.ts';
+import { stopRun } from '../actions/control-run.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import { listPeople } from '../policy/terms.ts';
 import type { ChatMessage } from './adapter.ts';

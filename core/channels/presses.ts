@@ -1,7 +1,7 @@
+import { answerQuestion } from '../actions/answer-question.ts';
+import { stopRun } from '../actions/control-run.ts';
+import { decideApproval } from '../actions/decide-approval.ts';
 import { recordAudit } from '../audit/record.ts';
-import { answerQuestion } from '../operations/answer-question.ts';
-import { stopRun } from '../operations/control-run.ts';
-import { decideApproval } from '../operations/decide-approval.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { hasTrouble, type Press } from './adapter.ts';

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { StartRun } from '../../contracts/runs.ts';
+import { startRunIn } from '../actions/start-run.ts';
 import { receiveUpload } from '../conversations/uploads.ts';
-import { startRunIn } from '../operations/start-run.ts';
 import { jsonb } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';

@@ -1,5 +1,5 @@
+import { beginConversation } from '../actions/open-conversation.ts';
 import { recordAudit } from '../audit/record.ts';
-import { beginConversation } from '../operations/open-conversation.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import { truncate } from '../platform/text.ts';

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectorTest } from '../../contracts/connectors.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
+import { enqueueJob, getJob } from '../sandboxes/jobs.ts';
 import type { OpenSandbox } from '../sandboxes/open.ts';
-import { enqueueOperation, getOperation } from '../sandboxes/operations.ts';
 import { ensureSandbox } from '../sandboxes/sandboxes.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { getAccess, isStdio, listAccess, type Access, type Caller } from './access.ts';
@@ -48,11 +48,11 @@ async function askWorker(
       ownerKind: 'member',
       ownerId: actor.memberId,
     });
-    return enqueueOperation(tx, actor, sandboxId, { kind: 'test-connector', connectorId: access.id });
+    return enqueueJob(tx, actor, sandboxId, { kind: 'test-connector', connectorId: access.id });
   });
   outbox.flush();
   for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(POLL_MS)) {
-    const { status, error } = await getOperation(db, actor, id);
+    const { status, error } = await getJob(db, actor, id);
     if (status !== 'pending') return error;
   }
   return 'Your sandbox has not answered in three minutes. `perdure doctor` checks the worker.';

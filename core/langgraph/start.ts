@@ -1,9 +1,9 @@
 import { ASSISTANT_ID, type CreateRun } from '../../contracts/langgraph.ts';
 import { StartRun, type StartedRun } from '../../contracts/runs.ts';
+import { stopRun } from '../actions/control-run.ts';
+import { retryMessage } from '../actions/retry-message.ts';
+import { startRun } from '../actions/start-run.ts';
 import { followEvents } from '../events/follow.ts';
-import { stopRun } from '../operations/control-run.ts';
-import { retryMessage } from '../operations/retry-message.ts';
-import { startRun } from '../operations/start-run.ts';
 import { jsonb } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { CreateThread, SearchThreads, Thread } from '../../contracts/langgraph.ts';
+import { beginConversation } from '../actions/open-conversation.ts';
 import { visibleTo } from '../conversations/access.ts';
-import { beginConversation } from '../operations/open-conversation.ts';
 import { jsonb, type Database, type Row } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { lockByName } from '../platform/locks.ts';

@@ -1,8 +1,8 @@
 import type { AffectedRuns, RunSelection } from '../../contracts/operations.ts';
+import { requestStop } from '../actions/control-run.ts';
 import { confirmRun, wakeRuns } from '../agent/standstill.ts';
 import { recordAudit } from '../audit/record.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
-import { requestStop } from '../operations/control-run.ts';
 import { now, type Row } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';

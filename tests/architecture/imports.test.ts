@@ -31,7 +31,7 @@ const TIERS = [
   ['skills', 'connectors', 'memory', 'web', 'git', 'terminals', 'previews'],
   ['tools'],
   ['agent'],
-  ['operations'],
+  ['actions'],
   ['automations', 'channels', 'langgraph'],
   ['monitoring', 'backup'],
 ];

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { tidySandbox } from '../../core/operations/tidy-sandboxes.ts';
+import { tidySandbox } from '../../core/actions/tidy-sandboxes.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import { openObjectStore } from '../../core/platform/objects.ts';
 import { bash, call, calls, say, textOf } from '../support/scripted-model.ts';

@@ -1,5 +1,5 @@
 import { StartRun } from '../../contracts/runs.ts';
-import { startRunIn } from '../../core/operations/start-run.ts';
+import { startRunIn } from '../../core/actions/start-run.ts';
 import type { Database } from '../../core/platform/database.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 

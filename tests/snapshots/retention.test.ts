@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { expect } from 'vitest';
 import type { RunTrigger } from '../../contracts/runs.ts';
-import { tidySandbox } from '../../core/operations/tidy-sandboxes.ts';
+import { tidySandbox } from '../../core/actions/tidy-sandboxes.ts';
 import { read, test } from './support.ts';
 
 test("a run's files are kept for a year, an automation's for a week, and none of a deleted conversation", async ({

@@ -13,7 +13,7 @@ import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
 import type { Seed } from '../sandboxes/entities.ts';
 import { findSnapshot } from '../sandboxes/history.ts';
-import { enqueueOperation } from '../sandboxes/operations.ts';
+import { enqueueJob } from '../sandboxes/jobs.ts';
 import { getSandbox, SANDBOX_ID_PREFIX } from '../sandboxes/sandboxes.ts';
 import { statPath } from '../snapshots/index.ts';
 import { absolute } from '../snapshots/paths.ts';
@@ -84,7 +84,7 @@ async function makeSandbox(tx: Transaction, actor: Actor, conversationId: string
     .values({ ...owner, id, storeId: id, workspaceId: actor.workspaceId, seed: jsonb(seed) })
     .execute();
   // Whatever opens the sandbox first brings the files. This sees to it that something does.
-  if (seed) await enqueueOperation(tx, actor, id, { kind: 'save' });
+  if (seed) await enqueueJob(tx, actor, id, { kind: 'save' });
   return id;
 }
 

@@ -1,13 +1,13 @@
 import { secondsFromNow } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
-import { startOperation } from './operations.ts';
+import { startJob } from './jobs.ts';
 
 const PATIENCE_SECONDS = 5;
 /** Temporal also forgets a workflow that an operator ended, but much later than this. */
 const RECENT_SECONDS = 86_400;
 
 /** In case Temporal has lost their workflows. It refuses to start a second one for any that it still knows. */
-export async function restartLostOperations({ db, outbox }: Pick<Services, 'db' | 'outbox'>): Promise<void> {
+export async function restartLostJobs({ db, outbox }: Pick<Services, 'db' | 'outbox'>): Promise<void> {
   const pending = await db
     .selectFrom('sandboxOperations')
     .selectAll()
@@ -18,7 +18,7 @@ export async function restartLostOperations({ db, outbox }: Pick<Services, 'db' 
     .execute();
   if (pending.length === 0) return;
   await db.transaction().execute(async (tx) => {
-    for (const operation of pending) await startOperation(tx, operation);
+    for (const job of pending) await startJob(tx, job);
   });
   outbox.flush();
 }

@@ -30,61 +30,58 @@ interface Outcome {
 }
 
 /** Only a worker reaches a sandbox, so the request is stored and a workflow carries it out. */
-export async function requestOperation(
+export async function requestJob(
   { db, outbox }: Pick<Services, 'db' | 'outbox'>,
   actor: Actor,
   sandboxId: string,
   action: SandboxAction,
 ): Promise<SandboxOperation> {
   requireRole(actor, 'member', 'change a sandbox');
-  const operation = await db.transaction().execute(async (tx) => {
+  const job = await db.transaction().execute(async (tx) => {
     await getSandbox(tx, actor, sandboxId);
     if (action.kind === 'restore') await getSandboxSnapshot(tx, actor, sandboxId, action.snapshotId);
     if (action.kind === 'upload') await assignUploads(tx, actor, [action.uploadId], sandboxId);
-    return enqueueOperation(tx, actor, sandboxId, action);
+    return enqueueJob(tx, actor, sandboxId, action);
   });
   outbox.flush();
-  return toOperation(operation);
+  return toJob(job);
 }
 
-export async function enqueueOperation(
+export async function enqueueJob(
   tx: Transaction,
   { workspaceId, memberId }: Actor,
   sandboxId: string,
   action: SandboxAction,
 ): Promise<Row<'sandboxOperations'>> {
-  const operation = await tx
+  const job = await tx
     .insertInto('sandboxOperations')
     .values({ id: newId('op'), workspaceId, sandboxId, memberId, action: jsonb(action) })
     .returningAll()
     .executeTakeFirstOrThrow();
-  await startOperation(tx, operation);
-  return operation;
+  await startJob(tx, job);
+  return job;
 }
 
-export function startOperation(
-  tx: Transaction,
-  { id, workspaceId, memberId }: Row<'sandboxOperations'>,
-): Promise<void> {
+export function startJob(tx: Transaction, { id, workspaceId, memberId }: Row<'sandboxOperations'>): Promise<void> {
   const attributes = { [SEARCH_ATTRIBUTES.workspace]: workspaceId, [SEARCH_ATTRIBUTES.member]: memberId };
   return enqueue(tx, id, { kind: 'start', workflow: 'sandboxOperation', input: { operationId: id }, attributes });
 }
 
-export async function getOperation(db: Database, actor: Actor, id: string): Promise<SandboxOperation> {
-  const operation = await db
+export async function getJob(db: Database, actor: Actor, id: string): Promise<SandboxOperation> {
+  const job = await db
     .selectFrom('sandboxOperations')
     .selectAll()
     .where((eb) => eb.and({ id, memberId: actor.memberId }))
     .executeTakeFirst();
-  if (!operation) throw notFound('operation', id);
-  return toOperation(operation, await findWaitingFor(db, actor, operation));
+  if (!job) throw notFound('operation', id);
+  return toJob(job, await findWaitingFor(db, actor, job));
 }
 
-export async function performOperation(worker: Worker, id: string): Promise<void> {
+export async function performJob(worker: Worker, id: string): Promise<void> {
   const { db } = worker;
-  const operation = await db.selectFrom('sandboxOperations').selectAll().where('id', '=', id).executeTakeFirst();
-  if (operation?.status !== 'pending') return;
-  const outcome = await perform(worker, operation);
+  const job = await db.selectFrom('sandboxOperations').selectAll().where('id', '=', id).executeTakeFirst();
+  if (job?.status !== 'pending') return;
+  const outcome = await perform(worker, job);
   await db
     .updateTable('sandboxOperations')
     .set({ status: 'done', ...outcome })
@@ -92,13 +89,13 @@ export async function performOperation(worker: Worker, id: string): Promise<void
     .execute();
 }
 
-export async function failOperation(db: Database, id: string, error: string): Promise<void> {
+export async function failJob(db: Database, id: string, error: string): Promise<void> {
   await db.updateTable('sandboxOperations').set({ status: 'failed', error }).where('id', '=', id).execute();
 }
 
 /** A recycle, a reset and a restore of the whole folder wait for the commands under way to end. */
-async function perform(worker: Worker, operation: Row<'sandboxOperations'>): Promise<Outcome | void> {
-  const { workspaceId, memberId, sandboxId, action } = operation;
+async function perform(worker: Worker, job: Row<'sandboxOperations'>): Promise<Outcome | void> {
+  const { workspaceId, memberId, sandboxId, action } = job;
   const slot = worker.sandboxes.slot(sandboxId);
   if (action.kind === 'recycle' || action.kind === 'reset') await endGrants(worker.db, sandboxId);
   switch (action.kind) {
@@ -110,9 +107,9 @@ async function perform(worker: Worker, operation: Row<'sandboxOperations'>): Pro
     case 'recycle':
       return slot.putAway('away');
     case 'reset':
-      return restore(worker, operation, { title: 'Reset', snapshotId: null, discardUnsaved: action.discardUnsaved });
+      return restore(worker, job, { title: 'Reset', snapshotId: null, discardUnsaved: action.discardUnsaved });
     case 'restore':
-      return restore(worker, operation, { ...action, title: 'Restore' });
+      return restore(worker, job, { ...action, title: 'Restore' });
     case 'upload': {
       const upload = await worker.db
         .selectFrom('uploads')
@@ -147,8 +144,8 @@ async function restore(
 }
 
 /** The title of a command is only for those who can read its conversation. */
-async function findWaitingFor(db: Database, actor: Actor, operation: Row<'sandboxOperations'>): Promise<string | null> {
-  const { status, action, sandboxId } = operation;
+async function findWaitingFor(db: Database, actor: Actor, job: Row<'sandboxOperations'>): Promise<string | null> {
+  const { status, action, sandboxId } = job;
   const needsItAlone =
     action.kind === 'recycle' || action.kind === 'reset' || (action.kind === 'restore' && !action.paths);
   if (status !== 'pending' || !needsItAlone) return null;
@@ -167,7 +164,7 @@ async function findWaitingFor(db: Database, actor: Actor, operation: Row<'sandbo
   return `Waiting for a command of ${command.runId} to end: ${command.title}`;
 }
 
-function toOperation(operation: Row<'sandboxOperations'>, waitingFor: string | null = null): SandboxOperation {
-  const { id, sandboxId, status, error, path, savedAs } = operation;
+function toJob(job: Row<'sandboxOperations'>, waitingFor: string | null = null): SandboxOperation {
+  const { id, sandboxId, status, error, path, savedAs } = job;
   return { id, sandboxId, status, error, path, savedAs, waitingFor };
 }

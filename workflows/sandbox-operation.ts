@@ -1,6 +1,0 @@
-import { sandboxRouter } from './activities.ts';
-
-/** A recycle, reset, restore or upload that a member asked for, carried out on the sandbox's host. */
-export function sandboxOperation(operation: { operationId: string }): Promise<void> {
-  return sandboxRouter()('operate', (at) => at.operateSandbox(operation));
-}
