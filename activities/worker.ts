@@ -37,7 +37,7 @@ import { restartLostJobs } from '../core/sandboxes/lost-jobs.ts';
 import { syncBuiltInSkills, watchSkillsFolder } from '../core/skills/folders.ts';
 import { openMemberMail } from '../core/team/addresses.ts';
 import { sweepSignIns } from '../core/team/sweep.ts';
-import { tendTerminals } from '../core/terminals/tending.ts';
+import { monitorTerminals } from '../core/terminals/monitor.ts';
 import type { Tool } from '../core/tools/tool.ts';
 import { emailAlerts } from '../core/usage/alerts.ts';
 import { createWeb } from '../core/web/web.ts';
@@ -115,7 +115,7 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
       ...automationChores(services, sendMail),
       channels.chore,
       links.chore,
-      tendTerminals(host),
+      monitorTerminals(host),
       closeAbandonedRuns(services),
       presence.chore,
       strikes.chore,

@@ -27,13 +27,13 @@ export async function benchLongTasks(report: Report): Promise<Figure[]> {
   const steps = await timeSteps(installation, model, STEPS + 10);
   const around = (step: number): number => median(steps.slice(step - 10, step + 10));
 
-  report('Measuring sub-agents');
+  report('Measuring helpers');
   const helpers = await interleave(5, {
     one: () => timeHelpers(installation, model, 1),
     eight: () => timeHelpers(installation, model, 8),
   });
   return [
-    { name: 'Eight sub-agents against one', unit: 'ms', ours: helpers.eight, reference: helpers.one, limit: 1.3 },
+    { name: 'Eight helpers against one', unit: 'ms', ours: helpers.eight, reference: helpers.one, limit: 1.3 },
     { name: `Step ${STEPS} against step 20`, unit: 'ms', ours: around(STEPS), reference: around(20), limit: 1.5 },
   ];
 }

@@ -5,7 +5,7 @@ import type { AddedSkills, FetchSkills } from '../client/index.ts';
 import { readFolder } from '../core/skills/bundle.ts';
 import { writeZip } from '../core/skills/zip.ts';
 import { connect } from './connect.ts';
-import { describeNamesake } from './describe-namesake.ts';
+import { describeShadowing } from './describe-shadowing.ts';
 import { UsageError } from './exit.ts';
 import { printJson, report } from './output.ts';
 
@@ -46,5 +46,5 @@ function describe({ skill, version, isNew }: AddedSkills['added'][number]): stri
     return `Version ${version} of ${name} is in the catalog. See \`perdure skills diff ${name}\`, then \`perdure skills install ${name}\`.`;
   }
   const needs = missingSecrets.map((secret) => ` It needs the secret ${secret}, which is not set.`).join('');
-  return `${name}, version ${version}${isNew ? '' : ' (unchanged)'}, is installed${enabled ? ' and enabled' : ''}.${needs}${describeNamesake(skill)}`;
+  return `${name}, version ${version}${isNew ? '' : ' (unchanged)'}, is installed${enabled ? ' and enabled' : ''}.${needs}${describeShadowing(skill)}`;
 }

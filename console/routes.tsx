@@ -20,7 +20,7 @@ const publicPage = <Path extends string>(path: Path, load: Load) =>
 const routeTree = root.addChildren([
   shell.addChildren([
     page('/', () => import('./chat/home.tsx')),
-    page('/welcome', () => import('./doorways/welcome.tsx')),
+    page('/welcome', () => import('./auth/welcome.tsx')),
     page('/conversations/$conversationId', () => import('./chat/page.tsx')),
     page('/archive', () => import('./conversations/archive.tsx')),
     page('/topics/$topicId', () => import('./topics/page.tsx')),
@@ -44,9 +44,9 @@ const routeTree = root.addChildren([
     page('/settings', () => import('./settings/settings.tsx')),
     page('/settings/$page', () => import('./settings/settings.tsx')),
   ]),
-  publicPage('/sign-in', () => import('./doorways/sign-in.tsx')),
-  publicPage('/join', () => import('./doorways/join.tsx')),
-  publicPage('/shared/$token', () => import('./doorways/shared.tsx')),
+  publicPage('/sign-in', () => import('./auth/sign-in.tsx')),
+  publicPage('/join', () => import('./auth/join.tsx')),
+  publicPage('/shared/$token', () => import('./auth/shared.tsx')),
 ]);
 
 type ConsoleRouter = ReturnType<typeof createRouter<typeof routeTree>>;

@@ -31,8 +31,8 @@ export const RunLimits = z.strictObject({
   steps: z.number().int().min(1).max(1_000_000).default(2500).describe('Then the run pauses, and offers to go on.'),
   time: Duration.default('12h').describe('Of work, not of waiting. Then the run pauses, and offers to go on.'),
   runs: z.number().int().min(1).max(250).default(100).describe('How many work at once in the workspace. More wait.'),
-  helpers: z.number().int().min(1).max(64).default(8).describe('How many sub-agents of one agent work at once.'),
-  depth: z.number().int().min(0).max(5).default(2).describe('How deep sub-agents nest. 0 turns them off.'),
+  helpers: z.number().int().min(1).max(64).default(8).describe('How many helpers of one agent work at once.'),
+  depth: z.number().int().min(0).max(5).default(2).describe('How deep helpers nest. 0 turns them off.'),
 });
 export type RunLimits = z.infer<typeof RunLimits>;
 

@@ -51,7 +51,7 @@ export const Approval = z
     runId: Id,
     conversationId: Id,
     callId: Id.nullable(),
-    helperRunId: Id.nullable().describe('Set if a sub-agent of the run is asking.'),
+    helperRunId: Id.nullable().describe('Set if a helper of the run is asking.'),
     memberId: Id.describe('Who asked for the run.'),
     memberName: z.string(),
     title: z.string().describe('One line for people.'),

@@ -88,7 +88,7 @@ export const LoggedEvent = z
     z.object({ type: z.literal('sleep.started'), ...logged, callId: Id, until: Timestamp }),
     z
       .object({ type: z.literal('helper.started'), ...logged, callId: Id, helperRunId: Id, role: z.string() })
-      .describe('A sub-agent began. It is a run with events of its own.'),
+      .describe('A helper began. It is a run with events of its own.'),
     z
       .object({ type: z.literal('conversation.rewound'), ...logged, fromSeq: z.number() })
       .describe('A retry or an edit: the model no longer sees the messages from `fromSeq` up to here.'),

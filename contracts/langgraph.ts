@@ -77,7 +77,7 @@ export const CreateRun = z.strictObject({
   checkpoint_during: z.boolean().nullish().describe('Every step is stored.'),
   durability: z.enum(['sync', 'async', 'exit']).nullish().describe('It is always `sync`.'),
   context: unsupported(SETTINGS),
-  stream_subgraphs: unsupported('Follow a sub-agent through /api/v1/runs.'),
+  stream_subgraphs: unsupported('Follow a helper through /api/v1/runs.'),
   interrupt_before: unsupported("Set a confirm rule in the workspace's policy."),
   interrupt_after: unsupported(),
   webhook: unsupported(),

@@ -161,7 +161,7 @@ export const ModelRouting = z
   .strictObject({
     default: ModelRef.optional().describe("By default, the organization's, or else the installation's."),
     effort: Effort.optional(),
-    helper: ModelRef.optional().describe("For sub-agents whose role names none. By default, the lead's."),
+    helper: ModelRef.optional().describe("For helpers whose role names none. By default, the lead's."),
     summary: ModelRef.optional(),
     title: ModelRef.optional(),
     memory: ModelRef.optional(),

@@ -31,7 +31,7 @@ export const Run = z
     memberId: Id,
     memberName: z.string(),
     trigger: RunTrigger,
-    parentRunId: Id.nullable().describe('Set for a sub-agent.'),
+    parentRunId: Id.nullable().describe('Set for a helper.'),
     role: z.string().nullable(),
     status: RunStatus,
     stopping: z.boolean(),
@@ -107,6 +107,6 @@ export type Answer = z.infer<typeof Answer>;
 export const RunsQuery = PageQuery.extend({
   conversationId: Id.optional(),
   status: RunStatus.optional(),
-  parentRunId: Id.optional().describe("List this run's sub-agents. Otherwise none are listed."),
+  parentRunId: Id.optional().describe("List this run's helpers. Otherwise none are listed."),
 });
 export type RunsQuery = z.infer<typeof RunsQuery>;

@@ -61,7 +61,7 @@ export interface Wait {
   id: string;
   /** Look again after this long at the latest. */
   seconds?: number;
-  /** A sub-agent to run first. Without one, a wait on `helpers` ends when another call of the reply does. */
+  /** A helper to run first. Without one, a wait on `helpers` ends when another call of the reply does. */
   helper?: HelperStart;
 }
 

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import type { StreamMode } from '../../contracts/langgraph.ts';
 import { stopRun } from '../../core/actions/control-run.ts';
-import { resultOf, streamStretch, type Followed } from '../../core/langgraph/follow.ts';
+import { resultOf, streamSegment, type Followed } from '../../core/langgraph/follow.ts';
 import type { Position } from '../../core/langgraph/position.ts';
 import type { Frame } from '../../core/langgraph/translate.ts';
 import type { Services } from '../../core/platform/services.ts';
@@ -17,8 +17,8 @@ interface Reading {
 
 type Answer = (reply: FastifyReply, followed: Followed, reading: Reading) => FastifyReply;
 
-export function pathOf({ thread, stretch }: Followed): string {
-  return `/threads/${thread.threadId}/runs/${stretch.id}`;
+export function pathOf({ thread, segment }: Followed): string {
+  return `/threads/${thread.threadId}/runs/${segment.id}`;
 }
 
 /** The two ways to answer for as long as a run takes. Their paths are relative to the API, as LangGraph's clients expect. */
@@ -37,19 +37,19 @@ export function createAnswers(api: FastifyInstance, services: Services): { strea
     reply.raw.on('close', () => {
       // A server that shuts down is not a reader who has left.
       if (!cancelOnDisconnect || closing || reply.raw.writableEnded) return;
-      stopRun(services, followed.actor, followed.stretch.runId).catch((error: unknown) =>
+      stopRun(services, followed.actor, followed.segment.runId).catch((error: unknown) =>
         reply.log.warn({ err: error }, 'A run was not cancelled'),
       );
     });
     void reply.header('content-location', pathOf(followed));
     return whileReadable(services, reply, followed.thread.id, (signal) =>
-      streamStretch(services, followed, { modes, from }, signal),
+      streamSegment(services, followed, { modes, from }, signal),
     );
   }
 
   return {
     stream(reply, followed, reading) {
-      const modes = reading.modes ?? followed.stretch.modes;
+      const modes = reading.modes ?? followed.segment.modes;
       const batches = follow(reply, followed, { ...reading, modes });
       async function* body(): AsyncGenerator<string> {
         for await (const frames of batches) {

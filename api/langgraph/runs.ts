@@ -11,7 +11,7 @@ import {
 import { stopRun } from '../../core/actions/control-run.ts';
 import type { Followed } from '../../core/langgraph/follow.ts';
 import { parsePosition } from '../../core/langgraph/position.ts';
-import { findStretches, getStretch, viewStretch } from '../../core/langgraph/runs.ts';
+import { findSegments, getSegment, viewSegment } from '../../core/langgraph/runs.ts';
 import { createRun, stopAndWait } from '../../core/langgraph/start.ts';
 import { getThread } from '../../core/langgraph/threads.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
@@ -38,7 +38,7 @@ export const runRoutes: Routes = (api, services) => {
 
   async function named({ actor, params }: { actor: Actor; params: z.infer<typeof RunParams> }): Promise<Followed> {
     const thread = await getThread(db, actor, params.thread_id);
-    return { actor, thread, stretch: await getStretch(db, thread, params.run_id) };
+    return { actor, thread, segment: await getSegment(db, thread, params.run_id) };
   }
 
   for (const { path, name, schema } of PLACES) {
@@ -54,7 +54,7 @@ export const runRoutes: Routes = (api, services) => {
       },
       async (request, reply) => {
         const started = await start(request);
-        return reply.header('content-location', pathOf(started)).send(viewStretch(started.thread, started.stretch));
+        return reply.header('content-location', pathOf(started)).send(viewSegment(started.thread, started.segment));
       },
     );
     api.post(
@@ -98,7 +98,7 @@ export const runRoutes: Routes = (api, services) => {
     },
     async ({ actor, params, query }) => {
       const thread = await getThread(db, actor, params.thread_id);
-      return (await findStretches(db, thread, query)).map((stretch) => viewStretch(thread, stretch));
+      return (await findSegments(db, thread, query)).map((segment) => viewSegment(thread, segment));
     },
   );
 
@@ -108,8 +108,8 @@ export const runRoutes: Routes = (api, services) => {
       schema: { operationId: 'langGraphGetRun', summary: 'Get a run', params: RunParams, response: { 200: ThreadRun } },
     },
     async (request) => {
-      const { thread, stretch } = await named(request);
-      return viewStretch(thread, stretch);
+      const { thread, segment } = await named(request);
+      return viewSegment(thread, segment);
     },
   );
 
@@ -158,8 +158,8 @@ export const runRoutes: Routes = (api, services) => {
       },
     },
     async (request, reply) => {
-      const { actor, stretch } = await named(request);
-      await (request.query.wait ? stopAndWait : stopRun)(services, actor, stretch.runId);
+      const { actor, segment } = await named(request);
+      await (request.query.wait ? stopAndWait : stopRun)(services, actor, segment.runId);
       return reply.status(request.query.wait ? 204 : 202).send(null);
     },
   );

@@ -50,7 +50,7 @@ export const usageRoutes: Routes = (api, { db }) => {
     {
       schema: {
         operationId: 'getRunUsage',
-        summary: "Sum a run's tokens and cost, with those of its sub-agents",
+        summary: "Sum a run's tokens and cost, with those of its helpers",
         params: IdParams,
         response: { 200: RunUsage },
       },

@@ -15,7 +15,7 @@ export interface Attempt {
   code: string | undefined;
   /** As its replies name it. */
   model: string | undefined;
-  /** Replies of the model, its sub-agents' included. */
+  /** Replies of the model, its helpers' included. */
   steps: number;
   /** The lead's tool calls. */
   calls: number;

@@ -17,7 +17,7 @@ export interface Outcome {
   filesIn: (folder: string) => Promise<Files>;
   /** The newest version of each file that the agent handed over. */
   presented: () => Promise<{ name: string; content: Buffer }[]>;
-  /** How many sub-agents the lead started. */
+  /** How many helpers the lead started. */
   helpers: () => Promise<number>;
 }
 

@@ -86,9 +86,9 @@ async function makeRoomToWork(): Promise<void> {
   if (process.env.PERDURE_URL) return;
   const { loadConfig } = await import('../../core/platform/config.ts');
   const { readStatus } = await import('../stack/status.ts');
-  const { dropBallast } = await import('../stack/ballast.ts');
+  const { releaseSpareRoom } = await import('../stack/spare-room.ts');
   const { home, lowDisk } = readStatus(loadConfig().PERDURE_HOME);
-  if (lowDisk) dropBallast(home);
+  if (lowDisk) releaseSpareRoom(home);
 }
 
 /** The server checks the names and values. `environment.NAME=` with no value removes that variable. */

@@ -3,7 +3,7 @@ import type { Client, InstallScope, Skill, SkillScope } from '../../client/index
 import { truncate } from '../../core/platform/text.ts';
 import type { AddOptions } from '../add-skills.ts';
 import { connect } from '../connect.ts';
-import { describeNamesake } from '../describe-namesake.ts';
+import { describeShadowing } from '../describe-shadowing.ts';
 import { UsageError } from '../exit.ts';
 import { addListing } from '../listing.ts';
 import { saveDownload } from '../local-files.ts';
@@ -94,7 +94,9 @@ export function addSkillCommands(program: Command): void {
   );
   about('publish', 'Install a draft, or a copy of a skill, in a scope', [], async ({ api, skill, options }) => {
     const copy = await api.publish(skill.id, options.to);
-    report(`Published ${copy.name} as version ${copy.installedVersion} of the ${options.to}.${describeNamesake(copy)}`);
+    report(
+      `Published ${copy.name} as version ${copy.installedVersion} of the ${options.to}.${describeShadowing(copy)}`,
+    );
   }).addOption(new Option('--to <scope>', 'who gets it').choices(INSTALL_SCOPES).default('workspace'));
   about('download', 'Save a version as a zip', ['[version]'], async ({ api, skill, newest, versions, options }) => {
     const version = versions[0] ?? skill.installedVersion ?? newest;

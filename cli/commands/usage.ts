@@ -14,7 +14,7 @@ export function addUsageCommands(program: Command): void {
     .addOption(new Option('--by <what>', 'how to group it').choices(['model', 'member', 'workspace']))
     .option('--from <day>', 'such as 2030-01-01, in UTC')
     .option('--to <day>', 'the last day included')
-    .addOption(new Option('--run <id>', 'one run, with its sub-agents').conflicts(['scope', 'by', 'from', 'to', 'csv']))
+    .addOption(new Option('--run <id>', 'one run, with its helpers').conflicts(['scope', 'by', 'from', 'to', 'csv']))
     .addOption(new Option('--csv', 'print one line for each call').conflicts('json'))
     .option('--json', 'print one JSON object')
     .action(showUsage);

@@ -5,10 +5,10 @@ import { isDiskFull, tryLock, unlock, withFileLockUnlessFull } from '../../launc
 import { readLiveProcess } from '../../launcher/processes.js';
 import type { Report } from '../output.ts';
 import { APPLICATIONS } from './applications.ts';
-import { dropBallast } from './ballast.ts';
 import { processFile } from './home.ts';
 import { stopProcess, stopService } from './service.ts';
 import { endLeftovers, postgresFolder } from './services/postgres.ts';
+import { releaseSpareRoom } from './spare-room.ts';
 import { readState, removeState } from './state.ts';
 import { readStatus } from './status.ts';
 import { runTask } from './tasks.ts';
@@ -20,7 +20,7 @@ const RELEASE_LIMIT_MS = 40_000;
 /** Stops the installation in whatever state it is, and tells whether anything was running. */
 export async function down(home: string, report: Report): Promise<boolean> {
   if (!existsSync(join(home, 'run'))) return false;
-  dropBallast(home);
+  releaseSpareRoom(home);
   // In turn, or a second `down` would take the first for a supervisor and end it.
   return withFileLockUnlessFull(join(home, 'run', 'down.lock'), () => takeOverAndStop(home, report));
 }
@@ -54,7 +54,7 @@ function takeOver(lock: string): boolean {
 /** Also ends what is made to outlive a worker: sandboxes and the embedded model. Call it holding the home's lock. */
 export async function stopEverything(home: string, report: Report): Promise<void> {
   const state = readState(home);
-  dropBallast(home);
+  releaseSpareRoom(home);
   await stopApplications(home);
   const environment = { ...process.env, ...state?.connections, PERDURE_HOME: home };
   await runTask('release', environment, report, AbortSignal.timeout(RELEASE_LIMIT_MS)).catch((error: unknown) =>

@@ -10,7 +10,7 @@ const STABLE_MS = 10_000;
 /** More than one, because another program may take a port between our check and the service's use of it. */
 const FIRST_START_ATTEMPTS = 3;
 
-interface Keeper {
+interface Supervising {
   home: string;
   signal: AbortSignal;
   report: Report;
@@ -18,7 +18,7 @@ interface Keeper {
 }
 
 /** Resolves when the service is first ready, or rejects if it never gets there. From then on it is always restarted. */
-export async function keepRunning(service: Service, keeper: Keeper): Promise<void> {
+export async function keepRunning(service: Service, keeper: Supervising): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       const started = await start(service, keeper);
@@ -30,13 +30,13 @@ export async function keepRunning(service: Service, keeper: Keeper): Promise<voi
   }
 }
 
-async function start(service: Service, keeper: Keeper): Promise<Started> {
+async function start(service: Service, keeper: Supervising): Promise<Started> {
   const started = await startService(keeper.home, service, keeper.signal);
   keeper.onReady(started);
   return started;
 }
 
-async function restartWhenEnded(service: Service, first: Started, keeper: Keeper): Promise<void> {
+async function restartWhenEnded(service: Service, first: Started, keeper: Supervising): Promise<void> {
   const { signal, report } = keeper;
   let running: Started | undefined = first;
   for (let failures = 0; ; failures++) {

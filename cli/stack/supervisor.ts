@@ -8,7 +8,6 @@ import { ensurePrograms } from '../../launcher/programs.js';
 import type { Report } from '../output.ts';
 import { chooseAddress } from './address.ts';
 import { application, APPLICATIONS } from './applications.ts';
-import { dropBallast, tendBallast } from './ballast.ts';
 import { stopEverything, stopProcesses } from './down.ts';
 import { createHome, ensureSecrets, logFile, PROCESS_NAMES, processFile } from './home.ts';
 import { keepRunning } from './keep-running.ts';
@@ -17,11 +16,12 @@ import { stopService, type Service, type Settings, type Started } from './servic
 import { minio } from './services/minio.ts';
 import { postgres } from './services/postgres.ts';
 import { temporal } from './services/temporal.ts';
+import { releaseSpareRoom, keepSpareRoom } from './spare-room.ts';
 import { currentBuild, digestSettings, readState, removeState, writeState, type State } from './state.ts';
 import { runTask } from './tasks.ts';
 
 const TICK_MS = 5000;
-const BALLAST_TICK_MS = 1000;
+const SPARE_ROOM_TICK_MS = 1000;
 const CONNECTION_SETTINGS = /^(DATABASE_URL$|TEMPORAL_|S3_|PERDURE_SANDBOX$|PERDURE_TEMPORAL_UI_UPSTREAM$)/;
 
 export interface Supervision {
@@ -38,7 +38,7 @@ export async function supervise(supervision: Supervision): Promise<boolean> {
   const home = config.PERDURE_HOME;
   createHome(home);
   // One that a crash left may be all the room there is to start in.
-  if (!readLiveProcess(processFile(home, 'supervisor'))) dropBallast(home);
+  if (!readLiveProcess(processFile(home, 'supervisor'))) releaseSpareRoom(home);
   if (!tryLock(processFile(home, 'supervisor'))) return false;
 
   const log = (text: string): void => appendLine(logFile(home, 'supervisor'), text);
@@ -48,11 +48,11 @@ export async function supervise(supervision: Supervision): Promise<boolean> {
   };
   const failed = new AbortController();
   const ticker = setInterval(() => PROCESS_NAMES.forEach((name) => rotateIfLarge(logFile(home, name))), TICK_MS);
-  let ballast: NodeJS.Timeout | undefined;
+  let spareRoomTimer: NodeJS.Timeout | undefined;
   try {
     await startEverything(config, AbortSignal.any([signal, failed.signal]), report);
     log('Everything is ready.');
-    ballast = setInterval(tendBallast(home, report), BALLAST_TICK_MS);
+    spareRoomTimer = setInterval(keepSpareRoom(home, report), SPARE_ROOM_TICK_MS);
     supervision.onHealthy();
     if (!signal.aborted) await once(signal, 'abort');
   } catch (error) {
@@ -62,7 +62,7 @@ export async function supervise(supervision: Supervision): Promise<boolean> {
       throw error;
     }
   } finally {
-    clearInterval(ballast);
+    clearInterval(spareRoomTimer);
     // A failed start leaves sandboxes alone: their commands may have outlived a crash, and the next start attaches.
     if (failed.signal.aborted) await stopProcesses(home);
     else await stopEverything(home, report);

@@ -16,7 +16,7 @@ import { useStrings } from './strings.ts';
 /** The sign of life below the last entry. Screen readers hear when it starts and ends, and not each piece of text. */
 export function Activity({ timeline }: { timeline: Timeline }): ReactNode {
   const t = useStrings();
-  const [models, usage, { standing }] = [useModelStrings(), useUsageStrings(), useAmounts()];
+  const [models, usage, { usedOfAllowed }] = [useModelStrings(), useUsageStrings(), useAmounts()];
   const { run } = timeline;
   const progress = findEntry(timeline, 'reply')?.draft?.progress.trim().split('\n').at(-1);
   return (
@@ -29,7 +29,7 @@ export function Activity({ timeline }: { timeline: Timeline }): ReactNode {
       {run?.paused && <Paused run={run} reason={run.paused} />}
       {run?.nearlySpent && !isWaiting(timeline) && (
         <Notice tone="warning" className="mt-3">
-          {usage.warning} {usage.holders[run.nearlySpent.scope]}: {standing(run.nearlySpent)}
+          {usage.warning} {usage.holders[run.nearlySpent.scope]}: {usedOfAllowed(run.nearlySpent)}
         </Notice>
       )}
       <p role="status" className={run ? 'mt-2 flex h-8 items-center gap-2 text-faint' : 'sr-only'}>

@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { AddedModelProvider, ProviderPreset, WireFormat } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useStrings as useDoorwayStrings } from '../doorways/strings.ts';
+import { useStrings as useAuthStrings } from '../auth/strings.ts';
 import { Button, Checkbox, Field, Form, Input, Notice, Options, Select, toast, type ReadField } from '../ui/index.ts';
 import { CredentialFields, readCredentials } from './credentials.tsx';
 import { useStrings } from './strings.ts';
@@ -25,7 +25,7 @@ interface Props {
 }
 
 export function ProviderForm({ onAdded, use, className }: Props): ReactNode {
-  const [t, words, client] = [useDoorwayStrings(), useStrings(), useClient()];
+  const [t, words, client] = [useAuthStrings(), useStrings(), useClient()];
   const { data: presets = [] } = useQuery({ queryKey: ['model-presets'], queryFn: () => client.models.presets() });
   const [chosen, setChosen] = useState(OTHER);
   const { baseUrl, format, cloud } = chosen;

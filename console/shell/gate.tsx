@@ -4,7 +4,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { codeOf, useClient } from '../app/client.tsx';
 import { MeContext } from '../app/session.tsx';
 import { chosenWorkspace, enterWorkspace } from '../app/workspace.ts';
-import { Button, Doorway, Loaded } from '../ui/index.ts';
+import { Button, PublicPage, Loaded } from '../ui/index.ts';
 import { useSignOut } from './account-menu.tsx';
 import { useStrings } from './strings.ts';
 
@@ -32,8 +32,8 @@ function Outside(): ReactNode {
   }, [chosen]);
   if (chosen) return null;
   return (
-    <Doorway title={t.noWorkspace} description={t.askForInvitation}>
+    <PublicPage title={t.noWorkspace} description={t.askForInvitation}>
       <Button onClick={signOut}>{t.signOut}</Button>
-    </Doorway>
+    </PublicPage>
   );
 }

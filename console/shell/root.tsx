@@ -4,7 +4,7 @@ import { Tooltip } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { Toaster } from 'sonner';
 import { useConnected } from '../app/client.tsx';
-import { buttonClass, Doorway, Failure } from '../ui/index.ts';
+import { buttonClass, PublicPage, Failure } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const TOAST = {
@@ -38,11 +38,11 @@ export function Root(): ReactNode {
 export function NotFound(): ReactNode {
   const t = useStrings();
   return (
-    <Doorway title={t.notFound}>
+    <PublicPage title={t.notFound}>
       <Link to="/" className={buttonClass()}>
         {t.home}
       </Link>
-    </Doorway>
+    </PublicPage>
   );
 }
 

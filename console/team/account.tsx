@@ -3,7 +3,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
-import { useSignInOptions } from '../doorways/fields.tsx';
+import { useSignInOptions } from '../auth/fields.tsx';
 import {
   Badge,
   Button,

@@ -68,7 +68,7 @@ function Heading({ description, actions, children }: HeadedProps): ReactNode {
 }
 
 /** A page outside the shell, such as signing in. */
-export function Doorway({ title, description, children }: HeadedProps): ReactNode {
+export function PublicPage({ title, description, children }: HeadedProps): ReactNode {
   useTitle(title);
   return (
     <main className="mx-auto grid max-w-sm grid-cols-1 gap-6 px-5 pt-[12dvh] pb-16">

@@ -7,7 +7,7 @@ interface Amounts {
   /** An unknown price is never shown as zero. */
   cost: (totals: UsageTotals) => string;
   cacheHits: (totals: UsageTotals) => string;
-  standing: (budget: BudgetState) => string;
+  usedOfAllowed: (budget: BudgetState) => string;
 }
 
 export function useAmounts(): Amounts {
@@ -24,6 +24,6 @@ export function useAmounts(): Amounts {
     },
     cacheHits: ({ cachedTokens, inputTokens }) =>
       (cachedTokens / (inputTokens || 1)).toLocaleString(locale, { style: 'percent' }),
-    standing: ({ used, allowed, unit }) => t.used(amount(used, unit), amount(allowed, unit)),
+    usedOfAllowed: ({ used, allowed, unit }) => t.used(amount(used, unit), amount(allowed, unit)),
   };
 }

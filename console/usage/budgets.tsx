@@ -33,7 +33,7 @@ export function Budgets({ rights }: { rights: Rights }): ReactNode {
 }
 
 function BudgetForm({ budgets, rights }: { budgets: AllBudgets; rights: Rights }): ReactNode {
-  const [t, common, client, { standing }] = [useStrings(), useCommonStrings(), useClient(), useAmounts()];
+  const [t, common, client, { usedOfAllowed }] = [useStrings(), useCommonStrings(), useClient(), useAmounts()];
   const save = useAction(
     async (text: ReadField) => {
       const entered: Record<Level, WorkspaceBudget> = { workspace: {}, organization: {} };
@@ -50,7 +50,11 @@ function BudgetForm({ budgets, rights }: { budgets: AllBudgets; rights: Rights }
           const state = budgets.thisMonth.find((one) => one.scope === scope && one.unit === unit);
           const budget: WorkspaceBudget = budgets[level];
           return (
-            <Field key={level + name} label={`${t.holders[scope]} (${t.units[unit]})`} hint={state && standing(state)}>
+            <Field
+              key={level + name}
+              label={`${t.holders[scope]} (${t.units[unit]})`}
+              hint={state && usedOfAllowed(state)}
+            >
               <Input
                 name={level + name}
                 type="number"

@@ -86,7 +86,7 @@ async function controlRun(
   requireRole(actor, 'member', 'stop or resume a run');
   const controlled = await db.transaction().execute(async (tx) => {
     const { conversationId, rootRunId } = await getRun(tx, actor, runId);
-    if (rootRunId) throw new Refusal('invalid', `Run ${runId} is a sub-agent's. Stop or resume ${rootRunId} instead.`);
+    if (rootRunId) throw new Refusal('invalid', `Run ${runId} is a helper's. Stop or resume ${rootRunId} instead.`);
     const conversation = await getConversation(tx, actor, conversationId, { lock: true });
     await writeLog(tx, conversation, async (log) => control(log, await getRun(tx, actor, runId)));
     return getRun(tx, actor, runId);

@@ -35,7 +35,7 @@ export async function deleteConversation(
 /** Each stage finds its work from what the one before left behind, so a crash between them forgets nothing. */
 export async function purgeDeleted(deps: Stores): Promise<void> {
   const { db } = deps;
-  // Sub-agents can outlast a lead that was terminated, and need their rows to end their commands.
+  // Helpers can outlast a lead that was terminated, and need their rows to end their commands.
   const busy = db
     .selectFrom('runs')
     .select((eb) => eb.fn.coalesce('rootConversationId', 'conversationId').as('id'))

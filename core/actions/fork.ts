@@ -6,7 +6,7 @@ import { writeLog } from '../events/log.ts';
 import { jsonb, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { beginChange, finishChange } from '../sandboxes/changes.ts';
-import { findFilesAtMessage } from '../sandboxes/moments.ts';
+import { findFilesAtMessage } from '../sandboxes/files-at.ts';
 import { ensureSandbox, getSandbox } from '../sandboxes/sandboxes.ts';
 import { forkSnapshot } from '../snapshots/index.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';

@@ -8,7 +8,7 @@ import { writeLog } from '../events/log.ts';
 import { jsonb, type Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
-import { assertUndoable } from '../sandboxes/moments.ts';
+import { assertUndoable } from '../sandboxes/files-at.ts';
 import { planUndo } from '../sandboxes/undo-plan.ts';
 import { CHANGES_LISTED } from '../snapshots/changes.ts';
 import { latestSnapshot } from '../snapshots/index.ts';

@@ -4,7 +4,7 @@ import type { RunRef } from '../../contracts/workflows.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
 import type { Database, Row, Tables, Transaction } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
-import type { Whereabouts } from '../platform/observations.ts';
+import type { WorkContext } from '../platform/observations.ts';
 
 /** The run has ended, was resumed under a later execution, is being stopped, or its member has lost the right to it. */
 export class RunOver extends Error {
@@ -37,7 +37,7 @@ export function rootOf(run: Row<'runs'>): { runId: string; conversationId: strin
   return { runId: run.rootRunId ?? run.id, conversationId: run.rootConversationId ?? run.conversationId };
 }
 
-export function whereaboutsOf(run: Row<'runs'>): Whereabouts {
+export function workContextOf(run: Row<'runs'>): WorkContext {
   const { runId: rootRunId, conversationId } = rootOf(run);
   return { workspaceId: run.workspaceId, conversationId, rootRunId, runId: run.id };
 }

@@ -11,12 +11,12 @@ import type { Services } from '../platform/services.ts';
 import { areEnough, listPeople } from '../policy/terms.ts';
 import { raiseAlert } from '../usage/alerts.ts';
 import {
-  findStandings,
+  findBudgetStatuses,
   isReached,
   needsWarning,
   raiseMark,
-  STANDINGS_OF_RUN,
-  type Standing,
+  BUDGET_STATUSES_OF_RUN,
+  type BudgetStatus,
 } from '../usage/budgets.ts';
 import { changeRunAndRoot, rootOf, updateRun, type ActiveRun } from './active-run.ts';
 import { spenderOf } from './model-route.ts';
@@ -33,13 +33,13 @@ export async function holdAtBudget(
   db: Database,
   ref: RunRef,
   run: ActiveRun,
-  seen: Standing[],
+  seen: BudgetStatus[],
 ): Promise<Wait | 'again' | undefined> {
-  if (!seen.some((standing) => isReached(standing) || needsWarning(standing))) return undefined;
+  if (!seen.some((status) => isReached(status) || needsWarning(status))) return undefined;
   return changeRunAndRoot(db, ref, run, async (log, _current, root) => {
-    const standings = await findStandings(log.tx, spenderOf(run));
-    for (const standing of standings.filter(needsWarning)) await warn(root, run, standing);
-    const reached = standings.find(isReached);
+    const budgets = await findBudgetStatuses(log.tx, spenderOf(run));
+    for (const status of budgets.filter(needsWarning)) await warn(root, run, status);
+    const reached = budgets.find(isReached);
     if (!reached) return undefined;
     const asked = await log.tx
       .selectFrom('approvals')
@@ -53,9 +53,9 @@ export async function holdAtBudget(
   });
 }
 
-async function warn(root: Log, run: ActiveRun, standing: Standing): Promise<void> {
-  const { scope, unit, used, allowed, holderId, month } = standing;
-  if (!(await raiseMark(root.tx, standing, 'warnedOf', allowed))) return;
+async function warn(root: Log, run: ActiveRun, status: BudgetStatus): Promise<void> {
+  const { scope, unit, used, allowed, holderId, month } = status;
+  if (!(await raiseMark(root.tx, status, 'warnedOf', allowed))) return;
   root.addEvent(rootOf(run).runId, { type: 'budget.warning', budget: { scope, unit, used, allowed } });
   if (scope === 'run') return;
   const member = (await listPeople(root.tx, run)).find(({ memberId }) => memberId === holderId);
@@ -63,13 +63,13 @@ async function warn(root: Log, run: ActiveRun, standing: Standing): Promise<void
     workspaceId: run.workspaceId,
     audience: scope === 'organization' ? scope : 'workspace',
     subject: `Nearly used up: ${BUDGET_NAMES[scope]}${member ? ` (${member.name})` : ''}`,
-    text: `${describeBudget(standing)} At the limit, runs pause until an admin extends it.`,
+    text: `${describeBudget(status)} At the limit, runs pause until an admin extends it.`,
     consolePath: '/settings/usage',
   });
 }
 
-async function askForMore(root: Log, run: ActiveRun, standing: Standing): Promise<void> {
-  const { scope, unit, used, amount } = standing;
+async function askForMore(root: Log, run: ActiveRun, status: BudgetStatus): Promise<void> {
+  const { scope, unit, used, amount } = status;
   const people = await listPeople(root.tx, run);
   const entitled: Record<BudgetScope, string[]> = {
     run: ['requester', 'role:admin'],
@@ -77,7 +77,7 @@ async function askForMore(root: Log, run: ActiveRun, standing: Standing): Promis
     workspace: ['role:admin'],
     organization: people.filter((one) => one.organizationRole === 'admin').map(({ email }) => email.toLowerCase()),
   };
-  const [approvers, reason] = [entitled[scope], describeBudget(standing)];
+  const [approvers, reason] = [entitled[scope], describeBudget(status)];
   if (!areEnough({ approvers }, people, run.memberId)) {
     throw new Refusal('forbidden', `${reason} Nobody here may extend it. Once an admin has raised it, resume the run.`);
   }
@@ -112,9 +112,11 @@ export async function actOnBudgetAnswer(
     await stopHelpers(tx, { ...run, id: approval.runId, rootRunId: null });
     return signalRun(tx, approval.runId, STOP_SIGNAL, {});
   }
-  const standing = (await findStandings(tx, spenderOf(run))).find((one) => one.scope === budget && one.unit === limit);
+  const status = (await findBudgetStatuses(tx, spenderOf(run))).find(
+    (one) => one.scope === budget && one.unit === limit,
+  );
   // An answer that comes in a later month extends nothing.
-  if (standing && standing.used >= used) await raiseMark(tx, standing, 'extendedTo', used + extension);
+  if (status && status.used >= used) await raiseMark(tx, status, 'extendedTo', used + extension);
   await wakeTree(tx, approval);
 }
 
@@ -133,11 +135,11 @@ export async function releaseBudgetHolds({ db, outbox }: Pick<Services, 'db' | '
   const held = await db
     .selectFrom('approvals')
     .innerJoin('runs', 'runs.id', 'approvals.waitingRunId')
-    .select(['approvals.id', 'approvals.conversationId', STANDINGS_OF_RUN.as('standings')])
+    .select(['approvals.id', 'approvals.conversationId', BUDGET_STATUSES_OF_RUN.as('budgets')])
     .where('approvals.status', '=', 'pending')
     .where(IS_BUDGET)
     .execute();
-  for (const { id, conversationId } of held.filter(({ standings }) => !standings.some(isReached))) {
+  for (const { id, conversationId } of held.filter(({ budgets }) => !budgets.some(isReached))) {
     await db.transaction().execute(async (tx) =>
       writeLog(tx, await lockConversation(tx, conversationId), async (log) => {
         if ((await findApproval(tx, id))?.status !== 'pending') return;

@@ -5,7 +5,7 @@ import type { MeteredReply } from '../models/gateway.ts';
 import { ModelError, type ModelRequest } from '../models/model.ts';
 import type { Database } from '../platform/database.ts';
 import { untoldChanges } from '../sandboxes/manual-changes.ts';
-import { STANDINGS_OF_RUN, type Standing } from '../usage/budgets.ts';
+import { BUDGET_STATUSES_OF_RUN, type BudgetStatus } from '../usage/budgets.ts';
 import { changeRun, loadActiveRun, replyIdOf, RunOver, type ActiveRun } from './active-run.ts';
 import { prepareStep, type Agent, type Attempt } from './agent.ts';
 import { holdAtBudget } from './budget-holds.ts';
@@ -79,7 +79,7 @@ export async function callModel(agent: Agent, ref: StepRef & Signalled, attempt:
   }
 }
 
-type Waiting = Record<'messages' | 'uploads' | 'holds' | 'manualChanges', boolean> & { budgets: Standing[] };
+type Waiting = Record<'messages' | 'uploads' | 'holds' | 'manualChanges', boolean> & { budgets: BudgetStatus[] };
 
 async function findWaiting(db: Database, { runId }: StepRef): Promise<Partial<Waiting>> {
   const { rows } = await sql<Waiting>`
@@ -87,7 +87,7 @@ async function findWaiting(db: Database, { runId }: StepRef): Promise<Partial<Wa
       exists (select from uploads where awaited_by = runs.conversation_id) as uploads,
       exists (select from approvals where waiting_run_id = runs.id and holds_run) as holds,
       exists ${untoldChanges(sql`runs.conversation_id`)} as manual_changes,
-      ${STANDINGS_OF_RUN} as budgets
+      ${BUDGET_STATUSES_OF_RUN} as budgets
     from runs where id = ${runId}
   `.execute(db);
   return rows[0] ?? {};

@@ -2,7 +2,7 @@ import type { CallRef } from '../../contracts/workflows.ts';
 import { getAccess, NeedsGrant, type Access } from '../connectors/access.ts';
 import type { ConversationLink } from '../connectors/mcp/pool.ts';
 import type { Servers } from '../connectors/mcp/servers.ts';
-import { placeIn } from '../connectors/place.ts';
+import { stdioHostIn } from '../connectors/stdio-host.ts';
 import { beginWait } from '../connectors/waits.ts';
 import type { DeltaWriter } from '../events/deltas.ts';
 import { Refusal } from '../platform/errors.ts';
@@ -32,7 +32,10 @@ export function bindConnectors(agent: Agent, call: Call, sandbox?: OpenSandbox):
 
   async function reach<Result>(connector: RunConnector, work: Work<Result>): Promise<Result> {
     using stop = watchForStop(agent, ref);
-    const [servers, place] = await Promise.all([agent.connectors.servers(), sandbox && placeIn(agent, asker, sandbox)]);
+    const [servers, place] = await Promise.all([
+      agent.connectors.servers(),
+      sandbox && stdioHostIn(agent, asker, sandbox),
+    ]);
     for (;;) {
       const access = await getAccess(agent.db, asker, connector);
       const link = { access, asker, place, conversationId: rootOf(run).conversationId };

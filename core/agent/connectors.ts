@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { isStdio, lacksGrant, listAccess, type Access } from '../connectors/access.ts';
 import { findListing, type Listing } from '../connectors/listings.ts';
 import type { Servers } from '../connectors/mcp/servers.ts';
-import { placeIn } from '../connectors/place.ts';
+import { stdioHostIn } from '../connectors/stdio-host.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';
@@ -56,7 +56,7 @@ export function createConnectors(
       else
         await sandboxes
           .slot(run.sandboxId)
-          .use(async (open) => mcp.list({ ...link, place: await placeIn(services, asker, open) }));
+          .use(async (open) => mcp.list({ ...link, place: await stdioHostIn(services, asker, open) }));
     } catch (error) {
       if (!(error instanceof Refusal))
         log.info({ connector: access.id, reason: messageOf(error) }, 'Tools were not listed');

@@ -12,7 +12,7 @@ import {
   loadActiveRun,
   replyIdOf,
   RunOver,
-  whereaboutsOf,
+  workContextOf,
   type ActiveRun,
 } from './active-run.ts';
 import type { Agent, Attempt } from './agent.ts';
@@ -116,7 +116,7 @@ export async function recordClosing({ db, outbox }: Agent, closing: RunClosing):
 function observeEnd(run: ActiveRun, status: RunStatus, errorCode?: string): void {
   const { parentRunId, step: steps, createdAt: startedAt } = run;
   const work = { operation: 'invoke_agent', role: run.role ?? 'general', parentRunId, status, steps } as const;
-  observe({ ...work, ...whereaboutsOf(run), startedAt, errorCode });
+  observe({ ...work, ...workContextOf(run), startedAt, errorCode });
 }
 
 function endingOf(run: ActiveRun, { reason }: RunClosing): Ending {

@@ -18,7 +18,7 @@ import { secretVariables, type StoredSecret } from '../secrets/usable.ts';
 import { draftSkill } from '../skills/drafts.ts';
 import { placeSkills } from '../skills/loading.ts';
 import { usesSandbox, type CallContext, type ToolContext, type ToolResult } from '../tools/tool.ts';
-import { loadActiveRun, resultIdOf, whereaboutsOf, type ActiveRun, type Winding } from './active-run.ts';
+import { loadActiveRun, resultIdOf, workContextOf, type ActiveRun, type Winding } from './active-run.ts';
 import { admitCall, type Admitted } from './admit-call.ts';
 import type { Agent, Attempt } from './agent.ts';
 import { bindConnectors } from './connector-calls.ts';
@@ -160,7 +160,7 @@ async function execute(db: Database, running: Running, context: ToolContext): Pr
     operation: 'execute_tool',
     tool: tool.summary ?? tool.name,
     callId: ref.callId,
-    ...whereaboutsOf(run),
+    ...workContextOf(run),
     ...outcome,
   });
   const text = result.text + (await answerRefusals(db, ref, run));

@@ -93,7 +93,7 @@ export async function expireApproval(log: Log, approval: ApprovalRow): Promise<A
   return changeApproval(log, id, { status: 'expired' });
 }
 
-/** Those of a run that has ended, its sub-agents' included. */
+/** Those of a run that has ended, its helpers' included. */
 export async function withdrawApprovals(log: Log, runId: string): Promise<void> {
   const pending = await log.tx
     .selectFrom('approvals')

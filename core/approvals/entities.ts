@@ -11,11 +11,11 @@ export const Approval = defineEntity({
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
-    /** Those that people watch, also where a sub-agent asks. */
+    /** Those that people watch, also where a helper asks. */
     conversationId: () =>
       p.manyToOne(Conversation).mapToPk().fieldName('conversation_id').deleteRule('cascade').index(),
     runId: p.text().index(),
-    /** The run, or the sub-agent's, whose workflow waits. */
+    /** The run, or the helper's, whose workflow waits. */
     waitingRunId: p.text().index(),
     callId: p.text().nullable(),
     /** The run's next model call waits for it. Cleared once the run has acted on the outcome. */

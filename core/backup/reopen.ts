@@ -28,7 +28,7 @@ export async function reopenWork(tx: Transaction): Promise<number> {
     .where('status', 'in', ['running', 'queued'])
     .returningAll()
     .execute();
-  // Each starts its sub-agents again itself, and a queued one starts in its turn.
+  // Each starts its helpers again itself, and a queued one starts in its turn.
   const leads = open.filter(({ rootRunId }) => !rootRunId);
   for (const run of leads.filter(({ status }) => status === 'running')) {
     await tx.updateTable('runs').set({ waitingOn: 'pause' }).where('id', '=', run.id).execute();

@@ -7,14 +7,14 @@ export interface Adapter extends Disposable {
   /** Opens the long connection. An event is acknowledged only once `receive` has resolved. */
   listen(receive: (incoming: Incoming) => Promise<void>): Promise<Connection>;
   /** Returns the message's id. */
-  post(place: Place, card: Card, once: Once): Promise<string>;
+  post(place: ChatLocation, card: Card, once: Idempotency): Promise<string>;
   edit(chat: string, messageId: string, card: Card): Promise<void>;
   /** Tells one person, and nobody else who reads that place. */
-  whisper(place: Place, account: string, text: string): Promise<void>;
-  upload(place: Place, file: { name: string; content: Buffer }, once: Once): Promise<void>;
+  whisper(place: ChatLocation, account: string, text: string): Promise<void>;
+  upload(place: ChatLocation, file: { name: string; content: Buffer }, once: Idempotency): Promise<void>;
   download(file: RemoteFile): Promise<AsyncIterable<Uint8Array>>;
   /** What people wrote that a message in a group chat refers to, after the message `after`. Oldest first. */
-  readEarlier(message: ChatMessage, after: string | undefined): Promise<Remark[]>;
+  readEarlier(message: ChatMessage, after: string | undefined): Promise<ChatPost[]>;
   nameOf(chat: string): Promise<string>;
 }
 
@@ -38,7 +38,7 @@ export interface Connection extends Disposable {
   lost: Promise<unknown>;
 }
 
-export interface Place {
+export interface ChatLocation {
   chat: string;
   thread?: string;
 }
@@ -49,7 +49,7 @@ export interface RemoteFile {
   ref: string;
 }
 
-export interface Remark {
+export interface ChatPost {
   account: string;
   /** Markdown, without the mention of the bot. */
   text: string;
@@ -57,10 +57,10 @@ export interface Remark {
 }
 
 /** A direct message, or one that mentions the bot. Its `id` is the same however often and in whichever form it comes. */
-export interface ChatMessage extends Remark {
+export interface ChatMessage extends ChatPost {
   kind: 'message';
   id: string;
-  place: Place;
+  place: ChatLocation;
   direct: boolean;
   /** The message that it answers. */
   parent?: string;
@@ -71,7 +71,7 @@ export interface ChatMessage extends Remark {
 export interface Press {
   kind: 'press';
   id: string;
-  place: Place;
+  place: ChatLocation;
   account: string;
   value: string;
 }
@@ -95,7 +95,7 @@ export interface Button {
 }
 
 /** Names one sending. If an attempt at `triedAt` got through, the adapter must not send it again. */
-export interface Once {
+export interface Idempotency {
   key: string;
   triedAt?: Date;
 }
@@ -104,22 +104,22 @@ export interface Once {
  * `busy` passes by itself. `account` is for an admin to mend. `content` would be taken in another form, `missing` is
  * a message that can no longer be edited, and `refused` is final.
  */
-export type Trouble = 'busy' | 'account' | 'content' | 'missing' | 'refused';
+export type FailureKind = 'busy' | 'account' | 'content' | 'missing' | 'refused';
 
 export class PlatformError extends Error {
   override readonly name = 'PlatformError';
-  readonly trouble: Trouble;
+  readonly kind: FailureKind;
   readonly retryAfterSeconds?: number;
 
-  constructor(trouble: Trouble, message: string, retryAfterSeconds?: number) {
+  constructor(kind: FailureKind, message: string, retryAfterSeconds?: number) {
     super(message);
-    this.trouble = trouble;
+    this.kind = kind;
     this.retryAfterSeconds = retryAfterSeconds;
   }
 }
 
-export function hasTrouble(error: unknown, ...troubles: Trouble[]): error is PlatformError {
-  return error instanceof PlatformError && troubles.includes(error.trouble);
+export function failedWith(error: unknown, ...kinds: FailureKind[]): error is PlatformError {
+  return error instanceof PlatformError && kinds.includes(error.kind);
 }
 
 const ignore = (): void => {};

@@ -2,7 +2,7 @@ import { basename } from 'node:path/posix';
 import { buffer } from 'node:stream/consumers';
 import type { Artifact } from '../../contracts/artifacts.ts';
 import { getSnapshot, openFile } from '../snapshots/index.ts';
-import { hasTrouble, type Card } from './adapter.ts';
+import { failedWith, type Card } from './adapter.ts';
 import { openLink, plain } from './cards.ts';
 import { attach, show, type Slot } from './posts.ts';
 import type { Session } from './session.ts';
@@ -37,7 +37,7 @@ export async function showOr(session: Session, slot: Slot, card: Card, plainer: 
     await show(session, slot, card);
     return true;
   } catch (error) {
-    if (!hasTrouble(error, 'content')) throw error;
+    if (!failedWith(error, 'content')) throw error;
     await show(session, slot, plainer);
     return false;
   }
@@ -66,7 +66,7 @@ async function attachOrLink(
   try {
     if (bytes > 0 && bytes <= session.adapter.limits.fileBytes) return await attach(session, slot, name, read);
   } catch (error) {
-    if (!hasTrouble(error, 'content', 'refused')) throw error;
+    if (!failedWith(error, 'content', 'refused')) throw error;
   }
   const card = { text: session.words.fileInConsole(plain(name)), footer: link };
   await show(session, { ...slot, key: `${slot.key} link` }, card);

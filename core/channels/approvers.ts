@@ -4,7 +4,7 @@ import { getApproval } from '../approvals/inbox.ts';
 import { canDecide } from '../approvals/votes.ts';
 import { Refusal } from '../platform/errors.ts';
 import { listPeople } from '../policy/terms.ts';
-import { hasTrouble, PlatformError, type Card } from './adapter.ts';
+import { failedWith, PlatformError, type Card } from './adapter.ts';
 import { showOr } from './answers.ts';
 import { approvalCard, openLink } from './cards.ts';
 import { pauseAfter, recordFailure } from './retries.ts';
@@ -78,7 +78,7 @@ async function tellOf(session: Session, approvalId: string): Promise<void> {
     const plainer = { text: words.seeConsole, footer: openLink(session, `/approvals/${approvalId}`) };
     await showOr(session, slot, offered?.canDecide ? card : { ...card, buttons: [] }, plainer).catch(
       (error: unknown) => {
-        if (!hasTrouble(error, 'refused', 'content')) throw error;
+        if (!failedWith(error, 'refused', 'content')) throw error;
         return recordFailure(session, error, approval.runId);
       },
     );

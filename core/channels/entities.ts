@@ -3,7 +3,7 @@ import type { ChannelLanguage, ChannelPlatform } from '../../contracts/channels.
 import { Conversation } from '../conversations/entities.ts';
 import type { TableOf } from '../platform/database.ts';
 import { Member, Workspace } from '../tenancy/entities.ts';
-import type { Incoming, Place } from './adapter.ts';
+import type { Incoming, ChatLocation } from './adapter.ts';
 import type { Progress } from './progress.ts';
 
 export const Channel = defineEntity({
@@ -117,7 +117,7 @@ export const ChannelReply = defineEntity({
     linkId,
     conversationId: () => conversationId().index(),
     runId: p.text(),
-    place: p.json<Place>(),
+    place: p.json<ChatLocation>(),
     /** The log has been shown up to this `seq`, and `progress` is what it came to. */
     shownSeq: p.integer(),
     progress: p.json<Progress>().nullable(),

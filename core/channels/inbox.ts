@@ -3,9 +3,9 @@ import pLimit from 'p-limit';
 import { jsonb, now, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Incoming } from './adapter.ts';
+import { handlePress } from './button-presses.ts';
 import { handleMessage } from './messages.ts';
 import { show } from './posts.ts';
-import { handlePress } from './presses.ts';
 import { oneAtATime, retryLater } from './retries.ts';
 import type { Session } from './session.ts';
 

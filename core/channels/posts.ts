@@ -1,14 +1,14 @@
 import { sql } from 'kysely';
 import { secondsFromNow, type Database, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
-import { hasTrouble, type Card, type Once, type Place } from './adapter.ts';
+import { failedWith, type Card, type Idempotency, type ChatLocation } from './adapter.ts';
 import type { Session } from './session.ts';
 
 /** Names one message of the bot's. */
 export interface Slot {
   ownerId: string;
   key: string;
-  place: Place;
+  place: ChatLocation;
 }
 
 /** Well past the last redelivery: Feishu's comes after six hours, and Slack's after a day. */
@@ -28,7 +28,7 @@ export async function show(session: Session, slot: Slot, card: Card): Promise<bo
     // What an earlier attempt posted may show something else.
     if (post.messageId || once.triedAt) await adapter.edit(slot.place.chat, messageId, card);
   } catch (error) {
-    if (!hasTrouble(error, 'missing')) throw error;
+    if (!failedWith(error, 'missing')) throw error;
     await db.deleteFrom('channelPosts').where('id', '=', post.id).execute();
     return show(session, slot, card);
   }
@@ -44,7 +44,7 @@ export async function attach(session: Session, slot: Slot, name: string, read: (
   await session.db.updateTable('channelPosts').set({ digest: 'file' }).where('id', '=', post.id).execute();
 }
 
-async function claim(session: Session, slot: Slot): Promise<{ post: Row<'channelPosts'>; once: Once }> {
+async function claim(session: Session, slot: Slot): Promise<{ post: Row<'channelPosts'>; once: Idempotency }> {
   const { db, channel, lease } = session;
   const { ownerId, key, place } = slot;
   const id = derivedId('cps', channel.id, ownerId, key);

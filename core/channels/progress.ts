@@ -35,7 +35,7 @@ export interface Progress {
 }
 
 /** What needs a message of its own. */
-export type News =
+export type Announcement =
   | { kind: 'approval'; approval: Approval }
   | { kind: 'question'; question: Question; answer?: string | null }
   | { kind: 'file'; artifact: Artifact }
@@ -44,7 +44,7 @@ export type News =
 export interface Reading {
   progress: Progress;
   /** By key, so that a card is shown only as it last stood. */
-  news: Map<string, News>;
+  news: Map<string, Announcement>;
   ending?: EndEvent;
 }
 

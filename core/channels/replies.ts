@@ -5,11 +5,11 @@ import { deltaReader } from '../events/deltas.ts';
 import { readEvents } from '../events/read.ts';
 import { jsonb, now, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
-import { hasTrouble } from './adapter.ts';
+import { failedWith } from './adapter.ts';
 import { showAnswer, showArtifact, showOr } from './answers.ts';
 import { approvalCard, openLink, plain, progressCard, questionCard } from './cards.ts';
 import { ENDED_AT, show, type Slot } from './posts.ts';
-import { readLog, type News, type Progress } from './progress.ts';
+import { readLog, type Announcement, type Progress } from './progress.ts';
 import { oneAtATime, retryLater } from './retries.ts';
 import type { Session } from './session.ts';
 
@@ -101,7 +101,7 @@ async function showProgress(session: Session, reply: Reply, progress: Progress):
   await showOr(session, slotOf(reply, 'progress'), card, { ...card, text: session.words.working });
 }
 
-async function showNews(session: Session, reply: Reply, slot: Slot, news: News): Promise<unknown> {
+async function showNews(session: Session, reply: Reply, slot: Slot, news: Announcement): Promise<unknown> {
   const inConsole = {
     text: session.words.seeConsole,
     footer: openLink(session, `/conversations/${reply.conversationId}`),
@@ -130,7 +130,7 @@ async function showEnding(session: Session, reply: Reply, progress: Progress, en
   const summary = ending.type === 'run.completed' ? words.done(progress.stepCount) : words.ended;
   await show(session, slotOf(reply, 'progress'), { text: summary, footer: link }).catch((error: unknown) => {
     // The answer is there, so this is not worth reporting as a failed delivery.
-    if (!hasTrouble(error, 'refused')) throw error;
+    if (!failedWith(error, 'refused')) throw error;
   });
 }
 

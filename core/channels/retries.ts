@@ -1,7 +1,7 @@
 import { recordAudit } from '../audit/record.ts';
 import { secondsFromNow } from '../platform/database.ts';
 import { isOutage, messageOf } from '../platform/errors.ts';
-import { hasTrouble, PlatformError } from './adapter.ts';
+import { failedWith, PlatformError } from './adapter.ts';
 import type { Session } from './session.ts';
 
 const LONGEST_PAUSE_SECONDS = 60;
@@ -21,7 +21,7 @@ export async function retryLater(
   error: unknown,
 ): Promise<boolean> {
   const failures = work.failures + 1;
-  const passing = hasTrouble(error, 'busy', 'account') || isOutage(error);
+  const passing = failedWith(error, 'busy', 'account') || isOutage(error);
   const attempts = passing ? ATTEMPTS.passing : error instanceof PlatformError ? 0 : ATTEMPTS.unknown;
   if (failures >= attempts) {
     await recordFailure(session, error, work.runId ?? undefined);

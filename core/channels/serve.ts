@@ -4,7 +4,7 @@ import { recordAudit } from '../audit/record.ts';
 import { isDuplicate, isOutage, messageOf, Refusal } from '../platform/errors.ts';
 import { repeatChores } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
-import { hasTrouble, PlatformError, type Adapter } from './adapter.ts';
+import { failedWith, PlatformError, type Adapter } from './adapter.ts';
 import { tellApprovers } from './approvers.ts';
 import { credentialsOf, type ChannelRow } from './channels.ts';
 import { dialFor } from './dial.ts';
@@ -49,7 +49,7 @@ export async function serveChannel(services: Services, channel: ChannelRow, leas
         const cause = known ? { reason: messageOf(error) } : { err: error };
         log.warn({ channelId: channel.id, ...cause }, 'A channel cannot connect');
         await report(false, messageOf(error)).catch(() => {});
-        const seconds = hasTrouble(error, 'account') ? 60 : pauseAfter(failures, error);
+        const seconds = failedWith(error, 'account') ? 60 : pauseAfter(failures, error);
         await sleep(seconds * 1000, undefined, { signal }).catch(() => {});
       }
     }

@@ -7,7 +7,7 @@ import { Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { markUntrusted } from '../web/untrusted.ts';
-import { hasTrouble, type ChatMessage, type Remark, type RemoteFile } from './adapter.ts';
+import { failedWith, type ChatMessage, type ChatPost, type RemoteFile } from './adapter.ts';
 import type { Linked } from './links.ts';
 import type { Session } from './session.ts';
 import { enterThread, findThread } from './threads.ts';
@@ -61,7 +61,7 @@ async function gatherFiles(session: Session, linked: Linked, message: ChatMessag
   const uploadIds: string[] = [];
   for (const file of message.files) {
     const fetching = fetchFile(session, linked.actor, file).catch((error: unknown) => {
-      if (!hasTrouble(error, 'refused', 'missing', 'content')) throw error;
+      if (!failedWith(error, 'refused', 'missing', 'content')) throw error;
       throw new Refusal('invalid', session.words.fileUnread(file.name, error.message));
     });
     uploadIds.push(await fetching);
@@ -77,7 +77,7 @@ async function fetchFile(session: Session, actor: Actor, file: RemoteFile): Prom
 /** What others wrote goes in as a file, so that it never counts as the words of the member who asks. */
 async function attachEarlier(session: Session, linked: Linked, message: ChatMessage): Promise<string[]> {
   const without = (error: unknown): [] => {
-    if (hasTrouble(error, 'refused', 'missing', 'content') || error instanceof Refusal) return [];
+    if (failedWith(error, 'refused', 'missing', 'content') || error instanceof Refusal) return [];
     throw error;
   };
   const thread = await findThread(session.db, session, linked, message);
@@ -95,6 +95,6 @@ async function attachEarlier(session: Session, linked: Linked, message: ChatMess
   return uploadIds;
 }
 
-function describe({ account, text, files }: Remark): string {
+function describe({ account, text, files }: ChatPost): string {
   return [`@${account}: ${text}`, ...files.map(({ name }) => `[attached ${name}]`)].join('\n');
 }

@@ -16,7 +16,7 @@ export interface GrantKey {
   scope: AccountScope;
 }
 
-interface Place {
+interface GrantTarget {
   connector: Installed;
   ownerId: string;
   workspaceId: string | null;
@@ -27,7 +27,7 @@ export function seesAllConnectors(actor: Actor): boolean {
 }
 
 /** Checks that the member may change that grant. */
-export async function locateGrant(db: Database, actor: Actor, { name, scope }: GrantKey): Promise<Place> {
+export async function locateGrant(db: Database, actor: Actor, { name, scope }: GrantKey): Promise<GrantTarget> {
   if (scope === 'organization') requireOrganizationAdmin(actor, "connect the organization's account");
   else if (scope === 'workspace') requireRole(actor, 'admin', "connect the workspace's account");
   else requireRole(actor, 'member', 'connect an account');
@@ -77,9 +77,14 @@ export async function deleteGrant(tx: Transaction, actor: Actor, key: GrantKey):
   await recordAudit(tx, { ...actor, workspaceId, action: 'connector.disconnected', target: name, details: { scope } });
 }
 
-type Which = { connectorId: string; ownerId: string };
+type GrantRef = { connectorId: string; ownerId: string };
 
-async function holdsAlready(db: Database, keys: KeySettings, which: Which, credentials: Credentials): Promise<boolean> {
+async function holdsAlready(
+  db: Database,
+  keys: KeySettings,
+  which: GrantRef,
+  credentials: Credentials,
+): Promise<boolean> {
   const old = await db
     .selectFrom('connectorGrants')
     .select(['id as grantId', 'encryptedCredentials'])
@@ -88,7 +93,7 @@ async function holdsAlready(db: Database, keys: KeySettings, which: Which, crede
   return isDeepStrictEqual(old && readIfIntact(() => openCredentials(keys, old)), credentials);
 }
 
-async function forgetGrant(tx: Transaction, which: Which): Promise<boolean> {
+async function forgetGrant(tx: Transaction, which: GrantRef): Promise<boolean> {
   await tx
     .deleteFrom('connectorChecks')
     .where((eb) => eb.and(which))

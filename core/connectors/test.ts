@@ -9,7 +9,7 @@ import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { getAccess, isStdio, listAccess, type Access, type Caller } from './access.ts';
 import { findListing, recordCheck } from './listings.ts';
 import type { ConnectorDeps, Link } from './mcp/link.ts';
-import { placeIn } from './place.ts';
+import { stdioHostIn } from './stdio-host.ts';
 
 const PATIENCE_MS = 180_000;
 const POLL_MS = 200;
@@ -67,7 +67,7 @@ export async function testInSandbox(
 ): Promise<void> {
   const [access] = await listAccess(deps.db, caller, { id });
   if (!access) throw new Refusal('not_found', 'That connector is not enabled in this workspace.');
-  await check(deps, { access, asker: caller, place: await placeIn(deps, caller, sandbox) });
+  await check(deps, { access, asker: caller, place: await stdioHostIn(deps, caller, sandbox) });
 }
 
 async function check(deps: ConnectorDeps, link: Link): Promise<void> {

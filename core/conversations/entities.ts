@@ -59,7 +59,7 @@ export const Conversation = defineEntity({
     titleSource: p.text().$type<'task' | 'model' | 'member'>().default('task'),
     sandboxId: p.text().index(),
     forkedFromId: p.text().nullable(),
-    /** Set for a sub-agent's own context, which people reach only through its run. */
+    /** Set for a helper's own context, which people reach only through its run. */
     rootId: () => p.manyToOne(Conversation).mapToPk().fieldName('root_id').deleteRule('cascade').nullable().index(),
     /** The agent's role here. Null for the general one. */
     role: p.text().nullable(),

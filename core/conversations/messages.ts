@@ -53,15 +53,15 @@ export function isRewound(rewound: SeqRange[], seq: number): boolean {
 /** A call that was interrupted and then resumed has several results. The last stands, in the place of the first. */
 export function withLastResults<Item extends { seq: number; message: Message }>(items: Item[]): Item[] {
   const places = new Map<string, number>();
-  const standing: Item[] = [];
+  const latest: Item[] = [];
   for (const item of items) {
     const { message } = item;
-    const place = (message.role === 'tool' ? places.get(message.callId) : undefined) ?? standing.length;
+    const place = (message.role === 'tool' ? places.get(message.callId) : undefined) ?? latest.length;
     if (message.role === 'tool') places.set(message.callId, place);
-    const earlier = standing[place];
-    standing[place] = earlier ? { ...item, seq: earlier.seq } : item;
+    const earlier = latest[place];
+    latest[place] = earlier ? { ...item, seq: earlier.seq } : item;
   }
-  return standing;
+  return latest;
 }
 
 export function toMessage(row: Pick<Row<'messages'>, 'id' | 'role' | 'text' | 'details' | 'createdAt'>): Message {

@@ -6,7 +6,7 @@ export type Milestone = Row<'milestones'>;
 
 const TYPES = new Set<string>(WebhookEvent.options);
 
-/** Queues those of a conversation's new events that matter outside it. A sub-agent's and a fork's copies do not. */
+/** Queues those of a conversation's new events that matter outside it. A helper's and a fork's copies do not. */
 export async function addMilestones(
   tx: Transaction,
   conversationId: string,

@@ -18,7 +18,7 @@ export interface GitSetup extends Author {
   shared: boolean;
 }
 
-interface Place {
+interface SetupTarget {
   memberId: string;
   sandboxId: string;
 }
@@ -28,7 +28,7 @@ export const NO_TOKEN_HERE =
 
 const written = new WeakMap<AgentConnection, { key: string; done: Promise<void> }>();
 
-export async function isOwnSandbox(db: Database, { memberId, sandboxId }: Place): Promise<boolean> {
+export async function isOwnSandbox(db: Database, { memberId, sandboxId }: SetupTarget): Promise<boolean> {
   const found = await db
     .selectFrom('sandboxes')
     .select('id')
@@ -37,7 +37,7 @@ export async function isOwnSandbox(db: Database, { memberId, sandboxId }: Place)
   return found !== undefined;
 }
 
-export async function findGitSetup(db: Database, place: Place): Promise<GitSetup> {
+export async function findGitSetup(db: Database, place: SetupTarget): Promise<GitSetup> {
   const [isOwn, stored, author] = await Promise.all([
     isOwnSandbox(db, place),
     findAccounts(db, place.memberId),
@@ -61,7 +61,7 @@ export async function findGitSetup(db: Database, place: Place): Promise<GitSetup
 /** A person who is told that a host is not connected will connect it, and expect the same run to go on. */
 export async function refreshGitSetup(
   db: Database,
-  place: Place,
+  place: SetupTarget,
   setup: GitSetup,
   secrets: StoredSecret[],
 ): Promise<GitSetup> {
@@ -93,7 +93,11 @@ export function gitVariables({ authorName, authorEmail, shared }: GitSetup): Rec
 }
 
 /** Writes git's settings, anew for each run. They lie outside /workspace, so that no fork inherits them. */
-export function configureGit(connection: AgentConnection, run: Place & { id: string }, setup: GitSetup): Promise<void> {
+export function configureGit(
+  connection: AgentConnection,
+  run: SetupTarget & { id: string },
+  setup: GitSetup,
+): Promise<void> {
   const files = settingsFiles(run.sandboxId, setup);
   const key = JSON.stringify([run.id, files]);
   const last = written.get(connection);

@@ -20,12 +20,12 @@ export const LangGraphThread = defineEntity({
   uniques: [{ properties: ['memberId', 'alias'] }],
 });
 
-/** LangGraph's run ends at an interrupt, where ours waits. So each is one stretch of one of ours. */
+/** LangGraph's run ends at an interrupt, where ours waits. So each is one segment of one of ours. */
 export const LangGraphRun = defineEntity({
   name: 'LangGraphRun',
   tableName: 'langgraph_runs',
   properties: {
-    /** The first stretch has the run's own id. */
+    /** The first segment has the run's own id. */
     id: p.text().primary(),
     conversationId: () => conversation().index(),
     workspaceId: p.text(),

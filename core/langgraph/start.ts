@@ -10,11 +10,11 @@ import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { findInterrupts, resumeInterrupts } from './interrupts.ts';
-import type { Stretch } from './runs.ts';
+import type { RunSegment } from './runs.ts';
 import { getState } from './states.ts';
 import { createThread, findThread, type ThreadRow } from './threads.ts';
 
-type Beginning = Pick<Stretch, 'id' | 'runId' | 'after' | 'heldUp'>;
+type Beginning = Pick<RunSegment, 'id' | 'runId' | 'after' | 'heldUp'>;
 
 const STOP_PATIENCE_MS = 60_000;
 
@@ -24,7 +24,7 @@ export async function createRun(
   actor: Actor,
   threadId: string | undefined,
   request: CreateRun,
-): Promise<{ thread: ThreadRow; stretch: Stretch }> {
+): Promise<{ thread: ThreadRow; segment: RunSegment }> {
   const { db } = services;
   requireRole(actor, 'member', 'send a task');
   if (request.assistant_id !== ASSISTANT_ID) throw notFound('assistant', request.assistant_id);
@@ -68,7 +68,7 @@ export async function createRun(
   const state = beginning.heldUp
     ? ({ status: 'interrupted', endSeq: beginning.after } as const)
     : ({ status: 'pending', endSeq: null } as const);
-  return { thread, stretch: { ...beginning, ...given, ...state, strategy, createdAt, updatedAt: createdAt } };
+  return { thread, segment: { ...beginning, ...given, ...state, strategy, createdAt, updatedAt: createdAt } };
 }
 
 function toStart({ input, config }: CreateRun): StartRun {
@@ -85,7 +85,7 @@ async function send(
   actor: Actor,
   thread: ThreadRow,
   start: StartRun,
-  strategy: Stretch['strategy'],
+  strategy: RunSegment['strategy'],
 ): Promise<Beginning> {
   const begun = ({ runId, after }: StartedRun): Beginning => ({ id: runId, runId, after, heldUp: false });
   // To LangGraph an interrupted thread is not busy: new input takes the place of the answer.

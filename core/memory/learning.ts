@@ -26,7 +26,7 @@ const WAIT_SECONDS = 10;
 
 const Fact = z.object({ text: MemoryText, replaces: z.coerce.number().nullish().catch(null) });
 
-export interface Lesson {
+export interface LearningInput {
   actor: Actor;
   conversationId: string;
   /** The person's own words, and nothing that a tool, a file or recall added to them. */
@@ -35,7 +35,7 @@ export interface Lesson {
 }
 
 /** Stores the lasting facts in what someone said, for no more readers than heard it. */
-export async function learn(searcher: Searcher, { actor, conversationId, said, ask }: Lesson): Promise<void> {
+export async function learn(searcher: Searcher, { actor, conversationId, said, ask }: LearningInput): Promise<void> {
   const { db } = searcher;
   const audience = await findAudience(db, conversationId);
   if (!audience) return;

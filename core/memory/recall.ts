@@ -12,7 +12,7 @@ const LABEL_BYTES = 56;
 
 export type Recalled = Pick<StoredMemory, 'id' | 'version' | 'scope' | 'text' | 'pinned' | 'updatedAt'>;
 
-export interface Cue {
+export interface RecallQuery {
   message: string;
   /** The room for those that are not pinned. */
   bytes: number;
@@ -20,10 +20,10 @@ export interface Cue {
 }
 
 /** The pinned memories, then those that bear on the message, best first. */
-export async function recall(searcher: Searcher, reader: Reader, cue: Cue): Promise<Recalled[]> {
+export async function recall(searcher: Searcher, reader: Reader, query: RecallQuery): Promise<Recalled[]> {
   const owners = ownersReadBy(reader);
   const shelves = owners.map((ownerId) => shelfOf('memory', ownerId));
-  const { ranked } = await rankPassages(searcher, { shelves, query: cue.message, waitSeconds: cue.waitSeconds });
+  const { ranked } = await rankPassages(searcher, { shelves, query: query.message, waitSeconds: query.waitSeconds });
   const least = (ranked[0]?.score ?? 0) * LEAST_RELEVANCE;
   const ids = ranked.filter(({ score }, place) => score >= least && place < 2 * MOST_RELEVANT).map(({ id }) => id);
   const columns = sql`memories.id, version, scope, memories.text, pinned, updated_at`;
@@ -35,7 +35,7 @@ export async function recall(searcher: Searcher, reader: Reader, cue: Cue): Prom
     order by place, id
   `.execute(searcher.db);
 
-  let [bytes, places] = [cue.bytes, MOST_RELEVANT];
+  let [bytes, places] = [query.bytes, MOST_RELEVANT];
   return rows.filter(({ pinned, text }) => {
     if (pinned) return true;
     const size = Buffer.byteLength(text) + LABEL_BYTES;

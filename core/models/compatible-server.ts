@@ -18,8 +18,8 @@ const SHOWN_AT_ONCE = 8;
 const LIST_TIMEOUT_MS = 30_000;
 
 /** An address that was given as Chat Completions. Where that API would lose something, the server's better one is used. */
-export const connectCompatibleServer: ConnectServer = (endpoint, patience, log) => {
-  const chat = connectChatServer(endpoint, patience, log);
+export const connectCompatibleServer: ConnectServer = (endpoint, timeouts, log) => {
+  const chat = connectChatServer(endpoint, timeouts, log);
   const url = new URL(endpoint.url);
   url.pathname = url.pathname.replace(/\/v1\/?$/, '');
   const root = createClient({ ...endpoint, url });
@@ -33,7 +33,7 @@ export const connectCompatibleServer: ConnectServer = (endpoint, patience, log) 
     } catch (refusal) {
       // OpenAI's newer models take tools on Chat Completions only with their reasoning off, also behind a gateway.
       if (!isRefusal(refusal, 'wants-responses')) throw refusal;
-      const responses = connectResponsesServer(endpoint, patience, log).reply;
+      const responses = connectResponsesServer(endpoint, timeouts, log).reply;
       try {
         const reply = await responses(model, request, options);
         chosen.set(model, responses);
@@ -57,7 +57,7 @@ export const connectCompatibleServer: ConnectServer = (endpoint, patience, log) 
     const kind = hosted ? ({ name: 'other' } as const) : await findKind(root, model, options.signal);
     options.signal.throwIfAborted();
     if (kind.name === 'ollama') {
-      const native = ollamaReplies(root, endpoint, patience, kind.model);
+      const native = ollamaReplies(root, endpoint, timeouts, kind.model);
       chosen.set(model, native);
       return native(model, request, options);
     }

@@ -6,7 +6,7 @@ import { newId } from '../platform/ids.ts';
 import { observe, type Tokens } from '../platform/observations.ts';
 import type { Services } from '../platform/services.ts';
 import { raiseAlert } from '../usage/alerts.ts';
-import { findStandings, isReached } from '../usage/budgets.ts';
+import { findBudgetStatuses, isReached } from '../usage/budgets.ts';
 import { recordUsage, withLikelyCacheHits, type NewUsage, type Spender } from '../usage/record.ts';
 import { wouldEscapeBudget } from '../usage/unpriced.ts';
 import { chainFor, INSTALLATION, loadCatalog, type Catalog, type Offer } from './catalog.ts';
@@ -21,7 +21,7 @@ export interface ModelCall extends Spender {
   purpose: Exclude<UsagePurpose, 'test'>;
   /** The conversation's and its role's, the more specific first. */
   choices?: (ModelChoice | null | undefined)[];
-  /** The lead's, which a sub-agent takes if the workspace names no model for sub-agents. */
+  /** The lead's, which a helper takes if the workspace names no model for helpers. */
   inherited?: ModelChoice;
 }
 
@@ -187,7 +187,7 @@ export function createGateway(deps: Deps, installed: Model): Gateway {
     route,
     async ask(call, request, signal) {
       // A summary is part of a step, whose budgets have just been checked.
-      if (call.purpose !== 'summary' && (await findStandings(db, call)).some(isReached)) return undefined;
+      if (call.purpose !== 'summary' && (await findBudgetStatuses(db, call)).some(isReached)) return undefined;
       const background = call.purpose === 'title' || call.purpose === 'memory';
       let failure: ModelError | undefined;
       for (const model of await route(call)) {

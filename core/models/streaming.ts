@@ -3,15 +3,15 @@ import type { Logger } from '../platform/log.ts';
 import { acceptReply, charged, type Asked, type Received } from './accept-reply.ts';
 import type { Endpoint } from './chat/endpoint.ts';
 import { explain, unreachable, type ServerError } from './chat/failures.ts';
-import { startWatchdog, type Patience } from './chat/watchdog.ts';
+import { startWatchdog, type StreamTimeouts } from './chat/watchdog.ts';
 import { rootCause } from './http.ts';
 import { ModelError, type ModelReply, type ModelServer, type ReplyOptions } from './model.ts';
+import { startReplyText, type Emit } from './reply-text.ts';
 import { throwIfStopped } from './stopped.ts';
-import { startWritten, type Emit } from './written.ts';
 
 // What all APIs but Chat Completions share: a stream of typed events, of which the last says that it is whole.
 
-export type ConnectServer = (endpoint: Endpoint, patience: Patience, log: Logger) => ModelServer;
+export type ConnectServer = (endpoint: Endpoint, timeouts: StreamTimeouts, log: Logger) => ModelServer;
 
 export interface EventReader<Event> {
   /** `progress`: the model wrote something. Throws a ModelError for an event that reports one. */
@@ -22,7 +22,7 @@ export interface EventReader<Event> {
 }
 
 export interface Exchange<Event> extends Asked {
-  patience: Patience;
+  timeouts: StreamTimeouts;
   open(signal: AbortSignal): PromiseLike<AsyncIterable<Event>>;
   read(emit: Emit): EventReader<Event>;
   /** The server's error, if that is what the SDK threw. */
@@ -33,9 +33,9 @@ const CLOSE_WAIT_MS = 250;
 
 export async function streamReply<Event>(exchange: Exchange<Event>, options: ReplyOptions): Promise<ModelReply> {
   const { endpoint, model } = exchange;
-  const written = startWritten(options.onDelta);
+  const written = startReplyText(options.onDelta);
   const reader = exchange.read(written.emit);
-  const watchdog = startWatchdog(endpoint, exchange.patience);
+  const watchdog = startWatchdog(endpoint, exchange.timeouts);
   const broken = (what: string): ModelError =>
     new ModelError('model_stream_broken', `${endpoint.label} ${what}. Try again later, or look at its log.`);
 

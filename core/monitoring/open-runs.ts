@@ -31,7 +31,7 @@ const CAUSE = sql<StuckCause | null>`case
   when tree.active_at < now() - interval '30 minutes' then 'silent'
 end`;
 
-/** Those of every workspace, the longest silent first. A lead stands for its sub-agents. No title is read. */
+/** Those of every workspace, the longest silent first. A lead stands for its helpers. No title is read. */
 export async function listOpenRuns(db: Database): Promise<OpenRun[]> {
   const { rows } = await sql<OpenRun>`
     select runs.id, runs.workspace_id, runs.conversation_id, runs.trigger, runs.execution, ${CAUSE} as cause,

@@ -1,7 +1,7 @@
 import { channel } from 'node:diagnostics_channel';
 
-/** Where some work belongs. A sub-agent has a run of its own, below the one that people watch. */
-export interface Whereabouts {
+/** Where some work belongs. A helper has a run of its own, below the one that people watch. */
+export interface WorkContext {
   workspaceId: string;
   conversationId?: string;
   rootRunId?: string;
@@ -20,7 +20,7 @@ export interface Tokens {
 }
 
 /** Work that has just ended. It holds names, ids and counts, and never what people or models wrote. */
-export type Observation = Work & Whereabouts & { startedAt: Date; errorCode?: string };
+export type Observation = Work & WorkContext & { startedAt: Date; errorCode?: string };
 
 const observations = channel('perdure.observations');
 

@@ -21,7 +21,7 @@ export interface NewChange {
   sinceSnapshot?: number;
 }
 
-export interface Bystander {
+export interface OtherWriter {
   /** The number of the snapshot that may hold what it wrote. */
   snapshot: number;
   /** Null for a terminal, and where it is not known who started the program. */
@@ -122,9 +122,9 @@ async function findBystanders(
   sandboxId: string,
   active: (string | null)[],
   snapshot: number,
-): Promise<Bystander[]> {
+): Promise<OtherWriter[]> {
   if (active.length === 0) return [];
-  const { rows } = await sql<Pick<Bystander, 'conversationId'>>`
+  const { rows } = await sql<Pick<OtherWriter, 'conversationId'>>`
     select distinct conversation_id from unnest(${active}::text[]) as active (id)
     left join sandbox_changes as started on started.id = active.id and sandbox_id = ${sandboxId}
     where state is null or state not in ('running', 'finished')

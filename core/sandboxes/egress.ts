@@ -1,7 +1,7 @@
 import type { Duplex, Readable } from 'node:stream';
 import { sql } from 'kysely';
+import type { SandboxLease } from '../egress/proxy/authorizer.ts';
 import { openProxy, type ProxyDeps, type SandboxProxy } from '../egress/proxy/proxy.ts';
-import type { Standing } from '../egress/proxy/warden.ts';
 import type { Database } from '../platform/database.ts';
 import type { AgentConnection } from './agent-connection.ts';
 import { heldAs, type Placement } from './placement.ts';
@@ -51,13 +51,13 @@ async function answerKnocks(connection: AgentConnection, knocks: Readable, proxy
   }
 }
 
-async function inspect(db: Database, placement: Placement): Promise<Standing | undefined> {
+async function inspect(db: Database, placement: Placement): Promise<SandboxLease | undefined> {
   return db
     .selectFrom('sandboxes')
     .innerJoin('hosts', 'hosts.id', 'sandboxes.hostId')
     .select([
       sql<number>`extract(epoch from lease_expires_at - now())::float8`.as('leaseSeconds'),
-      sql<Standing['runs']>`(
+      sql<SandboxLease['runs']>`(
         select coalesce(jsonb_agg(distinct jsonb_build_object('runId', runs.id, 'memberId', runs.member_id)), '[]')
         from sandbox_changes as changes join runs on runs.id = changes.run_id
         where changes.sandbox_id = sandboxes.id and changes.state = 'running'

@@ -10,7 +10,7 @@ import type { SkippedPath } from '../../contracts/snapshot-protocol.ts';
 import type { TableOf } from '../platform/database.ts';
 import { SnapshotStore } from '../snapshots/entities.ts';
 import { Member, Workspace } from '../tenancy/entities.ts';
-import type { Bystander, ChangeKind, ChangeState } from './changes.ts';
+import type { OtherWriter, ChangeKind, ChangeState } from './changes.ts';
 import type { ChangedPath, ManualTool } from './manual-changes.ts';
 
 /** A worker's data folder, and the sandboxes in it. Its id survives restarts. */
@@ -88,7 +88,7 @@ export const SandboxChange = defineEntity({
     /** All that it changed, where that is known. A command may have changed anything. */
     paths: p.json<string[]>().nullable(),
     /** The programs that others had left running, and that were active during a call. */
-    beside: p.json<Bystander[]>().defaultRaw("'[]'"),
+    beside: p.json<OtherWriter[]>().defaultRaw("'[]'"),
     /** For a lost one: the message with which its conversation was told. */
     toldIn: p.text().nullable(),
     finishedAt: p.datetime().nullable(),

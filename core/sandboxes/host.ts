@@ -11,7 +11,7 @@ import type { SandboxBackend } from './backends/backend.ts';
 import { mayPassCap } from './fair-share.ts';
 import { hostQueue, renewLease } from './placement.ts';
 import { SANDBOX_ID_PREFIX } from './sandboxes.ts';
-import { Slot, type Rest } from './slot.ts';
+import { Slot, type IdleState } from './slot.ts';
 import { watchLimits } from './watch-limits.ts';
 
 /** The sandboxes of this worker's data folder. They outlive the worker: a new one finds them again. */
@@ -72,7 +72,7 @@ export async function openSandboxHost(
     throw new Refusal('unavailable', `All ${config.PERDURE_SANDBOXES_PER_HOST} sandboxes of this host are in use.`);
   }
 
-  async function putAway(sandboxId: string, rest: Rest): Promise<void> {
+  async function putAway(sandboxId: string, rest: IdleState): Promise<void> {
     if (slot(sandboxId).busy) return;
     await slot(sandboxId)
       .putAway(rest)

@@ -11,7 +11,7 @@ export interface SlotDeps extends OpenDeps {
 }
 
 /** `stopped` frees its memory and keeps its local files. `away` destroys those too. */
-export type Rest = 'stopped' | 'away';
+export type IdleState = 'stopped' | 'away';
 
 const LAST_USE_PRECISION_MS = 10_000;
 
@@ -80,7 +80,7 @@ export class Slot {
   }
 
   /** Local files are destroyed only once a snapshot holds them. */
-  putAway(rest: Rest): Promise<void> {
+  putAway(rest: IdleState): Promise<void> {
     const { db, backend } = this.#deps;
     return this.#alone(async () => {
       const { saver, placement } = await this.#restart();

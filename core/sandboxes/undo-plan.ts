@@ -13,7 +13,7 @@ export interface PlannedUndo extends Pick<UndoPlan, 'undone' | 'kept'> {
   restores: { snapshotId: string | null; paths: string[] }[];
 }
 
-interface Around {
+interface NearbyEntries {
   entries: Map<string, Entry>;
   children: Map<string, string[]>;
 }
@@ -56,7 +56,7 @@ function spareRepositories(
   return { rest: traces.filter((trace) => !spared.has(trace)), kept };
 }
 
-function plan(traces: Trace[], { entries, children }: Around): PlannedUndo {
+function plan(traces: Trace[], { entries, children }: NearbyEntries): PlannedUndo {
   const kept: KeptFile[] = [];
   const undone = new Map<string, Trace>();
   const removed = new Set<string>();
@@ -110,7 +110,7 @@ function putBack(traces: Trace[]): PlannedUndo['restores'] {
 }
 
 /** The entries of every folder at or above a traced path, a level at a time. */
-async function readAround(tree: Tree, { root }: Snapshot, traces: Trace[]): Promise<Around> {
+async function readAround(tree: Tree, { root }: Snapshot, traces: Trace[]): Promise<NearbyEntries> {
   const wanted = new Set(traces.flatMap(({ path }) => [path, ...foldersAbove(path)]));
   const [entries, children] = [new Map<string, Entry>(), new Map<string, string[]>()];
   for (let level = [await tree.top(root)]; level.length > 0;) {

@@ -20,7 +20,7 @@ const LINK_MODE = '120000';
 /** The page of a folder or of a SKILL.md, on GitHub, GitLab and their like. */
 const FOLDER_PAGE = /^(\/[^/]+\/.+?)(?:\/-)?\/(?:tree|blob)\/([^/]+)(?:\/(.*))?$/;
 
-interface Place {
+interface RepositoryPath {
   url: URL;
   ref?: string;
   path: string;
@@ -52,7 +52,7 @@ export async function addSkillsFromUrl(
   return addSkills(deps.db, actor, found, { ...request, source: found.source });
 }
 
-function locate({ url: address, ref, path }: FetchSkills): Place {
+function locate({ url: address, ref, path }: FetchSkills): RepositoryPath {
   const url = new URL(address);
   const { hash } = url;
   const [, repository, ...parts] = FOLDER_PAGE.exec(url.pathname) ?? [];
@@ -62,14 +62,14 @@ function locate({ url: address, ref, path }: FetchSkills): Place {
   return { url, ref: ref ?? pageRef ?? (hash.slice(1) || undefined), path: folder };
 }
 
-async function download(get: Get, { url }: Place): Promise<Fetched> {
+async function download(get: Get, { url }: RepositoryPath): Promise<Fetched> {
   const { response, body } = await get(shown(url) + url.search);
   if (!response.ok) throw new Error(`it answers ${response.status}.`);
   return { ...(await discoverInUpload(posix.basename(url.pathname), body)), source: shown(url) };
 }
 
 /** Nothing is checked out, so no path or link of the repository touches this host's disk. */
-async function clone(get: Get, { url, ref, path }: Place): Promise<Fetched> {
+async function clone(get: Get, { url, ref, path }: RepositoryPath): Promise<Fetched> {
   const git = await import('isomorphic-git');
   const dir = await mkdtemp(join(tmpdir(), 'perdure-skills-'));
   const repository = { fs, dir, cache: {} };

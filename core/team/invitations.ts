@@ -5,7 +5,7 @@ import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
 import { findActor, findActorOfUser, hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
-import { admit } from '../tenancy/founding.ts';
+import { admit } from '../tenancy/create.ts';
 import { generateToken, hashToken } from '../tenancy/tokens.ts';
 import { listMembers } from './members.ts';
 import { oneTimeLink, spentLink } from './one-time-link.ts';

@@ -3,7 +3,7 @@ import type { Workspace } from '../../contracts/tenancy.ts';
 import { recordAudit } from '../audit/record.ts';
 import type { Database } from '../platform/database.ts';
 import { requireOperator, requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
-import { foundOrganization, foundWorkspace } from '../tenancy/founding.ts';
+import { insertOrganization, insertWorkspace } from '../tenancy/create.ts';
 
 function selectWorkspaces(db: Database, userId: string) {
   return db
@@ -30,7 +30,7 @@ export async function listWorkspaces(db: Database, actor: Actor): Promise<Worksp
 export function createWorkspace(db: Database, actor: Actor, name: string): Promise<Workspace> {
   requireOrganizationAdmin(actor, 'add a workspace');
   return db.transaction().execute(async (tx) => {
-    const founder = await foundWorkspace(tx, actor, name);
+    const founder = await insertWorkspace(tx, actor, name);
     await recordAudit(tx, { ...founder, action: 'workspace.created', target: founder.workspaceId, details: { name } });
     return getWorkspace(tx, founder);
   });
@@ -39,7 +39,7 @@ export function createWorkspace(db: Database, actor: Actor, name: string): Promi
 export function createOrganization(db: Database, actor: Actor, name: string): Promise<Workspace> {
   requireOperator(actor, 'add an organization');
   return db.transaction().execute(async (tx) => {
-    const founder = await foundOrganization(tx, actor.userId, name);
+    const founder = await insertOrganization(tx, actor.userId, name);
     await recordAudit(tx, { ...founder, workspaceId: null, action: 'organization.created', details: { name } });
     return getWorkspace(tx, founder);
   });

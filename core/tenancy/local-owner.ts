@@ -3,7 +3,7 @@ import { newId } from '../platform/ids.ts';
 import { lockByName } from '../platform/locks.ts';
 import { selectActors, type Actor } from './actor.ts';
 import { findActorByKey, storeApiKey } from './api-keys.ts';
-import { foundOrganization } from './founding.ts';
+import { insertOrganization } from './create.ts';
 
 /** The local owner's address until their first sign-in. */
 export const UNSET_EMAIL = 'owner@perdure.invalid';
@@ -33,5 +33,5 @@ function findFirstOwner(tx: Transaction): Promise<Actor | undefined> {
 async function foundInstallation(tx: Transaction): Promise<Actor> {
   const id = newId('usr');
   await tx.insertInto('users').values({ id, name: 'Owner', email: UNSET_EMAIL }).execute();
-  return foundOrganization(tx, id, 'My organization');
+  return insertOrganization(tx, id, 'My organization');
 }

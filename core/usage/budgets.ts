@@ -7,7 +7,7 @@ import { lockByName } from '../platform/locks.ts';
 import { requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import type { Spender } from './record.ts';
 
-export interface Standing extends BudgetState {
+export interface BudgetStatus extends BudgetState {
   holderId: string;
   month: string;
   amount: number;
@@ -38,12 +38,12 @@ export function isReached({ used, allowed }: BudgetState): boolean {
   return used >= allowed;
 }
 
-export function needsWarning({ used, allowed, amount, warnedOf }: Standing): boolean {
+export function needsWarning({ used, allowed, amount, warnedOf }: BudgetStatus): boolean {
   return used >= allowed - amount * (1 - WARNING_SHARE) && warnedOf < allowed;
 }
 
 /** An expression, so that a step can read it with a query that it makes anyway. The widest budget comes first. */
-function standingsOf(workspaceId: unknown, memberId: unknown, runId: unknown): RawBuilder<Standing[]> {
+function statusesOf(workspaceId: unknown, memberId: unknown, runId: unknown): RawBuilder<BudgetStatus[]> {
   return sql`(
     select coalesce(jsonb_agg(jsonb_build_object(
       'scope', scope, 'unit', budgets.unit, 'amount', budgets.amount, 'holderId', holder.id, 'month', holder.month,
@@ -65,22 +65,25 @@ function standingsOf(workspaceId: unknown, memberId: unknown, runId: unknown): R
   )`;
 }
 
-/** For a query on `runs`. A sub-agent spends from its lead's budget. */
-export const STANDINGS_OF_RUN = standingsOf(
+/** For a query on `runs`. A helper spends from its lead's budget. */
+export const BUDGET_STATUSES_OF_RUN = statusesOf(
   sql`runs.workspace_id`,
   sql`runs.member_id`,
   sql`coalesce(runs.root_run_id, runs.id)`,
 );
 
-export async function findStandings(db: Database, { workspaceId, memberId, runId }: Spender): Promise<Standing[]> {
-  const standings = standingsOf(workspaceId, memberId, runId ?? null).as('standings');
-  return (await db.selectNoFrom(standings).executeTakeFirstOrThrow()).standings;
+export async function findBudgetStatuses(
+  db: Database,
+  { workspaceId, memberId, runId }: Spender,
+): Promise<BudgetStatus[]> {
+  const budgets = statusesOf(workspaceId, memberId, runId ?? null).as('budgets');
+  return (await db.selectNoFrom(budgets).executeTakeFirstOrThrow()).budgets;
 }
 
 /** Raises a mark. Returns false if it was that high already, so that of many who race, one acts. */
 export async function raiseMark(
   db: Database,
-  { holderId, month, unit, amount }: Standing,
+  { holderId, month, unit, amount }: BudgetStatus,
   mark: 'extendedTo' | 'warnedOf',
   value: number,
 ): Promise<boolean> {
@@ -99,11 +102,11 @@ export async function raiseMark(
 }
 
 export async function getBudgets(db: Database, actor: Actor): Promise<Budgets> {
-  const standings = await findStandings(db, actor);
+  const budgets = await findBudgetStatuses(db, actor);
   return {
     workspace: await readBudget(db, actor, 'workspace'),
     organization: await readBudget(db, actor, 'organization'),
-    thisMonth: standings.map(({ scope, unit, used, allowed }) => ({ scope, unit, used, allowed })),
+    thisMonth: budgets.map(({ scope, unit, used, allowed }) => ({ scope, unit, used, allowed })),
   };
 }
 

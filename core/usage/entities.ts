@@ -18,7 +18,7 @@ export const UsageRecord = defineEntity({
     organizationId: p.text(),
     workspaceId: p.text(),
     memberId: p.text(),
-    /** Those that people watch, also where a sub-agent made the call. */
+    /** Those that people watch, also where a helper made the call. */
     conversationId: p.text().nullable(),
     runId: p.text().nullable().index(),
     helperRunId: p.text().nullable(),

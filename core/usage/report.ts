@@ -60,7 +60,7 @@ function addUp(parts: UsageTotals[]): UsageTotals {
   return total;
 }
 
-/** For callers that have already checked who is asking. A lead's includes its sub-agents' and its side calls. */
+/** For callers that have already checked who is asking. A lead's includes its helpers' and its side calls. */
 export async function sumRunUsage(db: Database, run: { id: string; rootRunId: string | null }): Promise<RunUsage> {
   const { rows } = await sql<UsageTotals & { model: string }>`
     select model, count(*) as calls, sum(input_tokens)::bigint as input_tokens,

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { Refusal } from '../platform/errors.ts';
 import { truncate } from '../platform/text.ts';
 import { USE_THE_SANDBOX } from './reader/job.ts';
-import { bodyOf, request, type Outlet } from './request.ts';
+import { bodyOf, request, type Egress } from './request.ts';
 
 export interface Download extends AsyncDisposable {
   /** After redirects. */
@@ -34,8 +34,8 @@ export function parseAddress(text: string): URL {
 }
 
 /** To disk, so that many downloads at once take none of the worker's memory. */
-export function download(outlet: Outlet, url: URL): Promise<Download> {
-  return request(outlet, new Request(url, { headers: { accept: ACCEPT } }), async (response) => {
+export function download(egress: Egress, url: URL): Promise<Download> {
+  return request(egress, new Request(url, { headers: { accept: ACCEPT } }), async (response) => {
     const { ok, status, headers } = response;
     if (!ok) {
       const answered = `${new URL(response.url).host} answered ${status} (${STATUS_CODES[status] ?? 'unknown'}).`;

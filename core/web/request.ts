@@ -2,7 +2,7 @@ import { Refusal } from '../platform/errors.ts';
 import { formatBytes } from '../platform/text.ts';
 
 /** The way out for one call: its member's guarded fetch, and the signal that ends the call. */
-export interface Outlet {
+export interface Egress {
   fetch: typeof fetch;
   signal?: AbortSignal;
 }
@@ -12,7 +12,7 @@ const TIMEOUT_SECONDS = 60;
 
 /** One request, with one time limit for the answer and for `read`, so that a trickle cannot hold a call. */
 export async function request<T>(
-  { fetch, signal }: Outlet,
+  { fetch, signal }: Egress,
   asked: Request,
   read: (response: Response) => Promise<T>,
 ): Promise<T> {

@@ -8,8 +8,8 @@ import type { Asker } from '../egress/refusals.ts';
 import type { Database } from '../platform/database.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { download, parseAddress } from './download.ts';
+import { readInChildProcess } from './reader/child-process.ts';
 import type { Limits, Reading } from './reader/job.ts';
-import { readApart } from './reader/read-apart.ts';
 import { arxiv, ARXIV_GAP_MS } from './search/arxiv.ts';
 import { engineFor, search } from './search/search.ts';
 import { openWebSearch } from './settings.ts';
@@ -46,29 +46,31 @@ export function createWeb(deps: GuardDeps & { db: Database }, limits = READER_LI
   let arxivIsFreeAt = 0;
 
   return (asker, signal) => {
-    const outlet = { fetch: guardedFetch(deps, asker), signal };
+    const egress = { fetch: guardedFetch(deps, asker), signal };
     return {
       async search(query) {
         if (query.source !== 'arxiv') {
           const settings = await openWebSearch(deps, asker.workspaceId);
-          return search(outlet, engineFor(settings), query, settings.key);
+          return search(egress, engineFor(settings), query, settings.key);
         }
         await whenArxivIsFree(asker, async () => {
           await sleep(Math.max(0, arxivIsFreeAt - Date.now()), undefined, { signal });
           arxivIsFreeAt = Date.now() + ARXIV_GAP_MS;
         });
-        return search(outlet, arxiv, query);
+        return search(egress, arxiv, query);
       },
       async read(address, { full, again }) {
         const asked = parseAddress(address);
         const keyOf = (url: string): string => JSON.stringify([asker.workspaceId, asker.runId, url, full]);
         const kept = again && pages.get(keyOf(asked.href));
         if (kept) return kept;
-        await using fetched = await download(outlet, asked);
+        await using fetched = await download(egress, asked);
         const { url, contentType, file } = fetched;
         const page = {
           url,
-          ...(await whenReaderIsFree(asker, () => readApart(file, { url, contentType, full, limits }, signal))),
+          ...(await whenReaderIsFree(asker, () =>
+            readInChildProcess(file, { url, contentType, full, limits }, signal),
+          )),
         };
         pages.set(keyOf(asked.href), page).set(keyOf(url), page);
         return page;

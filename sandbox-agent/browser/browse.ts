@@ -1,7 +1,7 @@
 import type { BrowserRequest, BrowserResult, BrowserStep } from '../../contracts/browser-protocol.ts';
 import { OUTLINE_LENGTH } from '../../contracts/sandbox-protocol-constants.ts';
 import { Failure } from '../failure.ts';
-import { Gone, Rejected, unlessRejected } from './devtools.ts';
+import { BrowserGone, Rejected, unlessRejected } from './devtools.ts';
 import { refOf } from './elements.ts';
 import { currentTab, navigate, settle } from './navigate.ts';
 import { renderOutline } from './outline.ts';
@@ -44,8 +44,9 @@ async function takeSteps(visit: Visit, steps: BrowserStep[], stop: AbortSignal):
       await takeStep(tab, step, stop);
     } catch (error) {
       // A click may close the very window that it is in.
-      const hasClosed = error instanceof Gone && currentTab(visit)?.gone === undefined;
-      if (error instanceof Gone ? !hasClosed : !(error instanceof Failure || error instanceof Rejected)) throw error;
+      const hasClosed = error instanceof BrowserGone && currentTab(visit)?.gone === undefined;
+      if (error instanceof BrowserGone ? !hasClosed : !(error instanceof Failure || error instanceof Rejected))
+        throw error;
       const rest = index + 1 < steps.length ? ' The steps after it were not taken.' : '';
       if (!hasClosed) return `${name} failed. ${(error as Error).message}${rest}`;
     }

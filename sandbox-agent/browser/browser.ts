@@ -1,4 +1,4 @@
-import type { DevTools, Gone } from './devtools.ts';
+import type { DevTools, BrowserGone } from './devtools.ts';
 import { watchDownloads } from './downloads.ts';
 import { launchChromium } from './launch.ts';
 import { loadCookies } from './profile.ts';
@@ -49,7 +49,7 @@ export class Browser {
     });
   }
 
-  get gone(): Gone | undefined {
+  get gone(): BrowserGone | undefined {
     return this.devtools.whyGone();
   }
 

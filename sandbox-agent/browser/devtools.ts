@@ -6,7 +6,7 @@ import { Failure } from '../failure.ts';
 export class Rejected extends Error {}
 
 /** The browser or the tab is of no more use. */
-export class Gone extends Failure {
+export class BrowserGone extends Failure {
   constructor(message: string) {
     super('conflict', message);
   }
@@ -35,7 +35,7 @@ export class DevTools {
   readonly #input: Writable;
   readonly #events = new EventEmitter();
   readonly #pending = new Map<number, Pending>();
-  readonly #ended = new Map<string, Gone>();
+  readonly #ended = new Map<string, BrowserGone>();
   #lastId = 0;
 
   constructor(input: Writable, output: Readable) {
@@ -70,14 +70,14 @@ export class DevTools {
     this.#events.on(`${sessionId} ${method}`, listener);
   }
 
-  whyGone(sessionId = BROWSER): Gone | undefined {
+  whyGone(sessionId = BROWSER): BrowserGone | undefined {
     return this.#ended.get(BROWSER) ?? this.#ended.get(sessionId);
   }
 
   /** Fails all that waits on a tab, or on the whole browser, now and from now on. */
   end(why: string, sessionId = BROWSER): void {
     if (this.whyGone(sessionId)) return;
-    const gone = new Gone(why);
+    const gone = new BrowserGone(why);
     this.#ended.set(sessionId, gone);
     for (const pending of this.#pending.values()) {
       if (sessionId === BROWSER || pending.sessionId === sessionId) pending.reject(gone);

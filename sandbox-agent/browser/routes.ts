@@ -5,7 +5,7 @@ import type { Journal } from '../journal.ts';
 import type { Routes } from '../server.ts';
 import { browse } from './browse.ts';
 import { Browser } from './browser.ts';
-import { Gone } from './devtools.ts';
+import { BrowserGone } from './devtools.ts';
 import { ensureChromium, type Installing } from './install.ts';
 import { isProfileGone, saveCookies } from './profile.ts';
 import { Visit } from './tab.ts';
@@ -69,7 +69,7 @@ export function browserRoutes(journal: Journal, beforeEach: () => void): Routes 
       return await browse(visit, request, installing.stop);
     } catch (error) {
       visit.takeEvents();
-      if (!(error instanceof Gone) || visit.tabs.length === 0) throw toFailure(error, 'use the browser');
+      if (!(error instanceof BrowserGone) || visit.tabs.length === 0) throw toFailure(error, 'use the browser');
       visit.tabs = [];
       const advice = 'What was entered on the page is lost, and cookies are kept. Open its address again to go on.';
       throw new Failure('conflict', `${error.message} ${advice}`);

@@ -1,4 +1,4 @@
-import type { DevTools, Gone } from './devtools.ts';
+import type { DevTools, BrowserGone } from './devtools.ts';
 
 interface Request {
   requestId: string;
@@ -76,7 +76,7 @@ export class Tab {
     ]);
   }
 
-  get gone(): Gone | undefined {
+  get gone(): BrowserGone | undefined {
     return this.#devtools.whyGone(this.sessionId);
   }
 

@@ -7,20 +7,20 @@ import { listProcesses, type RunningProcess } from '../commands/processes.ts';
 /** All that a sandbox can write to. */
 export const WRITABLE = [WORKSPACE, '/tmp'];
 
-export interface Place {
+export interface FolderSize {
   path: string;
   bytes: number;
 }
 
 export interface DiskUsage {
   bytes: number;
-  largest: Place[];
+  largest: FolderSize[];
 }
 
 interface Subtree {
   bytes: number;
   /** The deepest place that makes up most of it. */
-  mostly: Place;
+  mostly: FolderSize;
 }
 
 const TURN_MS = 5;

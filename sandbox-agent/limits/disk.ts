@@ -2,7 +2,7 @@ import { statfsSync } from 'node:fs';
 import { GRACE_BYTES, roomOn, type DiskRoom } from '../../contracts/disk-room.ts';
 import { listProcesses, killSession, signalGroup, type RunningProcess } from '../commands/processes.ts';
 import { measureDisk, WRITABLE, type DiskUsage } from './disk-usage.ts';
-import { megabytes, type Tell } from './notices.ts';
+import { megabytes, type Notify } from './notices.ts';
 import { Writers, type Writer } from './writers.ts';
 
 /** Of the room that a sandbox could take. The rest is left for the others, so that its being full does not stop them. */
@@ -29,7 +29,7 @@ interface Watch {
  */
 export class DiskGuard {
   limitBytes: number;
-  readonly #tell: Tell;
+  readonly #tell: Notify;
   #disks = readDisks();
   #usage: DiskUsage = { bytes: 0, largest: [] };
   #mayHaveGrown = 0;
@@ -38,7 +38,7 @@ export class DiskGuard {
   #recountAt = 0;
   #watch: Watch | undefined;
 
-  constructor(limitBytes: number, tell: Tell) {
+  constructor(limitBytes: number, tell: Notify) {
     this.limitBytes = limitBytes;
     this.#tell = tell;
   }

@@ -1,6 +1,6 @@
 import { readFileSync, statfsSync } from 'node:fs';
 import { fieldOf, readProc, signalProcess, type RunningProcess } from '../commands/processes.ts';
-import type { Tell } from './notices.ts';
+import type { Notify } from './notices.ts';
 
 interface Held {
   holder: RunningProcess;
@@ -18,11 +18,11 @@ const RELEASE_MS = 2000;
 /** Does for the sandbox as a whole what a control group would, on hosts that give us none. */
 export class MemoryGuard {
   readonly #limitMb: number;
-  readonly #tell: Tell;
+  readonly #tell: Notify;
   readonly #killed = new Map<number, number>();
   #killedByKernel = countKernelKills();
 
-  constructor(limitMb: number, tell: Tell) {
+  constructor(limitMb: number, tell: Notify) {
     this.#limitMb = limitMb;
     this.#tell = tell;
   }

@@ -2,7 +2,7 @@ import { closeSync, constants, openSync, readlinkSync, writeSync } from 'node:fs
 import type { RunningProcess } from '../commands/processes.ts';
 
 /** Says what a guard has done. The process that it ends, if any, must still be alive. */
-export type Tell = (notice: string, victim?: RunningProcess) => void;
+export type Notify = (notice: string, victim?: RunningProcess) => void;
 
 const KEPT = 2;
 const SHOWN_MS = 3600_000;
@@ -16,7 +16,7 @@ export class Notices {
   #untold: string[] = [];
   #latest: { notice: string; at: number } | undefined;
 
-  readonly tell: Tell = (notice, victim) => {
+  readonly tell: Notify = (notice, victim) => {
     this.#untold = [...this.#untold.filter((other) => other !== notice), notice].slice(-KEPT);
     this.#latest = { notice, at: Date.now() };
     if (victim?.hasTerminal) showInTerminal(victim, notice);

@@ -1,11 +1,11 @@
 import { killSession, listWithZombies, type RunningProcess } from '../commands/processes.ts';
-import type { Tell } from './notices.ts';
+import type { Notify } from './notices.ts';
 
 const CROWDED = 0.8;
 const AGENT_THREADS = 24;
 
 /** The kernel's limit protects the host from a fork bomb. This protects the sandbox, in which nothing could start again. */
-export function guardProcessCount(limit: number, tell: Tell): void {
+export function guardProcessCount(limit: number, tell: Notify): void {
   // The kernel counts those that nobody has waited for, too.
   const all = listWithZombies();
   const threadsOf = (members: RunningProcess[]): number => members.reduce((sum, { threads }) => sum + threads, 0);

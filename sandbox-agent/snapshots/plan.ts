@@ -30,7 +30,7 @@ import { remove, setMtime, writeFile, writeLink } from './writes.ts';
 export type Step = (nextChunk: () => Promise<Buffer>) => void | Promise<void>;
 
 /** A path as it is now. */
-export interface Place {
+export interface LocalEntry {
   path: ByteString;
   stats: Stats | undefined;
   cached: Node | undefined;
@@ -52,7 +52,7 @@ export class Plan {
   }
 
   /** Plans the selected contents of a folder. `place.stats` is absent if the folder has yet to be made. */
-  async contents(place: Place, pages: Hash[], selection: Selection): Promise<Map<ByteString, Node>> {
+  async contents(place: LocalEntry, pages: Hash[], selection: Selection): Promise<Map<ByteString, Node>> {
     const { path, stats, cached } = place;
     if (stats) this.#disk.unlock(path, stats, 'write');
     const entries = new Map(pages.flatMap((hash) => this.#page(hash)).map((entry) => [entry.name, entry]));
@@ -69,7 +69,7 @@ export class Plan {
         this.#remove(childPath);
         continue;
       }
-      const child: Place = {
+      const child: LocalEntry = {
         path: childPath,
         stats: present.has(name) ? this.#disk.stat(childPath) : undefined,
         cached: cached?.children?.get(name),
@@ -81,7 +81,7 @@ export class Plan {
     return nodes;
   }
 
-  async #folder(place: Place, entry: FolderEntry, selection: Selection): Promise<Node> {
+  async #folder(place: LocalEntry, entry: FolderEntry, selection: Selection): Promise<Node> {
     const stats = place.stats?.isDirectory() ? place.stats : undefined;
     const start = this.steps.length;
     if (!stats) {
@@ -97,7 +97,7 @@ export class Plan {
     return { entry, stamp: undefined, children };
   }
 
-  async #leaf(place: Place, entry: FileEntry | LinkEntry): Promise<Node> {
+  async #leaf(place: LocalEntry, entry: FileEntry | LinkEntry): Promise<Node> {
     const node: Node = { entry, stamp: place.stats && settledStamp(place.stats) };
     const step = entry.kind === 'file' ? await this.#file(place, entry) : this.#link(place, entry);
     if (step) {
@@ -110,14 +110,14 @@ export class Plan {
     return node;
   }
 
-  #link({ path, stats }: Place, entry: LinkEntry): Step | undefined {
+  #link({ path, stats }: LocalEntry, entry: LinkEntry): Step | undefined {
     const same = stats?.isSymbolicLink() && readlinkSync(this.#disk.at(path), 'latin1') === entry.target;
     if (same && this.#mtime(path) === entry.mtime) return undefined;
     if (stats) this.#remove(path);
     return () => writeLink(this.#disk, path, entry);
   }
 
-  async #file({ path, stats, cached }: Place, entry: FileEntry): Promise<Step | undefined> {
+  async #file({ path, stats, cached }: LocalEntry, entry: FileEntry): Promise<Step | undefined> {
     const old = stats?.isFile() ? stats : undefined;
     if (stats && !old) this.#remove(path);
     const held = old ? await this.#chunksOnDisk(path, old, cached, entry) : [];

@@ -13,7 +13,7 @@ beforeEach<{ stack: Stack }>(async ({ stack }) => {
 const plan = (steps: object[], more: object = {}) =>
   call('update_plan', { steps: steps.map((step) => ({ title: 'A step', status: 'pending', ...step })), ...more });
 
-describe('a sub-agent', () => {
+describe('a helper', () => {
   test("is a child workflow with its own context and the lead's files, which only readers of the run can see", async ({
     stack,
     model,

@@ -113,7 +113,7 @@ test('the package depends on everything that it loads', () => {
     // Loaded only when the code runs from source.
     .filter(({ from, to }) => !(from === 'core/sandboxes/backends/agent-files.ts' && to === 'esbuild'))
     // Bundled whole, as the next test holds.
-    .filter(({ from, to }) => !(from === 'core/models/facts/shelves.ts' && to.startsWith(`${CATALOG}/`)))
+    .filter(({ from, to }) => !(from === 'core/models/facts/published.ts' && to.startsWith(`${CATALOG}/`)))
     .filter(({ to }) => !(/^(@[^/]+\/)?[^/]+/.exec(to)![0] in dependencies));
   expect(named(undeclared)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PerdureError, type Client, type LoggedEvent } from '../../client/index.ts';
 import { fileOf, helpersOf } from './outside.ts';
 
-/** What a client saw of a run or a sub-agent. */
+/** What a client saw of a run or a helper. */
 export interface Seen {
   runId: string;
   /** The `seq` before its first event. */

@@ -3,7 +3,7 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { secondsFromNow } from '../../core/platform/database.ts';
-import { MOST_COMMANDS } from '../../core/terminals/tending.ts';
+import { MOST_COMMANDS } from '../../core/terminals/monitor.ts';
 import { beginPreviewAnswer, enterPreview, openShell, PATIENCE, sitAt } from '../support/computer.ts';
 import { bash, say, textOf, type ScriptedModel } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';

@@ -50,7 +50,7 @@ test('every call is recorded, and its cost is unknown until the model has a pric
   expect(lines[1]).toMatch(/"'=1\+1".*"0.0022"$/);
 });
 
-test('eight sub-agents overshoot a budget only by the calls in flight, and ask once', async ({ stack, model }) => {
+test('eight helpers overshoot a budget only by the calls in flight, and ask once', async ({ stack, model }) => {
   const { client } = await newOwner(stack);
   await client.usage.setWorkspaceBudget({ runTokens: 20_000 });
   const helpers = Array.from({ length: 8 }, (_, index) => delegate(`Helper ${index}`));
@@ -238,7 +238,7 @@ test('a backlog waits for places, a person does not, and a provider gets no more
   for (const run of backlog) await run.until('run.completed');
 });
 
-test("a script's sub-agents keep within its share, and do not take the places left to people", async ({
+test("a script's helpers keep within its share, and do not take the places left to people", async ({
   stack,
   model,
 }) => {

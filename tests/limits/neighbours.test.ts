@@ -42,7 +42,7 @@ test('a reply with 2,100 slow calls makes the first ones, a few at a time, and i
   await Worker.runReplayHistory(replayer, await stack.temporal.workflow.getHandle(flood.runId).fetchHistory());
 });
 
-test("calls at once are bounded for a run with its sub-agents, and for a member's runs", async ({ stack, model }) => {
+test("calls at once are bounded for a run with its helpers, and for a member's runs", async ({ stack, model }) => {
   const site = await startSlowSite(stack);
   const other = await addMember(stack);
   const agents = ['a', 'b', 'c', 'd', 'e'];

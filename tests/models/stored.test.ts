@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { foundWorkspace } from '../../core/tenancy/founding.ts';
+import { insertWorkspace } from '../../core/tenancy/create.ts';
 import { bash, call, fail, say, startScriptedModel } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
@@ -51,7 +51,7 @@ test("the organization's choice holds in new workspaces, under a workspace file,
   const other = await models.addProvider({ name: 'other', baseUrl });
   const lab = await models.addProvider({ name: 'lab', baseUrl, model: 'a', use: true });
   expect([other, lab]).toMatchObject([{ defaultModel: null, calledTool: true }, { defaultModel: 'a' }]);
-  const later = await addMember(stack, 'admin', { in: await foundWorkspace(stack.db, admin, 'Later') });
+  const later = await addMember(stack, 'admin', { in: await insertWorkspace(stack.db, admin, 'Later') });
   expect(await later.client.models.inForce()).toMatchObject({ provider: 'lab', model: 'a' });
 
   await workspaces.apply({ models: { effort: 'low' } });

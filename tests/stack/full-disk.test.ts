@@ -3,7 +3,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
-import { dropBallast } from '../../cli/stack/ballast.ts';
+import { releaseSpareRoom } from '../../cli/stack/spare-room.ts';
 import { createClient, isEndEvent, type Client } from '../../client/index.ts';
 import { openDatabase } from '../../core/platform/database.ts';
 import { identify } from '../../launcher/processes.js';
@@ -67,10 +67,10 @@ test('a sandbox cannot fill the disk, and when something else does, status, rese
   expect(twice).toMatchObject({ type: 'run.failed', error: expect.stringContaining('no room for a copy') });
   expect(await run(teammate.client, 'echo more > more')).toMatchObject({ type: 'run.completed' });
 
-  // Not one byte is left, the ballast's room included.
+  // Not one byte is left, the spare room included.
   const pids = Object.values(stack.pids());
   stack.freeze('supervisor');
-  dropBallast(stack.home);
+  releaseSpareRoom(stack.home);
   fill();
   const down = await stack.cli(['down']);
   expect(down).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining('may still be running') });

@@ -4,7 +4,7 @@ import type { Database } from '../../core/platform/database.ts';
 import { newId } from '../../core/platform/ids.ts';
 import { selectActors, type Actor } from '../../core/tenancy/actor.ts';
 import { findActorByKey, storeApiKey } from '../../core/tenancy/api-keys.ts';
-import { admit, foundOrganization, foundWorkspace } from '../../core/tenancy/founding.ts';
+import { admit, insertOrganization, insertWorkspace } from '../../core/tenancy/create.ts';
 import { generateApiKey } from '../../core/tenancy/tokens.ts';
 
 export interface Teammate extends Actor {
@@ -43,7 +43,7 @@ export function localOwner(db: Database): Promise<Actor> {
 }
 
 async function findPlace(db: Database, userId: string, place: TeammateOptions['in']): Promise<{ workspaceId: string }> {
-  if (place === 'another organization') return foundOrganization(db, userId, 'Elsewhere');
-  if (place === 'another workspace') return foundWorkspace(db, { ...(await localOwner(db)), userId }, 'Next door');
+  if (place === 'another organization') return insertOrganization(db, userId, 'Elsewhere');
+  if (place === 'another workspace') return insertWorkspace(db, { ...(await localOwner(db)), userId }, 'Next door');
   return place ?? localOwner(db);
 }

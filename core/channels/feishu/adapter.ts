@@ -2,13 +2,13 @@ import { Readable } from 'node:stream';
 import { Client, DefaultCache, EventDispatcher, WSClient } from '@larksuiteoapi/node-sdk';
 import { z } from 'zod';
 import {
-  hasTrouble,
+  failedWith,
   PlatformError,
   SILENT as logger,
   type Adapter,
   type AdapterSettings,
   type Incoming,
-  type Place,
+  type ChatLocation,
 } from '../adapter.ts';
 import { toContent } from './cards.ts';
 import { readContent, readMessage, readPress } from './events.ts';
@@ -34,7 +34,7 @@ export async function openFeishu(settings: AdapterSettings): Promise<Adapter> {
   if (!bot) throw new PlatformError('account', 'The app has no bot. Add that feature to it, and publish a version.');
 
   /** Feishu sends one message for a `uuid` within an hour. */
-  async function send({ chat, thread }: Place, type: string, content: string, uuid: string): Promise<string> {
+  async function send({ chat, thread }: ChatLocation, type: string, content: string, uuid: string): Promise<string> {
     const data = { msg_type: type, content, uuid };
     const toChat = () =>
       im.message.create({ params: { receive_id_type: 'chat_id' }, data: { ...data, receive_id: chat } });
@@ -43,7 +43,7 @@ export async function openFeishu(settings: AdapterSettings): Promise<Adapter> {
         .reply({ path: { message_id: root }, data: { ...data, reply_in_thread: true } })
         .catch((error: unknown) => {
           // Its first message was recalled, or takes no thread. The same people read the chat.
-          if (hasTrouble(error, 'missing', 'refused')) return toChat();
+          if (failedWith(error, 'missing', 'refused')) return toChat();
           throw error;
         });
     return (await (thread ? toThread(thread) : toChat())).data?.message_id ?? '';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ChatMessage, Press, Remark, RemoteFile } from '../adapter.ts';
+import type { ChatMessage, Press, ChatPost, RemoteFile } from '../adapter.ts';
 
 const OpenId = z.object({ open_id: z.string() });
 /** An event gives the id as an object, and the API as a string. */
@@ -80,7 +80,7 @@ export function readPress(data: unknown): Press | undefined {
   };
 }
 
-export function readContent({ id, type, content, mentions }: Written, botId: string): Omit<Remark, 'account'> {
+export function readContent({ id, type, content, mentions }: Written, botId: string): Omit<ChatPost, 'account'> {
   const files: RemoteFile[] = [];
   const addFile = (kind: string, key: string, name: string): string => {
     files.push({ name, ref: JSON.stringify([id, key, kind]) });

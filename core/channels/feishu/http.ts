@@ -6,11 +6,11 @@ import { defaultHttpInstance, type HttpInstance, type HttpRequestOptions } from 
 import { z } from 'zod';
 import { rootCause } from '../../models/http.ts';
 import { truncate } from '../../platform/text.ts';
-import { PlatformError, type AdapterSettings, type Trouble } from '../adapter.ts';
+import { PlatformError, type AdapterSettings, type FailureKind } from '../adapter.ts';
 
 const TIMEOUT_MS = 120_000;
 const STALE_TOKEN = [99991663, 99991664, 99991665];
-const TROUBLES: [Trouble, number[]][] = [
+const KINDS: [FailureKind, number[]][] = [
   // Over the app's rate or the chat's, the same message still being sent, and faults of Feishu's own.
   ['busy', [99991400, 230020, 230049, 1, 1000040343, 1000040350, ...STALE_TOKEN]],
   ['account', [10003, 10014, 10015, 514, 403]],
@@ -77,14 +77,11 @@ export function createHttp(
 
   function refuse(status: number, body: unknown, retryAfter?: number): never {
     const { code = 0, msg = '' } = Answer.safeParse(body).data ?? {};
-    const known = TROUBLES.find(([, codes]) => codes.includes(code))?.[0];
-    const trouble = known ?? (status >= 500 || status === 429 ? 'busy' : 'refused');
+    const known = KINDS.find(([, codes]) => codes.includes(code))?.[0];
+    const kind = known ?? (status >= 500 || status === 429 ? 'busy' : 'refused');
     const said = code ? `${code} (${truncate(msg, 300)})` : `HTTP ${status}`;
-    const advice = trouble === 'account' ? ' Check the App ID and the App Secret.' : '';
-    return fail(
-      new PlatformError(trouble, `Feishu answered ${said}.${advice}`, retryAfter),
-      STALE_TOKEN.includes(code),
-    );
+    const advice = kind === 'account' ? ' Check the App ID and the App Secret.' : '';
+    return fail(new PlatformError(kind, `Feishu answered ${said}.${advice}`, retryAfter), STALE_TOKEN.includes(code));
   }
 
   function fail(error: PlatformError, staleToken = false): never {

@@ -2,7 +2,14 @@ import { SocketModeClient } from '@slack/socket-mode';
 import { LogLevel, WebClient, type WebClientOptions } from '@slack/web-api';
 import { Agent, fetch } from 'undici';
 import { z } from 'zod';
-import { PlatformError, SILENT, type Adapter, type AdapterSettings, type Once, type Place } from '../adapter.ts';
+import {
+  PlatformError,
+  SILENT,
+  type Adapter,
+  type AdapterSettings,
+  type Idempotency,
+  type ChatLocation,
+} from '../adapter.ts';
 import { toMessage, toMrkdwn } from './blocks.ts';
 import { readPayload, SlackMessage, toRemark } from './events.ts';
 import { explain, fromStatus } from './failures.ts';
@@ -45,7 +52,10 @@ export async function openSlack({ url, credentials, dial }: AdapterSettings): Pr
   const web = new WebClient(botToken, { ...options, logger });
   const { user_id: botUser = '', team_id: team, user: name = '' } = await web.auth.test().catch(explain);
 
-  async function readSince({ chat: channel, thread }: Place, oldest: string | undefined): Promise<SlackMessage[]> {
+  async function readSince(
+    { chat: channel, thread }: ChatLocation,
+    oldest: string | undefined,
+  ): Promise<SlackMessage[]> {
     const query = { channel, oldest, limit: 200, include_all_metadata: true };
     const messages: SlackMessage[] = [];
     let cursor: string | undefined;
@@ -61,10 +71,10 @@ export async function openSlack({ url, credentials, dial }: AdapterSettings): Pr
   }
 
   /** Slack has no idempotency key, so after an attempt of unknown outcome we look. Without the right to, we send. */
-  async function sentBefore(place: Place, { triedAt }: Once, skew: number): Promise<SlackMessage[]> {
+  async function sentBefore(place: ChatLocation, { triedAt }: Idempotency, skew: number): Promise<SlackMessage[]> {
     if (!triedAt) return [];
     const messages = await readSince(place, (triedAt.getTime() / 1000 - skew).toFixed(6)).catch((error: unknown) => {
-      if (error instanceof PlatformError && error.trouble === 'refused') return [];
+      if (error instanceof PlatformError && error.kind === 'refused') return [];
       throw error;
     });
     return messages.filter(({ user }) => user === botUser);

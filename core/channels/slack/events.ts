@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Incoming, Remark } from '../adapter.ts';
+import type { Incoming, ChatPost } from '../adapter.ts';
 
 export const SlackMessage = z.object({
   ts: z.string(),
@@ -53,7 +53,7 @@ export function readPayload(payload: unknown, botUser: string): Incoming | undef
   return { kind: 'message', id: ts, place, direct, parent, ...toRemark(event, botUser) };
 }
 
-export function toRemark({ user, bot_id: bot, text, files }: SlackMessage, botUser: string): Remark {
+export function toRemark({ user, bot_id: bot, text, files }: SlackMessage, botUser: string): ChatPost {
   return {
     account: user ?? bot ?? '',
     text: toMarkdown(text.replaceAll(mentionOf(botUser), '')).trim(),

@@ -1,8 +1,8 @@
 import { WebAPIHTTPError, WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
 import { rootCause } from '../../models/http.ts';
-import { PlatformError, type Trouble } from '../adapter.ts';
+import { PlatformError, type FailureKind } from '../adapter.ts';
 
-const TROUBLES: [Trouble, RegExp][] = [
+const KINDS: [FailureKind, RegExp][] = [
   ['account', /^(invalid_auth|not_authed|account_inactive|token_revoked|token_expired|not_allowed_token_type)$/],
   ['busy', /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout)$/],
   ['content', /^(invalid_blocks|invalid_blocks_format|msg_blocks_too_long|msg_too_long|no_text)$/],
@@ -22,11 +22,10 @@ export function explain(error: unknown): never {
   const { error: code, needed } = error.data as { error: string; needed?: string };
   // The SDK gives a body that is not JSON as the code.
   if (!/^\w{1,100}$/.test(code)) throw new PlatformError('busy', "The server's answer is not one of Slack's.");
-  const trouble = TROUBLES.find(([, codes]) => codes.test(code))?.[0] ?? 'refused';
-  if (trouble === 'account')
-    throw new PlatformError(trouble, `Slack refused a token (${code}). Set both tokens again.`);
+  const kind = KINDS.find(([, codes]) => codes.test(code))?.[0] ?? 'refused';
+  if (kind === 'account') throw new PlatformError(kind, `Slack refused a token (${code}). Set both tokens again.`);
   const advice = needed ? ` Add the scope ${needed} to the app, and reinstall it.` : '';
-  throw new PlatformError(trouble, `Slack answered ${code}.${advice}`);
+  throw new PlatformError(kind, `Slack answered ${code}.${advice}`);
 }
 
 export function fromStatus(status: number): PlatformError {

@@ -7,7 +7,7 @@ import type { Access } from '../access.ts';
 export type ConnectorDeps = GuardDeps & { db: Database };
 
 /** Where a stdio server runs. */
-export interface Place {
+export interface StdioHost {
   connection: AgentConnection;
   /** What a command there would get, placeholders for secrets included. */
   environment: Record<string, string>;
@@ -17,5 +17,5 @@ export interface Place {
 export interface Link {
   access: Access;
   asker: Asker;
-  place?: Place;
+  place?: StdioHost;
 }

@@ -9,7 +9,7 @@ import type { ProgramRequest } from '../../../contracts/sandbox-protocol.ts';
 import { Refusal } from '../../platform/errors.ts';
 import type { Access } from '../access.ts';
 import { packMessage } from './exact-messages.ts';
-import type { Place } from './link.ts';
+import type { StdioHost } from './link.ts';
 
 const NEWLINE = 0x0a;
 const MAX_LINE_BYTES = 10 * 2 ** 20;
@@ -26,10 +26,10 @@ export class SandboxTransport implements Transport {
   ending: unknown;
 
   readonly #input = new PassThrough();
-  readonly #place: Place;
+  readonly #place: StdioHost;
   #output: Readable | undefined;
 
-  constructor(access: Access, place: Place) {
+  constructor(access: Access, place: StdioHost) {
     this.#place = place;
     this.#input.write(`${JSON.stringify(describeProgram(access, place))}\n`);
   }
@@ -73,7 +73,7 @@ function readMessage(line: string): JSONRPCMessage | undefined {
   }
 }
 
-function describeProgram({ name, settings }: Access, { environment }: Place): ProgramRequest {
+function describeProgram({ name, settings }: Access, { environment }: StdioHost): ProgramRequest {
   const known: Record<string, string> = { HOME: '/workspace', workspaceFolder: '/workspace', ...environment };
   const fill = (text: string): string =>
     text.replaceAll(/\$\{(\w+)(?::-([^}]{0,2000}))?\}/g, (_reference, variable: string, fallback?: string) => {

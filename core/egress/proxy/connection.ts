@@ -11,16 +11,16 @@ import { Unreachable, type Passage } from '../guard.ts';
 import type { Network } from '../network.ts';
 import type { Traffic } from '../upstream.ts';
 import type { Authority } from './authority.ts';
+import type { Permit, Authorizer } from './authorizer.ts';
 import { RequestBody } from './body.ts';
 import { forward, forwardWebSocket, head, headersOf, type Outgoing } from './forward.ts';
 import { swapSecrets } from './swap.ts';
-import type { Clearance, Warden } from './warden.ts';
 
 export interface ConnectionDeps {
   config: Config;
   network: Network;
   authority: Authority;
-  warden: Warden;
+  authorizer: Authorizer;
   sandboxId: string;
 }
 
@@ -98,7 +98,7 @@ export class ProxyConnection {
   async #connect(destination: Destination, proxyAuthorization?: string): Promise<void> {
     const { network, authority } = this.#deps;
     const stream = this.#stream;
-    const { passage, secrets } = await this.#clear(destination, 'tunnel');
+    const { passage, secrets } = await this.#authorize(destination, 'tunnel');
     if (secrets.length === 0) {
       const remote = await openTunnel(network, passage);
       stream.write(head(200));
@@ -121,36 +121,36 @@ export class ProxyConnection {
   ): Promise<void> {
     const { config, network, sandboxId } = this.#deps;
     const { destination, secure, path } = targetOf(request.url ?? '', origin);
-    const clearance = await this.#clear(destination, secure ? 'tunnel' : 'plain');
-    const { headers, used, needles } = swapSecrets(config, { ...clearance, sandboxId, secure }, headersOf(request));
+    const permit = await this.#authorize(destination, secure ? 'tunnel' : 'plain');
+    const { headers, used, needles } = swapSecrets(config, { ...permit, sandboxId, secure }, headersOf(request));
     const body = new RequestBody(request);
     if (used.length > 0) {
       const asked = { destination, method: request.method ?? 'GET', path, headers: request.headers };
       const pass = origin?.proxyAuthorization ?? request.headers['proxy-authorization'];
-      await clearance.admitChange({ ...asked, peek: () => body.peek() }, pass);
+      await permit.admitChange({ ...asked, peek: () => body.peek() }, pass);
     }
-    for (const secret of used) await clearance.recordUse(secret);
+    for (const secret of used) await permit.recordUse(secret);
     if (!this.#current) return;
-    const dispatcher = (this.#current.dispatcher ??= openHttp(network, clearance.passage, secure));
+    const dispatcher = (this.#current.dispatcher ??= openHttp(network, permit.passage, secure));
     await deliver({ dispatcher, path, headers, body: body.stream(), needles }).catch((error: unknown) => {
       this.#leave();
       throw error instanceof Unreachable ? error : new Unreachable(destination, error);
     });
   }
 
-  async #clear(destination: Destination, traffic: Traffic): Promise<Clearance> {
-    const { warden } = this.#deps;
+  async #authorize(destination: Destination, traffic: Traffic): Promise<Permit> {
+    const { authorizer } = this.#deps;
     const key = `${traffic} ${showDestination(destination)}`;
     if (this.#current?.key !== key) this.#leave();
-    const clearance = await warden.clear(destination, traffic, this.#current?.passage);
+    const permit = await authorizer.authorize(destination, traffic, this.#current?.passage);
     if (this.#stream.destroyed) throw new Refusal('invalid', 'The connection has closed.');
-    const { passage } = clearance;
+    const { passage } = permit;
     if (passage !== this.#current?.passage) {
       this.#leave();
-      const unwatch = warden.watch(passage, () => this.#stream.destroy(new Error('No longer allowed.')));
+      const unwatch = authorizer.watch(passage, () => this.#stream.destroy(new Error('No longer allowed.')));
       this.#current = { key, passage, unwatch };
     }
-    return clearance;
+    return permit;
   }
 
   #leave(): void {

@@ -5,8 +5,8 @@ import type { Database } from '../../platform/database.ts';
 import type { GuardDeps } from '../guard.ts';
 import { systemNetwork } from '../network.ts';
 import { loadAuthority } from './authority.ts';
+import { createAuthorizer, type ProxiedSandbox } from './authorizer.ts';
 import { ProxyConnection } from './connection.ts';
-import { createWarden, type ProxiedSandbox } from './warden.ts';
 
 /** A sandbox's only way out. It listens nowhere: each connection is handed to it as a stream. */
 export interface SandboxProxy extends Disposable {
@@ -20,7 +20,7 @@ export type ProxyDeps = GuardDeps & { db: Database };
 export async function openProxy(deps: ProxyDeps, sandbox: ProxiedSandbox): Promise<SandboxProxy> {
   const { config, network = systemNetwork } = deps;
   const authority = await loadAuthority(config.PERDURE_HOME);
-  const warden = createWarden(deps, sandbox);
+  const authorizer = createAuthorizer(deps, sandbox);
   const authorities = [authority.certificate, ...network.trust().certificates];
   const builtIn = new Set(getCACertificates('bundled').map(unwrapped));
   return {
@@ -29,8 +29,8 @@ export async function openProxy(deps: ProxyDeps, sandbox: ProxiedSandbox): Promi
       authoritiesBeyondNode: `${authorities.filter((pem) => !builtIn.has(unwrapped(pem))).join('\n')}\n`,
     },
     serve: (stream) =>
-      new ProxyConnection({ config, network, authority, warden, sandboxId: sandbox.id }, stream).serve(),
-    [Symbol.dispose]: () => warden[Symbol.dispose](),
+      new ProxyConnection({ config, network, authority, authorizer, sandboxId: sandbox.id }, stream).serve(),
+    [Symbol.dispose]: () => authorizer[Symbol.dispose](),
   };
 }
 

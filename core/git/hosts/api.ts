@@ -4,7 +4,7 @@ import type { GitHostKind } from '../../../contracts/git.ts';
 import { Refusal } from '../../platform/errors.ts';
 import { storable, truncate } from '../../platform/text.ts';
 import { createRedactor } from '../../secrets/redactor.ts';
-import { bodyOf, jsonIn, request, type Outlet } from '../../web/request.ts';
+import { bodyOf, jsonIn, request, type Egress } from '../../web/request.ts';
 import { disarm } from '../../web/untrusted.ts';
 import { gitea } from './gitea.ts';
 import { github } from './github.ts';
@@ -21,13 +21,13 @@ interface Credentials {
 
 const REPLY_BYTES = 8 * 2 ** 20;
 
-export function openHostApi(outlet: Outlet, credentials: Credentials): HostApi {
+export function openHostApi(egress: Egress, credentials: Credentials): HostApi {
   const { kind, url, token } = credentials;
   const root = HOSTS[kind].apiRoot(new URL(url));
   const headers = { accept: 'application/json', authorization: `Bearer ${token}`, 'content-type': 'application/json' };
 
   function send<Reply>(path: string, schema: z.ZodType<Reply>, init: RequestInit): Promise<Reply> {
-    return request(outlet, new Request(root + path, { ...init, headers }), async (response) => {
+    return request(egress, new Request(root + path, { ...init, headers }), async (response) => {
       const body = jsonIn(await text(bodyOf(response, REPLY_BYTES)));
       if (!response.ok) throw new Refusal('invalid', explain(credentials, response.status, body));
       const reply = schema.safeParse(body);

@@ -8,7 +8,7 @@ const EXACT_UP_TO = 4000;
 /** Up to this size, reading a shelf's folded vectors is quicker than finding its passages in the shared graph. */
 const SCANNED_UP_TO = 25_000;
 
-interface Nearness {
+interface VectorQuery {
   model: string;
   vector: number[];
   sizes: Map<string, number>;
@@ -18,7 +18,7 @@ interface Nearness {
 
 export async function findByMeaning(
   db: Database,
-  { model, vector, sizes, allowed, limit }: Nearness,
+  { model, vector, sizes, allowed, limit }: VectorQuery,
 ): Promise<Match[]> {
   const {
     small = [],

@@ -23,7 +23,7 @@ export interface Match extends Scored {
   previousId: number | null;
 }
 
-export interface Census {
+export interface TermCounts {
   /** Passages by shelf, for those that have any. */
   sizes: Map<string, number>;
   /** The query's terms that occur, rarest first. */
@@ -36,7 +36,7 @@ interface Count {
   count: number;
 }
 
-export async function takeCensus(db: Database, shelves: string[], query: string): Promise<Census> {
+export async function countTerms(db: Database, shelves: string[], query: string): Promise<TermCounts> {
   const [all = []] = await termsOf(db, [query]);
   const distinct = [...new Set(all)];
   // What a long message asks is at its start or its end, around what was pasted.
@@ -66,16 +66,16 @@ export async function takeCensus(db: Database, shelves: string[], query: string)
 
 export async function findByWords(
   db: Database,
-  census: Census,
+  termCounts: TermCounts,
   { allowed, limit }: { allowed: Expression<SqlBool>; limit: number },
 ): Promise<Match[]> {
-  if (census.terms.length === 0) return [];
-  const total = sum([...census.sizes.values()]);
-  const parts = census.terms.map(({ term, count }) => {
+  if (termCounts.terms.length === 0) return [];
+  const total = sum([...termCounts.sizes.values()]);
+  const parts = termCounts.terms.map(({ term, count }) => {
     const rarity = Math.log(1 + (Math.max(total - count, 0) + 0.5) / (count + 0.5));
     return sql`${rarity}::float8 * (1 - damping / (coalesce((terms -> ${term}::text)::float8, 0) + damping))`;
   });
-  const reads = planReads(census);
+  const reads = planReads(termCounts);
   const { rows } = await sql<Match>`
     with candidates as materialized (
       select id, previous_id, terms, length, created_at from passages where ${allowed} and id = any(array(
@@ -101,7 +101,7 @@ export async function findByWords(
 }
 
 /** Each shelf has its own allowance, so that a large one cannot crowd out a small one. */
-function planReads({ terms }: Census): Count[] {
+function planReads({ terms }: TermCounts): Count[] {
   const left = new Map<string, number>();
   return terms
     .flatMap(({ shelves }) => shelves)

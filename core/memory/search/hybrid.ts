@@ -3,7 +3,7 @@ import type { Embedder } from '../../models/embeddings/embedder.ts';
 import { ModelError } from '../../models/model.ts';
 import type { Database } from '../../platform/database.ts';
 import { findByMeaning } from './by-meaning.ts';
-import { findByWords, takeCensus, type Match, type Scored } from './by-words.ts';
+import { findByWords, countTerms, type Match, type Scored } from './by-words.ts';
 import { fuse } from './fuse.ts';
 
 /** How far down each of the two rankings is read. */
@@ -32,8 +32,8 @@ export interface Ranking<Item = Scored> {
 }
 
 export async function rankPassages({ db, embedder }: Searcher, lookup: Lookup): Promise<Ranking> {
-  const census = await takeCensus(db, lookup.shelves, lookup.query);
-  if (census.sizes.size === 0) return { ranked: [], notice: null };
+  const termCounts = await countTerms(db, lookup.shelves, lookup.query);
+  if (termCounts.sizes.size === 0) return { ranked: [], notice: null };
   const bounds = { allowed: lookup.allowed ?? sql<SqlBool>`true`, limit: DEPTH };
 
   async function byMeaning(): Promise<Ranking<Match>> {
@@ -41,7 +41,7 @@ export async function rankPassages({ db, embedder }: Searcher, lookup: Lookup): 
     const signal = AbortSignal.timeout(Math.ceil(lookup.waitSeconds * 1000));
     try {
       const [vector = []] = await embedder.embed([lookup.query], 'query', signal);
-      const ranked = await findByMeaning(db, { ...bounds, model: embedder.name, vector, sizes: census.sizes });
+      const ranked = await findByMeaning(db, { ...bounds, model: embedder.name, vector, sizes: termCounts.sizes });
       return { ranked, notice: ranked.length > 0 ? null : `${WORDS_ONLY} Embeddings are still being made.` };
     } catch (error) {
       if (error instanceof ModelError) return { ranked: [], notice: `${WORDS_ONLY} ${error.message}` };
@@ -50,6 +50,6 @@ export async function rankPassages({ db, embedder }: Searcher, lookup: Lookup): 
     }
   }
 
-  const [words, meaning] = await Promise.all([findByWords(db, census, bounds), byMeaning()]);
+  const [words, meaning] = await Promise.all([findByWords(db, termCounts, bounds), byMeaning()]);
   return { ranked: fuse(words, meaning.ranked), notice: meaning.notice };
 }

@@ -12,12 +12,12 @@ import { SIGNS, type Quirk } from './quirks.ts';
 import { readReply } from './read-reply.ts';
 import { isClaude, toBody } from './request.ts';
 import { usageOf } from './usage.ts';
-import { startWatchdog, type Patience } from './watchdog.ts';
+import { startWatchdog, type StreamTimeouts } from './watchdog.ts';
 
 const LIST_TIMEOUT_MS = 30_000;
 
 /** A Chat Completions server. It keeps its connections, and what it has learnt of the quirks of its model. */
-export function connectChatServer(endpoint: Endpoint, patience: Patience, log: Logger): ModelServer {
+export function connectChatServer(endpoint: Endpoint, timeouts: StreamTimeouts, log: Logger): ModelServer {
   const client = createClient(endpoint);
   const server: Adaptable<Quirk> = {
     log,
@@ -31,7 +31,7 @@ export function connectChatServer(endpoint: Endpoint, patience: Patience, log: L
       const { signal, onDelta } = options;
       const draft = startDraft(model, onDelta);
       const soFar = () => ({ ...draft.finish(), usage: reportedUsage(draft, request) });
-      const watchdog = startWatchdog(endpoint, patience);
+      const watchdog = startWatchdog(endpoint, timeouts);
       const ended = AbortSignal.any([signal, watchdog.signal]);
       try {
         const sent = client.chat.completions.create(toBody(model, request, quirks), { signal: ended });

@@ -1,6 +1,6 @@
 import { isFiltered, type Received } from '../accept-reply.ts';
 import type { ProviderState, ReplyOptions } from '../model.ts';
-import { startWritten } from '../written.ts';
+import { startReplyText } from '../reply-text.ts';
 import type { Chunk, Delta, ReasoningDetail, WireUsage } from './chunks.ts';
 import { addCallDelta, finishCalls, type OpenCall } from './tool-calls.ts';
 
@@ -15,7 +15,7 @@ export interface Draft {
 }
 
 export function startDraft(model: string, onDelta: ReplyOptions['onDelta']): Draft {
-  const written = startWritten(onDelta);
+  const written = startReplyText(onDelta);
   const { emit } = written;
   const calls: OpenCall[] = [];
   const details: ReasoningDetail[] = [];

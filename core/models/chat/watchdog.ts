@@ -2,12 +2,12 @@ import type { Config } from '../../platform/config.ts';
 import { ModelError } from '../model.ts';
 import { FOREVER_MS, type Endpoint } from './endpoint.ts';
 
-export interface Patience {
+export interface StreamTimeouts {
   firstTokenSeconds: number;
   stallSeconds: number;
 }
 
-export function patienceIn(config: Config): Patience {
+export function patienceIn(config: Config): StreamTimeouts {
   return {
     firstTokenSeconds: config.PERDURE_MODEL_FIRST_TOKEN_SECONDS,
     stallSeconds: config.PERDURE_MODEL_STALL_SECONDS,
@@ -23,7 +23,7 @@ export interface Watchdog {
   stop: () => void;
 }
 
-export function startWatchdog({ label }: Endpoint, { firstTokenSeconds, stallSeconds }: Patience): Watchdog {
+export function startWatchdog({ label }: Endpoint, { firstTokenSeconds, stallSeconds }: StreamTimeouts): Watchdog {
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let begun = false;

@@ -7,7 +7,7 @@ import type { Logger } from '../../platform/log.ts';
 import { withoutAmbientSettings } from '../ambient.ts';
 import { connectChatServer } from '../chat/chat-server.ts';
 import { FOREVER_MS, type Endpoint } from '../chat/endpoint.ts';
-import type { Patience } from '../chat/watchdog.ts';
+import type { StreamTimeouts } from '../chat/watchdog.ts';
 import { connectionsTo } from '../http.ts';
 import { messagesServerOn, type MessagesClient } from '../messages/messages-server.ts';
 import { ModelError, type ModelServer } from '../model.ts';
@@ -34,14 +34,14 @@ export type OpenAccount = (address: ProviderAddress, cloud: Cloud) => CloudAccou
 /** The exceptions that Bedrock sends inside a stream, by the status that each has outside one. */
 const STATUSES: Record<string, number> = { throttlingException: 429, validationException: 400 };
 
-export function cloudServer(account: CloudAccount, cloud: Cloud, patience: Patience, log: Logger): ModelServer {
+export function cloudServer(account: CloudAccount, cloud: Cloud, timeouts: StreamTimeouts, log: Logger): ModelServer {
   const { endpoint } = account;
   const servers: Partial<Record<WireFormat, ModelServer>> = {};
 
   function connect(format: WireFormat): ModelServer {
-    if (format === 'messages') return messagesServerOn(withOurErrors(account.claude(sdkOptions())), endpoint, patience);
+    if (format === 'messages') return messagesServerOn(withOurErrors(account.claude(sdkOptions())), endpoint, timeouts);
     endpoint.signer ??= account.signer();
-    return (format === 'chat' ? connectChatServer : connectResponsesServer)(endpoint, patience, log);
+    return (format === 'chat' ? connectChatServer : connectResponsesServer)(endpoint, timeouts, log);
   }
 
   /** The SDKs refuse settings that contradict each other, such as the address of another region. */

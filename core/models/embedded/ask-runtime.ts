@@ -6,8 +6,8 @@ import { unreachable } from '../chat/failures.ts';
 import { patienceIn } from '../chat/watchdog.ts';
 import { connectionsTo } from '../http.ts';
 import { ModelError, type ModelReply, type ModelRequest, type ReplyOptions } from '../model.ts';
+import type { Emit } from '../reply-text.ts';
 import { streamReply, type EventReader } from '../streaming.ts';
-import type { Emit } from '../written.ts';
 import type { ReplyEvent, ReplyOrder } from './protocol.ts';
 import type { RunningServer } from './server.ts';
 
@@ -27,7 +27,7 @@ export function askRuntime(
   return streamReply(
     {
       endpoint,
-      patience: patienceIn(config),
+      timeouts: patienceIn(config),
       model: server.name,
       request: order.request,
       open: (signal) => send(server, order, signal).catch((error) => Promise.reject(unreachable(error, endpoint))),

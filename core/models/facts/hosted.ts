@@ -1,6 +1,6 @@
 import type { Rates } from '../../../contracts/usage.ts';
 import type { StatedFacts } from '../model.ts';
-import { findOnShelf, type Shelf } from './shelves.ts';
+import { findPublished, type Vendor } from './published.ts';
 
 type Find = (name: string) => Promise<StatedFacts | undefined>;
 
@@ -11,7 +11,7 @@ const SPLIT_WINDOW = 400_000;
 /** What every Seed model has at least. The catalog has none of them, and their prices are in yuan. */
 const DOUBAO_SEED: StatedFacts = { contextTokens: 256_000, maxInputTokens: 224_000, maxOutputTokens: 32_000 };
 
-const on = (shelf: Shelf) => (name: string) => findOnShelf(shelf, name);
+const on = (vendor: Vendor) => (name: string) => findPublished(vendor, name);
 
 const HOSTS: [host: RegExp, find: Find][] = [
   [/^([a-z]+\.)?api\.openai\.com$/, (name) => findGpt('openai', name)],
@@ -21,7 +21,7 @@ const HOSTS: [host: RegExp, find: Find][] = [
   [/^aiplatform\.googleapis\.com$/, (name) => findOnVertex(name, 1)],
   [/^([a-z0-9-]+-aiplatform|aiplatform\.[a-z]+\.rep)\.googleapis\.com$/, (name) => findOnVertex(name, REGIONAL_MARKUP)],
   // The last part of a profile's ARN is its id.
-  [/^bedrock-[a-z-]+\.[a-z0-9-]+\.(amazonaws\.com|api\.aws)$/, (name) => findOnShelf('bedrock', lastPart(name))],
+  [/^bedrock-[a-z-]+\.[a-z0-9-]+\.(amazonaws\.com|api\.aws)$/, (name) => findPublished('bedrock', lastPart(name))],
   [/^dashscope-intl\.aliyuncs\.com$/, findQwen],
   // Each of its other regions has prices of its own.
   [/^dashscope(-[a-z]+)?\.aliyuncs\.com$|\.maas\.aliyuncs\.com$/, async (name) => withoutPrice(await findQwen(name))],
@@ -52,8 +52,8 @@ async function findBehindGateway(name: string): Promise<StatedFacts | undefined>
 }
 
 /** Vercel's gateway passes list prices on, and keeps older models for longer. */
-async function findGpt(shelf: Shelf, name: string): Promise<StatedFacts | undefined> {
-  const facts = (await findOnShelf(shelf, name)) ?? (await findOnShelf('vercel', `openai/${name}`));
+async function findGpt(vendor: Vendor, name: string): Promise<StatedFacts | undefined> {
+  const facts = (await findPublished(vendor, name)) ?? (await findPublished('vercel', `openai/${name}`));
   const { contextTokens = 0, maxOutputTokens = 0 } = facts ?? {};
   if (!facts?.reasoning || contextTokens < SPLIT_WINDOW || /^deepseek/i.test(name)) return facts;
   return { ...facts, maxInputTokens: contextTokens - maxOutputTokens };
@@ -65,12 +65,12 @@ function findOnAzure(name: string): Promise<StatedFacts | undefined> {
 
 /** The clouds serve a model for longer than Anthropic does, at its price on their global addresses. */
 async function findClaude(name: string): Promise<StatedFacts | undefined> {
-  return (await findOnShelf('anthropic', name)) ?? findOnShelf('bedrock', `global.anthropic.${name}`);
+  return (await findPublished('anthropic', name)) ?? findPublished('bedrock', `global.anthropic.${name}`);
 }
 
 /** The catalog's own entry for 2.5 Pro differs from Google's price, and lacks that for long prompts. */
 function findGemini(name: string): Promise<StatedFacts | undefined> {
-  return name === 'gemini-2.5-pro' ? findOnShelf('vercel', `google/${name}`) : findOnShelf('gemini', name);
+  return name === 'gemini-2.5-pro' ? findPublished('vercel', `google/${name}`) : findPublished('gemini', name);
 }
 
 async function findOnVertex(path: string, markup: number): Promise<StatedFacts | undefined> {
@@ -82,11 +82,11 @@ async function findOnVertex(path: string, markup: number): Promise<StatedFacts |
 
 /** Only Alibaba serves its closed models, so what gateways say of those holds for it too. */
 async function findQwen(name: string): Promise<StatedFacts | undefined> {
-  const own = await findOnShelf('qwen', name);
+  const own = await findPublished('qwen', name);
   if (!/^qwen.*-(max|plus|flash)\b/.test(name)) return own;
-  const resold = await findOnShelf('vercel', `alibaba/${name}`);
+  const resold = await findPublished('vercel', `alibaba/${name}`);
   // OpenRouter sells them at a discount.
-  return { ...(own ?? resold ?? (await findOnShelf('openrouter', `qwen/${name}`))), price: resold?.price };
+  return { ...(own ?? resold ?? (await findPublished('openrouter', `qwen/${name}`))), price: resold?.price };
 }
 
 function withoutPrice(facts: StatedFacts | undefined): StatedFacts {

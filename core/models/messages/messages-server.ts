@@ -6,7 +6,7 @@ import { withoutAmbientSettings } from '../ambient.ts';
 import type { PastThinking } from '../bound-thinking.ts';
 import { FOREVER_MS, type Endpoint } from '../chat/endpoint.ts';
 import { throwUnlessUnlisted, type ServerError } from '../chat/failures.ts';
-import type { Patience } from '../chat/watchdog.ts';
+import type { StreamTimeouts } from '../chat/watchdog.ts';
 import { readModelList } from '../facts/listed.ts';
 import { connectionsTo, shownUrl } from '../http.ts';
 import type { ModelServer } from '../model.ts';
@@ -17,9 +17,9 @@ import { toBody, USUAL_OUTPUT_TOKENS, type Quirk } from './request.ts';
 const MOST_LISTED = 1000;
 
 /** Anthropic's Messages API. */
-export const connectMessagesServer: ConnectServer = (endpoint, patience) => {
+export const connectMessagesServer: ConnectServer = (endpoint, timeouts) => {
   const client = endpoint.isolated ? withoutAmbientSettings(() => createClient(endpoint)) : createClient(endpoint);
-  return messagesServerOn(client, endpoint, patience);
+  return messagesServerOn(client, endpoint, timeouts);
 };
 
 /** What the SDKs for Anthropic's API and for the clouds that resell it have in common. */
@@ -35,7 +35,7 @@ export interface MessagesClient {
 }
 
 /** The endpoint serves only to name the server in errors, and to keep its key out of them. */
-export function messagesServerOn(client: MessagesClient, endpoint: Endpoint, patience: Patience): ModelServer {
+export function messagesServerOn(client: MessagesClient, endpoint: Endpoint, timeouts: StreamTimeouts): ModelServer {
   const server: Adaptable<Quirk> = {
     pastThinking,
     usualLimit: USUAL_OUTPUT_TOKENS,
@@ -54,7 +54,7 @@ export function messagesServerOn(client: MessagesClient, endpoint: Endpoint, pat
       streamReply(
         {
           endpoint,
-          patience,
+          timeouts,
           model,
           request,
           errorIn,

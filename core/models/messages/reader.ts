@@ -1,7 +1,7 @@
 import type { MessageDeltaUsage, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import { isFiltered } from '../accept-reply.ts';
+import type { Emit } from '../reply-text.ts';
 import type { EventReader } from '../streaming.ts';
-import type { Emit } from '../written.ts';
 import type { MessagesState } from './request.ts';
 
 type Thought = MessagesState['thinking'][number];

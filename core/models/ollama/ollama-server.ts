@@ -2,7 +2,7 @@ import type OpenAI from 'openai';
 import { adapting, hasImages, type Adaptable } from '../adapting.ts';
 import type { Endpoint } from '../chat/endpoint.ts';
 import { serverErrorIn } from '../chat/failures.ts';
-import type { Patience } from '../chat/watchdog.ts';
+import type { StreamTimeouts } from '../chat/watchdog.ts';
 import type { ModelServer } from '../model.ts';
 import { streamReply } from '../streaming.ts';
 import type { OllamaModel } from './details.ts';
@@ -13,7 +13,7 @@ import { toBody, type Quirk } from './request.ts';
 export function ollamaReplies(
   client: OpenAI,
   endpoint: Endpoint,
-  patience: Patience,
+  timeouts: StreamTimeouts,
   { contextTokens, mostTokens }: OllamaModel,
 ): ModelServer['reply'] {
   const server: Adaptable<Quirk> = {
@@ -30,7 +30,7 @@ export function ollamaReplies(
     return streamReply(
       {
         endpoint,
-        patience,
+        timeouts,
         model,
         request,
         errorIn: serverErrorIn,

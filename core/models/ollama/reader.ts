@@ -7,8 +7,8 @@ import { parseExact } from '../../platform/exact-json.ts';
 import type { Endpoint } from '../chat/endpoint.ts';
 import { explain } from '../chat/failures.ts';
 import type { ProposedCall } from '../model.ts';
+import type { Emit } from '../reply-text.ts';
 import type { EventReader } from '../streaming.ts';
-import type { Emit } from '../written.ts';
 
 const Call = z.object({ id: z.string().optional(), function: z.object({ name: z.string(), arguments: z.unknown() }) });
 const Line = z

@@ -2,8 +2,8 @@ import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/r
 import { isFiltered } from '../accept-reply.ts';
 import type { Endpoint } from '../chat/endpoint.ts';
 import { explain } from '../chat/failures.ts';
+import type { Emit } from '../reply-text.ts';
 import type { EventReader } from '../streaming.ts';
-import type { Emit } from '../written.ts';
 import type { ResponsesState } from './request.ts';
 
 export function readResponse(endpoint: Endpoint, model: string, emit: Emit): EventReader<ResponseStreamEvent> {

@@ -20,17 +20,17 @@ const SIGNS: Sign<Quirk>[] = [
 ];
 
 /** OpenAI's Responses API. */
-export const connectResponsesServer: ConnectServer = (endpoint, patience, log) => {
+export const connectResponsesServer: ConnectServer = (endpoint, timeouts, log) => {
   const client = createClient(endpoint);
   return {
-    listModels: connectChatServer(endpoint, patience, log).listModels,
+    listModels: connectChatServer(endpoint, timeouts, log).listModels,
     reply: adapting(
       { log, signs: SIGNS, withoutEffort: ['no-effort', 'no-reasoning'] },
       (model, request, options, quirks) =>
         streamReply(
           {
             endpoint,
-            patience,
+            timeouts,
             model,
             request,
             errorIn,

@@ -4,7 +4,7 @@ import type { SetWebSearch, WebQuery, WebResult } from '../../../contracts/web.t
 import { Refusal } from '../../platform/errors.ts';
 import { truncate } from '../../platform/text.ts';
 import { createRedactor } from '../../secrets/redactor.ts';
-import { bodyOf, request, type Outlet } from '../request.ts';
+import { bodyOf, request, type Egress } from '../request.ts';
 import { disarm } from '../untrusted.ts';
 import { brave } from './brave.ts';
 import { MAX_RESULTS, type Engine, type Hit } from './engine.ts';
@@ -24,14 +24,14 @@ export function engineFor({ provider, url = '', key }: SetWebSearch): Engine {
 }
 
 export async function search(
-  outlet: Outlet,
+  egress: Egress,
   engine: Engine,
   query: WebQuery,
   key?: string | null,
 ): Promise<WebResult[]> {
   const redact = createRedactor(key ? [key] : [], []);
   for (let attempt = 1; ; attempt++) {
-    const { ok, status, headers, body } = await request(outlet, engine.request(query), async (response) => ({
+    const { ok, status, headers, body } = await request(egress, engine.request(query), async (response) => ({
       ok: response.ok,
       status: response.status,
       headers: response.headers,
@@ -49,7 +49,7 @@ export async function search(
       ];
       throw new Refusal('invalid', sentences.filter(Boolean).join(' '));
     }
-    await sleep(wait * 1000 * (1 + Math.random()), undefined, { signal: outlet.signal });
+    await sleep(wait * 1000 * (1 + Math.random()), undefined, { signal: egress.signal });
   }
 }
 

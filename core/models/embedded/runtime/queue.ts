@@ -8,14 +8,14 @@ export interface Job {
   run(signal: AbortSignal): Promise<void>;
 }
 
-interface Place {
+interface Waiter {
   rank: number;
   begin: () => void;
 }
 
 /** One job at a time, since a CPU gains nothing from two: the most urgent first, and then the oldest. */
 export function createQueue(): (job: Job) => Promise<void> {
-  const waiting: Place[] = [];
+  const waiting: Waiter[] = [];
   let current: { rank: number; giveWay: AbortController } | undefined;
 
   function admitNext(): void {

@@ -4,7 +4,7 @@ import { decideApproval } from '../actions/decide-approval.ts';
 import { recordAudit } from '../audit/record.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
 import type { Actor } from '../tenancy/actor.ts';
-import { hasTrouble, type Press } from './adapter.ts';
+import { failedWith, type Press } from './adapter.ts';
 import { readAction, type Action } from './buttons.ts';
 import { findLinked } from './links.ts';
 import { consoleLink, type Session } from './session.ts';
@@ -23,7 +23,7 @@ export async function handlePress(session: Session, { value, account, place }: P
     const reason = error.code === 'not_found' ? words.notYours : error.message;
     await adapter.whisper(place, account, reason).catch((failure: unknown) => {
       // The bot may not write to everyone who can press, and their press is audited all the same.
-      if (!hasTrouble(failure, 'refused')) throw failure;
+      if (!failedWith(failure, 'refused')) throw failure;
     });
     if (error.code === 'conflict') return;
     await recordAudit(db, {

@@ -5,14 +5,14 @@ import { selectActors, type Actor } from './actor.ts';
 
 // The rows that make an organization, a workspace and a member. Callers check who may.
 
-export async function foundOrganization(db: Database, userId: string, name: string): Promise<Actor> {
+export async function insertOrganization(db: Database, userId: string, name: string): Promise<Actor> {
   const organizationId = newId('org');
   await db.insertInto('organizations').values({ id: organizationId, name }).execute();
   await db.insertInto('organizationRoles').values({ organizationId, userId, role: 'admin' }).execute();
-  return foundWorkspace(db, { organizationId, userId }, 'General');
+  return insertWorkspace(db, { organizationId, userId }, 'General');
 }
 
-export async function foundWorkspace(
+export async function insertWorkspace(
   db: Database,
   { organizationId, userId }: Pick<Actor, 'organizationId' | 'userId'>,
   name: string,

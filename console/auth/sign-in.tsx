@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { Button, Doorway, Form, Notice, type ReadField } from '../ui/index.ts';
+import { Button, PublicPage, Form, Notice, type ReadField } from '../ui/index.ts';
 import { EmailField, PasswordField, ProviderButton, useSignInOptions } from './fields.tsx';
 import { useStrings } from './strings.ts';
 
@@ -21,7 +21,7 @@ export default function SignInPage(): ReactNode {
   );
   const problem = signIn.error?.message ?? (refusal && (t.refusals[refusal] ?? t.refused));
   return (
-    <Doorway title={t.signInTitle}>
+    <PublicPage title={t.signInTitle}>
       {options.data?.awaitsOwner && (
         <Notice tone="accent">
           {t.awaitsOwner} <code className="mt-1 block font-mono text-xs">perdure sign-in-link</code>
@@ -37,6 +37,6 @@ export default function SignInPage(): ReactNode {
         <ProviderButton next={next} />
       </Form>
       <p className="text-xs text-faint">{t.forgot}</p>
-    </Doorway>
+    </PublicPage>
   );
 }

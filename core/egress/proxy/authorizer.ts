@@ -15,17 +15,17 @@ import { secretsAt } from './swap.ts';
 
 export interface ProxiedSandbox extends SandboxOwner {
   /** Undefined once another host has it. */
-  inspect(): Promise<Standing | undefined>;
+  inspect(): Promise<SandboxLease | undefined>;
 }
 
-export interface Standing {
+export interface SandboxLease {
   /** How long no other host can take it, at least. */
   leaseSeconds: number;
   /** Those with a call under way in it. */
   runs: { runId: string; memberId: string }[];
 }
 
-export interface Clearance {
+export interface Permit {
   passage: Passage;
   /** Those that this host may receive. */
   secrets: StoredSecret[];
@@ -35,9 +35,9 @@ export interface Clearance {
 }
 
 /** Decides for one sandbox, on what Postgres says at that moment. */
-export interface Warden extends Disposable {
+export interface Authorizer extends Disposable {
   /** An `earlier` passage to the same place is kept while the rules allow, and its name not looked up again. */
-  clear(destination: Destination, traffic: Traffic, earlier?: Passage): Promise<Clearance>;
+  authorize(destination: Destination, traffic: Traffic, earlier?: Passage): Promise<Permit>;
   /** Calls `cut` once the passage no longer passes. Returns the function that ends the watch. */
   watch(passage: Passage, cut: () => void): () => void;
 }
@@ -47,7 +47,7 @@ const SHORTEST_TRUST_MS = 5000;
 const AUDIT_WINDOW_MS = 60_000;
 const AUDITED_REFUSALS = 100;
 
-export function createWarden(deps: GuardDeps & { db: Database }, sandbox: ProxiedSandbox): Warden {
+export function createAuthorizer(deps: GuardDeps & { db: Database }, sandbox: ProxiedSandbox): Authorizer {
   const { db } = deps;
   const { id: sandboxId, workspaceId } = sandbox;
   const owner = sandbox.ownerKind === 'member' ? sandbox.ownerId : null;
@@ -57,15 +57,14 @@ export function createWarden(deps: GuardDeps & { db: Database }, sandbox: Proxie
 
   const readState = shared(async () => {
     const began = performance.now();
-    const [standing, policy, secrets] = await Promise.all([
+    const [lease, policy, secrets] = await Promise.all([
       sandbox.inspect(),
       getNetworkPolicy(db, sandbox),
       findSecrets(db, { workspaceId, memberId: owner }),
     ]);
-    trustedUntil = standing ? began + Math.max(standing.leaseSeconds * 1000, SHORTEST_TRUST_MS) : 0;
-    if (!standing)
-      throw new Refusal('forbidden', 'This sandbox has moved to another host, so this copy has no network.');
-    const { runs } = standing;
+    trustedUntil = lease ? began + Math.max(lease.leaseSeconds * 1000, SHORTEST_TRUST_MS) : 0;
+    if (!lease) throw new Refusal('forbidden', 'This sandbox has moved to another host, so this copy has no network.');
+    const { runs } = lease;
     const runIds = runs.map(({ runId }) => runId);
     const grants = await findGrants(db, sandboxId, runIds);
     const asker: Asker = { workspaceId, sandboxId, memberId: owner, ...(runs.length === 1 && runs[0]) };
@@ -109,7 +108,7 @@ export function createWarden(deps: GuardDeps & { db: Database }, sandbox: Proxie
   const timer = setInterval(() => watched.size > 0 && void review().catch(() => {}), REVIEW_MS).unref();
 
   return {
-    async clear(destination, traffic, earlier) {
+    async authorize(destination, traffic, earlier) {
       const { policy, asker, runIds, grantFor, secrets } = await readState();
       const grant = grantFor(destination);
       const passage =

@@ -5,7 +5,7 @@ import type { LinkInfo } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { codeOf, useClient } from '../app/client.tsx';
 import { enterWorkspace } from '../app/workspace.ts';
-import { Button, buttonClass, Doorway, Field, Form, Input, Loaded, Notice, type ReadField } from '../ui/index.ts';
+import { Button, buttonClass, PublicPage, Field, Form, Input, Loaded, Notice, type ReadField } from '../ui/index.ts';
 import { EmailField, PasswordField, ProviderButton } from './fields.tsx';
 import { useStrings } from './strings.ts';
 
@@ -22,11 +22,11 @@ export default function JoinPage(): ReactNode {
   });
   if (!token || codeOf(link.error) === 'not_found') {
     return (
-      <Doorway title={t.deadLink} description={link.error?.message ?? t.incompleteLink}>
+      <PublicPage title={t.deadLink} description={link.error?.message ?? t.incompleteLink}>
         <Link to="/" className={buttonClass()}>
           {t.signIn}
         </Link>
-      </Doorway>
+      </PublicPage>
     );
   }
   return <Loaded query={link}>{(data) => <Redeem key={token} token={token} link={data} />}</Loaded>;
@@ -59,7 +59,7 @@ function Redeem({ token, link }: { token: string; link: LinkInfo }): ReactNode {
     },
   }[kind];
   return (
-    <Doorway {...heading}>
+    <PublicPage {...heading}>
       <Form onSubmit={redeem.mutate}>
         {account === 'new' && kind !== 'reset' && (
           <Field label={t.name}>
@@ -83,6 +83,6 @@ function Redeem({ token, link }: { token: string; link: LinkInfo }): ReactNode {
           </Button>
         )}
       </Form>
-    </Doorway>
+    </PublicPage>
   );
 }

@@ -5,13 +5,13 @@ import { opensWithCall } from './text-calls/find.ts';
 export type Emit = (channel: 'text' | 'reasoning', text: string | undefined) => void;
 
 /** The text and the reasoning of a reply while they arrive, on any API. */
-export interface Written {
+export interface ReplyText {
   emit: Emit;
   begun: () => boolean;
   finish: () => { text: string; reasoning: string };
 }
 
-export function startWritten(onDelta: ReplyOptions['onDelta']): Written {
+export function startReplyText(onDelta: ReplyOptions['onDelta']): ReplyText {
   const written = { text: '', reasoning: '' };
   let hidden: boolean | undefined;
 

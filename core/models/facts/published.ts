@@ -17,7 +17,7 @@ interface Entry {
   cost: Cost & { tiers?: (Cost & { inputTokensAbove: number })[] };
 }
 
-export type Shelf =
+export type Vendor =
   | 'anthropic'
   | 'azure'
   | 'bedrock'
@@ -36,7 +36,7 @@ export type Shelf =
   | 'xai';
 
 /** Each provider's part is bundled on its own, and read only by a process that meets that provider. */
-const SHELVES: Record<Shelf, () => Promise<Record<string, Entry>>> = {
+const CATALOGS: Record<Vendor, () => Promise<Record<string, Entry>>> = {
   anthropic: async () => (await import('@earendil-works/pi-ai/providers/anthropic.models')).ANTHROPIC_MODELS,
   azure: async () => (await import('@earendil-works/pi-ai/providers/azure.models')).AZURE_MODELS,
   bedrock: async () => (await import('@earendil-works/pi-ai/providers/amazon-bedrock.models')).AMAZON_BEDROCK_MODELS,
@@ -60,9 +60,9 @@ const SHELVES: Record<Shelf, () => Promise<Record<string, Entry>>> = {
 const SNAPSHOT = /(?:[-@](?:(\d{4}-\d\d-\d\d|\d{8}|\d{4}|00\d)|latest))?(?:-v\d:\d)?$/;
 
 /** By its name, or else as another snapshot of the same model. Never by a prefix: `-pro` may cost 12 times as much. */
-export async function findOnShelf(shelf: Shelf, name: string): Promise<StatedFacts | undefined> {
+export async function findPublished(vendor: Vendor, name: string): Promise<StatedFacts | undefined> {
   const wanted = split(name);
-  const family = Object.entries(await SHELVES[shelf]())
+  const family = Object.entries(await CATALOGS[vendor]())
     .map(([id, entry]) => ({ ...split(id), entry }))
     .filter(({ stem }) => stem === wanted.stem);
   const same = family.find(({ date }) => date === wanted.date);

@@ -14,7 +14,7 @@ const NICE = 5;
  * Parses a stranger's document in a process of its own, which holds none of the worker's settings. A thread would not
  * do: its limits leave out buffers, which is what a PDF inflates into.
  */
-export async function readApart(file: FileHandle, job: Job, signal?: AbortSignal): Promise<Reading> {
+export async function readInChildProcess(file: FileHandle, job: Job, signal?: AbortSignal): Promise<Reading> {
   signal?.throwIfAborted();
   const reader = fork(programFile('reader'), {
     execArgv: [`--max-old-space-size=${job.limits.memoryMegabytes}`],

@@ -14,7 +14,7 @@ import type { ShellDeps } from './shells.ts';
 import { requireTerminalRight } from './terminals.ts';
 
 /** With its sandbox's newest snapshot, as it was before the terminal was asked what it has done. */
-type Tended = Row<'terminals'> & { snapshotId: string | null };
+type Monitored = Row<'terminals'> & { snapshotId: string | null };
 type Ending = 'exited' | 'closed' | 'access_lost' | 'sandbox_stopped' | 'command_limit';
 
 /** Any program in the sandbox can report commands, and must not fill the audit log without end. */
@@ -24,7 +24,7 @@ export const MOST_COMMANDS = 10_000;
  * Looks after this host's terminals, whether or not anyone is attached: audits their commands, snapshots what they
  * change, and ends them. How far each has got is in Postgres, so the next worker goes on from there.
  */
-export function tendTerminals(deps: ShellDeps): Chore {
+export function monitorTerminals(deps: ShellDeps): Chore {
   const { db, log, sandboxes } = deps;
   const underWay = new Set<string>();
   const ours = db
@@ -41,18 +41,18 @@ export function tendTerminals(deps: ShellDeps): Chore {
       if (skipped.has(terminal.id)) continue;
       underWay.add(terminal.id);
       // Not awaited, so that one sandbox's slow snapshot holds up no other.
-      void tend(deps, terminal)
+      void monitor(deps, terminal)
         .catch((error: unknown) => {
           if (!isOutage(error))
-            log.warn({ terminalId: terminal.id, reason: messageOf(error) }, 'A terminal is untended');
+            log.warn({ terminalId: terminal.id, reason: messageOf(error) }, 'A terminal could not be checked');
         })
         .finally(() => underWay.delete(terminal.id));
     }
   }
-  return { name: 'tend terminals', seconds: 0.5, run };
+  return { name: 'monitor terminals', seconds: 0.5, run };
 }
 
-async function tend(deps: ShellDeps, terminal: Tended): Promise<void> {
+async function monitor(deps: ShellDeps, terminal: Monitored): Promise<void> {
   const { db } = deps;
   const { id, snapshotId, baseSnapshotId } = terminal;
   const shell = await inspect(deps, terminal);
@@ -81,7 +81,7 @@ async function tend(deps: ShellDeps, terminal: Tended): Promise<void> {
 /** Without waiting for the sandbox to say that the shell has exited. */
 async function endAtLimit(
   deps: ShellDeps,
-  terminal: Tended,
+  terminal: Monitored,
   connection: AgentConnection,
   activity: number,
 ): Promise<void> {
@@ -95,7 +95,7 @@ async function endAtLimit(
 /** Undefined if the shell has gone with its sandbox's last boot. */
 async function inspect(
   deps: ShellDeps,
-  { id, sandboxId, commandsSeen }: Tended,
+  { id, sandboxId, commandsSeen }: Monitored,
 ): Promise<{ connection: AgentConnection; report: TerminalReport } | undefined> {
   try {
     const connection = await reachRunning(deps, sandboxId);
@@ -108,7 +108,7 @@ async function inspect(
   }
 }
 
-async function hasRight(db: Database, { memberId, sandboxId }: Tended): Promise<boolean> {
+async function hasRight(db: Database, { memberId, sandboxId }: Monitored): Promise<boolean> {
   const actor = await findActor(db, memberId);
   if (!actor) return false;
   return requireTerminalRight(db, actor, sandboxId).then(
@@ -117,7 +117,7 @@ async function hasRight(db: Database, { memberId, sandboxId }: Tended): Promise<
   );
 }
 
-async function recordCommands(deps: ShellDeps, terminal: Tended, commands: string[]): Promise<void> {
+async function recordCommands(deps: ShellDeps, terminal: Monitored, commands: string[]): Promise<void> {
   if (commands.length === 0) return;
   const { id, workspaceId, memberId, sandboxId, commandsSeen } = terminal;
   const { redact } = await loadRedactor(deps, terminal);
@@ -135,7 +135,7 @@ async function recordCommands(deps: ShellDeps, terminal: Tended, commands: strin
   });
 }
 
-async function recordEnd(db: Database, terminal: Tended, ending: Ending, exitCode: number | null): Promise<void> {
+async function recordEnd(db: Database, terminal: Monitored, ending: Ending, exitCode: number | null): Promise<void> {
   const { id, workspaceId, memberId, sandboxId } = terminal;
   await db.transaction().execute(async (tx) => {
     if (!(await tx.deleteFrom('terminals').where('id', '=', id).returning('id').executeTakeFirst())) return;

@@ -8,7 +8,7 @@ import { useFormat } from '../app/format.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { ArtifactCard } from '../panel/artifact-card.tsx';
 import { Viewer } from '../panel/viewer.tsx';
-import { Badge, Doorway, Loaded, Logo, Section, useTitle } from '../ui/index.ts';
+import { Badge, PublicPage, Loaded, Logo, Section, useTitle } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export default function SharedPage(): ReactNode {
@@ -16,7 +16,8 @@ export default function SharedPage(): ReactNode {
   const client = useClient();
   const { token = '' } = useParams({ strict: false });
   const shared = useQuery({ queryKey: ['shared', token], queryFn: () => client.shares.read(token) });
-  if (codeOf(shared.error) === 'not_found') return <Doorway title={t.deadLink} description={shared.error?.message} />;
+  if (codeOf(shared.error) === 'not_found')
+    return <PublicPage title={t.deadLink} description={shared.error?.message} />;
   return <Loaded query={shared}>{(data) => <Shared token={token} shared={data} />}</Loaded>;
 }
 

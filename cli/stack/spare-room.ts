@@ -6,7 +6,7 @@ import { roomOn } from '../../contracts/disk-room.ts';
 import type { Report } from '../output.ts';
 
 // Sandboxes leave the reserve alone, but other programs on the disk do not, and Postgres stops at once where it is full.
-// The ballast is two files that hold some room against those. The services get one when the disk fills. A program that
+// Two files hold some spare room against those. The services get one when the disk fills. A program that
 // writes on will eat that too, so the other is kept for a command that makes room or stops Perdure.
 
 const PART_BYTES = 64e6;
@@ -16,12 +16,12 @@ const partsOf = (home: string): [forServices: string, forCommands: string] => [
   join(home, 'run', 'ballast-for-commands'),
 ];
 
-export function dropBallast(home: string): void {
+export function releaseSpareRoom(home: string): void {
   for (const path of partsOf(home)) rmSync(path, { force: true });
 }
 
 /** The result is to be called every second or so. */
-export function tendBallast(home: string, report: Report): () => void {
+export function keepSpareRoom(home: string, report: Report): () => void {
   const [forServices] = partsOf(home);
   let wasFull = false;
   return () => {
