@@ -1,12 +1,12 @@
 import type { Activities, RunRef } from '../contracts/workflows.ts';
 import type { Agent, Attempt } from '../core/agent/agent.ts';
-import { callModel } from '../core/agent/call-model.ts';
-import { compact } from '../core/agent/compaction.ts';
 import { finishRun, killCommands, recordClosing } from '../core/agent/finish-run.ts';
-import { prepareFiles } from '../core/agent/prepare-files.ts';
+import { callModel } from '../core/agent/model-step/call-model.ts';
+import { compact } from '../core/agent/model-step/compaction.ts';
+import { prepareFiles } from '../core/agent/model-step/prepare-files.ts';
 import { learnFromRun, recordRun } from '../core/agent/reflection.ts';
-import { runTool } from '../core/agent/run-tool.ts';
 import { writeTitle } from '../core/agent/titles.ts';
+import { runTool } from '../core/agent/tool-step/run-tool.ts';
 import { fireSchedule } from '../core/automations/fire-schedule.ts';
 import { testInSandbox } from '../core/connectors/test.ts';
 import { failJob, performJob } from '../core/sandboxes/jobs.ts';

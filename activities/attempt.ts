@@ -1,11 +1,11 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { RUN_OVER, type CallRef, type Routed, type RunRef, type StepRef } from '../contracts/workflows.ts';
-import { annotateRun, RunOver } from '../core/agent/active-run.ts';
 import type { Attempt } from '../core/agent/agent.ts';
-import { RetryLater } from '../core/agent/model-failures.ts';
+import { RetryLater } from '../core/agent/model-step/model-failures.ts';
 import { ModelError } from '../core/models/model.ts';
 import { isOutage, messageOf, Refusal } from '../core/platform/errors.ts';
 import type { Services } from '../core/platform/services.ts';
+import { annotateRun, RunOver } from '../core/runs/active-run.ts';
 import { SandboxLost } from '../core/sandboxes/agent-connection.ts';
 import { SandboxElsewhere } from '../core/sandboxes/placement.ts';
 import { Harmful, type Strikes } from './watchdog/strikes.ts';

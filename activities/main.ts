@@ -1,7 +1,7 @@
 import { loadConfig } from '../core/platform/config.ts';
 import { messageOf } from '../core/platform/errors.ts';
 import { createLogger } from '../core/platform/log.ts';
-import { builtInTools } from '../core/tools/built-in.ts';
+import { builtInTools } from './tools.ts';
 import { runWorker } from './worker.ts';
 
 await runWorker(loadConfig(), builtInTools, () => process.send?.('ready')).catch((error: unknown) => {

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { RetryLater } from '../core/agent/model-failures.ts';
+import { RetryLater } from '../core/agent/model-step/model-failures.ts';
 import type { Database } from '../core/platform/database.ts';
 
 /** How many activities a worker takes at once from one queue. */

@@ -6,14 +6,9 @@ import { purgeDeleted } from '../core/actions/delete-conversation.ts';
 import { purgeWorkspaces } from '../core/actions/delete-workspace.ts';
 import { applyRetention } from '../core/actions/retention.ts';
 import { tidySandboxes } from '../core/actions/tidy-sandboxes.ts';
-import { closeAbandonedRuns } from '../core/agent/abandoned-runs.ts';
-import { admitBacklog } from '../core/agent/backlog.ts';
-import { releaseBudgetHolds } from '../core/agent/budget-holds.ts';
 import { createConnectors } from '../core/agent/connectors.ts';
-import { createSetups } from '../core/agent/setup.ts';
-import { withdrawStranded } from '../core/agent/stranded-approvals.ts';
-import { createTranscripts } from '../core/agent/transcript.ts';
-import { warmWhileTyping } from '../core/agent/warming.ts';
+import { warmWhileTyping } from '../core/agent/model-step/warming.ts';
+import { createSetups } from '../core/agent/setup/setup.ts';
 import { emailApprovers } from '../core/approvals/emails.ts';
 import { automationChores } from '../core/automations/chores.ts';
 import { createScheduleTool } from '../core/automations/schedule-tool.ts';
@@ -30,6 +25,9 @@ import { createLogger, type Logger } from '../core/platform/log.ts';
 import { repeatChores } from '../core/platform/periodic.ts';
 import { openServices } from '../core/platform/services.ts';
 import { registerSearchAttributes, temporalConnection } from '../core/platform/temporal.ts';
+import { closeAbandonedRuns } from '../core/runs/abandoned-runs.ts';
+import { admitBacklog } from '../core/runs/backlog.ts';
+import { createTranscripts } from '../core/runs/transcript.ts';
 import { chooseBackend } from '../core/sandboxes/backends/index.ts';
 import { openSandboxHost } from '../core/sandboxes/host.ts';
 import { serveLinks } from '../core/sandboxes/link/server.ts';
@@ -40,6 +38,8 @@ import { sweepSignIns } from '../core/team/sweep.ts';
 import { monitorTerminals } from '../core/terminals/monitor.ts';
 import type { Tool } from '../core/tools/tool.ts';
 import { emailAlerts } from '../core/usage/alerts.ts';
+import { resumeWithinBudget } from '../core/waits/budgets.ts';
+import { withdrawStranded } from '../core/waits/stranded-approvals.ts';
 import { createWeb } from '../core/web/web.ts';
 import { packageRoot } from '../launcher/paths.js';
 import { createActivities } from './activities.ts';
@@ -122,7 +122,7 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
       embedInBackground({ db: services.db, embedder }, ending.signal),
       { name: 'sweep the outbox', seconds: 1, run: () => services.outbox.sweep() },
       admitBacklog(services),
-      { name: 'release budget holds', seconds: 3, run: () => releaseBudgetHolds(services) },
+      { name: 'release budget holds', seconds: 3, run: () => resumeWithinBudget(services) },
       ...(sendMail ? [{ name: 'email alerts', seconds: 2, run: () => emailAlerts(services, sendMail) }] : []),
       { name: 'withdraw stranded approvals', seconds: 2, run: () => withdrawStranded(services) },
       { name: 'restart lost sandbox jobs', seconds: 5, run: () => restartLostJobs(services) },

@@ -1,8 +1,8 @@
 // The product's worker with one more tool, which does nothing, so that a step's time is all the engine's.
 import { z } from 'zod';
+import { builtInTools } from '../activities/tools.ts';
 import { runWorker } from '../activities/worker.ts';
 import { loadConfig } from '../core/platform/config.ts';
-import { builtInTools } from '../core/tools/built-in.ts';
 import { defineTool } from '../core/tools/tool.ts';
 
 const echo = defineTool({

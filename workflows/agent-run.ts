@@ -18,7 +18,7 @@ import {
   type StepRef,
 } from '../contracts/workflows.ts';
 import { activities, sandboxRouter, type AtSandbox } from './activities.ts';
-import { runCalls, type Surroundings } from './calls.ts';
+import { runCalls, type RunContext } from './calls.ts';
 import { createWaits } from './waits.ts';
 
 /** About 160 steps. A shorter history is replayed sooner by the worker that takes over. */
@@ -53,8 +53,8 @@ export function closeRun(closing: RunClosing): Promise<void> {
 }
 
 /** Returns the step to go on from under a new history, or nothing when the run is finished. */
-async function takeSteps(run: RunRef, firstStep: number, around: Surroundings): Promise<number | undefined> {
-  const { atSandbox, waits } = around;
+async function takeSteps(run: RunRef, firstStep: number, context: RunContext): Promise<number | undefined> {
+  const { atSandbox, waits } = context;
   let step = firstStep;
   let signal: ApprovalSignal | undefined;
   while (!historyIsLong() || signal) {
@@ -68,7 +68,7 @@ async function takeSteps(run: RunRef, firstStep: number, around: Surroundings): 
     } else if (plan.kind === 'compact-first') {
       await activities(`step ${step}: compact`).compact(ref);
     } else {
-      if (plan.calls.length > 0) await runCalls(ref, plan, around);
+      if (plan.calls.length > 0) await runCalls(ref, plan, context);
       else if ((await atSandbox('finish', (at) => at.finishRun(ref))).finished) return undefined;
       waits.forgetSignals();
       step++;

@@ -19,7 +19,7 @@ import {
 import { anywhere, WAITING_ON, type AtSandbox } from './activities.ts';
 import type { Waits } from './waits.ts';
 
-export interface Surroundings {
+export interface RunContext {
   atSandbox: AtSandbox;
   waits: Waits;
 }
@@ -34,7 +34,7 @@ interface Progress {
 const MAX_PENDING = 2000;
 
 /** Gives every call of one reply its result. If one cannot have it, the others are cancelled, and have ended on return. */
-export async function runCalls(ref: StepRef, reply: PlannedReply, { atSandbox, waits }: Surroundings): Promise<void> {
+export async function runCalls(ref: StepRef, reply: PlannedReply, { atSandbox, waits }: RunContext): Promise<void> {
   // Only a plan of an earlier release is that large. Under a new history the step is planned again, within bounds.
   if (reply.calls.length > MAX_PENDING && !reply.atOnce && patched('plan-again')) await continueAsNew(ref);
   const { step, ...run } = ref;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { AgentSettings, ChangeAgentSettings, Typing } from '../../contracts/agent.ts';
 import { IdParams } from '../../contracts/common.ts';
-import { changeAgentSettings, getAgentSettings } from '../../core/agent/settings.ts';
 import { requestCompaction } from '../../core/conversations/conversations.ts';
 import { announceTyping } from '../../core/conversations/typing.ts';
+import { changeAgentSettings, getAgentSettings } from '../../core/runs/settings.ts';
 import type { Routes } from '../routes.ts';
 
 export const agentRoutes: Routes = (api, { db }) => {

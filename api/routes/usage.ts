@@ -10,7 +10,7 @@ import {
   UsageReport,
   WorkspaceBudget,
 } from '../../contracts/usage.ts';
-import { getRun } from '../../core/agent/runs.ts';
+import { getRun } from '../../core/runs/runs.ts';
 import { getBudgets, setBudget } from '../../core/usage/budgets.ts';
 import { exportUsage } from '../../core/usage/export.ts';
 import { listPrices, removePrice, setPrice } from '../../core/usage/prices.ts';

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
 import type { Answer } from '../../contracts/runs.ts';
 import { WAKE_SIGNAL } from '../../contracts/workflows.ts';
-import { signalRun } from '../agent/run-states.ts';
-import { getRun } from '../agent/runs.ts';
 import { lockConversation } from '../events/log.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
+import { signalRun } from '../runs/run-states.ts';
+import { getRun } from '../runs/runs.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 
 export async function answerQuestion(

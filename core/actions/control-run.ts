@@ -1,16 +1,16 @@
 import { sql } from 'kysely';
 import { STOP_SIGNAL } from '../../contracts/workflows.ts';
-import { updateRun } from '../agent/active-run.ts';
-import { endRun, reopenRun, signalRun, stopHelpers } from '../agent/run-states.ts';
-import { getRun, type VisibleRun } from '../agent/runs.ts';
-import { confirmRun } from '../agent/standstill.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import { writeLog, type Log } from '../events/log.ts';
 import { now, type Row, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { notify } from '../platform/notifications.ts';
 import type { Services } from '../platform/services.ts';
+import { updateRun } from '../runs/active-run.ts';
+import { endRun, reopenRun, signalRun, stopHelpers } from '../runs/run-states.ts';
+import { getRun, type VisibleRun } from '../runs/runs.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
+import { confirmRun } from '../waits/pause.ts';
 
 type Deps = Pick<Services, 'db' | 'outbox'>;
 

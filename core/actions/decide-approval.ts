@@ -1,12 +1,12 @@
 import type { OfferedApproval } from '../../contracts/approvals.ts';
 import { APPROVAL_SIGNAL, type ApprovalSignal } from '../../contracts/workflows.ts';
-import { signalRun } from '../agent/run-states.ts';
 import { findApproval } from '../approvals/approvals.ts';
 import { getApproval } from '../approvals/inbox.ts';
 import { castVote, type Decision } from '../approvals/votes.ts';
 import { lockConversation, writeLog } from '../events/log.ts';
 import { notFound } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
+import { signalRun } from '../runs/run-states.ts';
 import type { Actor } from '../tenancy/actor.ts';
 
 /** The committed row decides. The signal only tells the workflow to look at it. */

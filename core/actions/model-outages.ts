@@ -1,12 +1,12 @@
 import { sql } from 'kysely';
 import type { ModelOutage, ResumedRuns } from '../../contracts/models.ts';
-import { reopenRun } from '../agent/run-states.ts';
 import { recordAudit } from '../audit/record.ts';
 import { READERS } from '../conversations/access.ts';
 import { lockConversation, writeLog } from '../events/log.ts';
 import { OUTAGE_CODES } from '../models/model.ts';
 import { secondsFromNow, type Database, type Row } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
+import { reopenRun } from '../runs/run-states.ts';
 import { requireOrganizationAdmin, type Actor } from '../tenancy/actor.ts';
 
 /** Older work is its owner's to resume: the world may have moved on. */

@@ -1,5 +1,4 @@
 import type { Conversation, CreateConversation, Topic } from '../../contracts/conversations.ts';
-import { assertRoleExists } from '../agent/settings.ts';
 import { createConversation } from '../conversations/conversations.ts';
 import { viewConversation } from '../conversations/listing.ts';
 import { addParticipants } from '../conversations/participants.ts';
@@ -7,6 +6,7 @@ import { getTopic } from '../conversations/topics.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { assertRoleExists } from '../runs/settings.ts';
 import { ensureSandbox } from '../sandboxes/sandboxes.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 

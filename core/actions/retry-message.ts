@@ -1,7 +1,7 @@
 import type { UserMessage } from '../../contracts/messages.ts';
 import type { RetryMessage, StartedRun } from '../../contracts/runs.ts';
 import type { UndoPlan } from '../../contracts/sandboxes.ts';
-import { findCallsIn } from '../agent/undo.ts';
+import { findCallsIn } from '../agent/model-step/undo.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import { getMessage, isRewound, toMessage } from '../conversations/messages.ts';
 import { writeLog } from '../events/log.ts';

@@ -1,9 +1,5 @@
 import type { Attachment } from '../../contracts/messages.ts';
 import type { RunTrigger, StartedRun, StartRun } from '../../contracts/runs.ts';
-import { refuseFullBacklog } from '../agent/admission.ts';
-import { wakeForMessage } from '../agent/pauses.ts';
-import { compileResultSchema } from '../agent/results.ts';
-import { startNextRun } from '../agent/run-states.ts';
 import { getConversation, nameAfterTask } from '../conversations/conversations.ts';
 import type { SeqRange } from '../conversations/messages.ts';
 import { assignUploads } from '../conversations/uploads.ts';
@@ -13,7 +9,11 @@ import { Refusal } from '../platform/errors.ts';
 import { derivedId, newId } from '../platform/ids.ts';
 import { lockByName } from '../platform/locks.ts';
 import type { Services } from '../platform/services.ts';
+import { refuseFullBacklog } from '../runs/admission.ts';
+import { compileResultSchema } from '../runs/results.ts';
+import { startNextRun } from '../runs/run-states.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
+import { wakeForMessage } from '../waits/call-waits.ts';
 import { chooseModel } from './choose-model.ts';
 import { beginConversation } from './open-conversation.ts';
 

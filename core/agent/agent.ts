@@ -1,13 +1,13 @@
 import type { Embedder } from '../models/embeddings/embedder.ts';
 import type { Gateway } from '../models/gateway.ts';
 import type { Services } from '../platform/services.ts';
+import type { ActiveRun } from '../runs/active-run.ts';
+import type { Entry, Transcripts } from '../runs/transcript.ts';
 import type { SandboxHost } from '../sandboxes/host.ts';
 import type { OpenWeb } from '../web/web.ts';
-import type { ActiveRun } from './active-run.ts';
 import type { Connectors } from './connectors.ts';
-import { callFor, followRoute, type Route } from './model-route.ts';
-import type { Setup, Setups } from './setup.ts';
-import type { Entry, Transcripts } from './transcript.ts';
+import { callFor, followRoute, type Route } from './model-step/model-route.ts';
+import type { Setup, Setups } from './setup/setup.ts';
 
 /** What a worker needs to carry runs forward. */
 export interface Agent extends Services {

@@ -6,13 +6,13 @@ import { stdioHostIn } from '../connectors/stdio-host.ts';
 import { beginWait } from '../connectors/waits.ts';
 import type { DeltaWriter } from '../events/deltas.ts';
 import { Refusal } from '../platform/errors.ts';
+import { changeRunAndRoot, rootOf, workflowIdOf, type ActiveRun } from '../runs/active-run.ts';
+import { watchForStop } from '../runs/stop-watch.ts';
 import type { OpenSandbox } from '../sandboxes/open.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { ConnectorCalls, RunConnector } from '../tools/tool.ts';
-import { changeRunAndRoot, rootOf, workflowIdOf, type ActiveRun } from './active-run.ts';
+import { Parked } from '../waits/call-waits.ts';
 import type { Agent } from './agent.ts';
-import { Parked } from './pauses.ts';
-import { watchForStop } from './stop-watch.ts';
 
 interface Call {
   ref: CallRef;

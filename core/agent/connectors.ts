@@ -6,10 +6,10 @@ import { stdioHostIn } from '../connectors/stdio-host.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';
+import { rootOf, type ActiveRun } from '../runs/active-run.ts';
 import type { SandboxHost } from '../sandboxes/host.ts';
 import { connectorTools, type ConnectorTools } from '../tools/connector-tools.ts';
 import type { RunConnector } from '../tools/tool.ts';
-import { rootOf, type ActiveRun } from './active-run.ts';
 
 /** The connectors that a run began with, and what their servers had listed by then. */
 export interface ConnectorSetup {

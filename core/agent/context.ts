@@ -1,7 +1,7 @@
 import { PACKAGES, RESULT_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
 import type { ModelMessage, ModelRequest } from '../models/model.ts';
+import type { Entry } from '../runs/transcript.ts';
 import { reopenMark } from '../web/untrusted.ts';
-import type { Entry } from './transcript.ts';
 
 // What the model sees of a conversation, and how much room that takes.
 

@@ -4,8 +4,6 @@ import type { Log } from '../events/log.ts';
 import { now } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { observe } from '../platform/observations.ts';
-import { killCall } from '../sandboxes/call-sandbox.ts';
-import { findUntoldLosses, markTold } from '../sandboxes/changes.ts';
 import {
   annotateRun,
   changeRunAndRoot,
@@ -14,15 +12,17 @@ import {
   RunOver,
   workContextOf,
   type ActiveRun,
-} from './active-run.ts';
+} from '../runs/active-run.ts';
+import { drainInbox } from '../runs/inbox.ts';
+import { giveUpLaterCalls } from '../runs/interrupted-calls.ts';
+import { checkResult, refuseResult } from '../runs/results.ts';
+import { endRun, type Ending } from '../runs/run-states.ts';
+import { killCall } from '../sandboxes/call-sandbox.ts';
+import { findUntoldLosses, markTold } from '../sandboxes/changes.ts';
 import type { Agent, Attempt } from './agent.ts';
-import { drainInbox } from './inbox.ts';
-import { giveUpLaterCalls } from './interrupted-calls.ts';
-import { describeLosses } from './losses.ts';
 import { checkPlan } from './plans.ts';
-import { checkResult, refuseResult } from './results.ts';
-import { endRun, type Ending } from './run-states.ts';
-import { runTool } from './run-tool.ts';
+import { describeLosses } from './tool-step/losses.ts';
+import { runTool } from './tool-step/run-tool.ts';
 
 /** Completes a run once its files are in the object store, unless its model has something new to read. */
 export async function finishRun(agent: Agent, ref: StepRef): Promise<{ finished: boolean }> {
@@ -74,10 +74,10 @@ export async function finishRun(agent: Agent, ref: StepRef): Promise<{ finished:
 
 /** Ends the commands of a run that is closing, and keeps what they had printed. */
 export async function killCommands(agent: Agent, { reason, ...ref }: RunClosing, attempt: Attempt): Promise<void> {
-  const winding = { evenIfStopping: true };
+  const options = { evenIfStopping: true };
   // An operator's cancellation becomes a stop, so that no command starts after this.
   if (reason === 'cancelled') await annotateRun(agent.db, ref, { stopRequestedAt: now });
-  const run = await loadActiveRun(agent.db, ref, winding);
+  const run = await loadActiveRun(agent.db, ref, options);
   const started = await agent.db
     .selectFrom('sandboxChanges')
     .select(['id', 'sandboxId'])
@@ -91,20 +91,20 @@ export async function killCommands(agent: Agent, { reason, ...ref }: RunClosing,
     else await slot.use(({ connection }) => killCall(connection, callId));
     // A killed call cannot start, so this only collects its result, unless that may be what brought a worker down.
     if (sandboxId === run.sandboxId && run.errorCode !== WORKER_HARMED)
-      await runTool(agent, { ...ref, callId }, attempt, winding);
+      await runTool(agent, { ...ref, callId }, attempt, options);
   }
 }
 
 export async function recordClosing({ db, outbox }: Agent, closing: RunClosing): Promise<void> {
-  const winding = { evenIfStopping: true };
+  const options = { evenIfStopping: true };
   try {
-    const known = await loadActiveRun(db, closing, winding);
+    const known = await loadActiveRun(db, closing, options);
     const end = async (log: Log, run: ActiveRun, root: Log): Promise<Ending> => {
       const ending = endingOf(run, closing);
       await endRun(log, run, ending, root);
       return ending;
     };
-    const ending = await changeRunAndRoot(db, closing, known, end, winding);
+    const ending = await changeRunAndRoot(db, closing, known, end, options);
     if (ending.type === 'run.failed') observeEnd(known, 'failed', ending.code);
     else observeEnd(known, 'stopped');
   } catch (error) {

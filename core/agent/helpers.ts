@@ -5,16 +5,15 @@ import { jsonb, type Database, type Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { truncate } from '../platform/text.ts';
+import { replyIdOf, rootOf, workflowIdOf, type ActiveRun, type OpenCall } from '../runs/active-run.ts';
+import { hasFreePlace } from '../runs/admission.ts';
+import type { Entry } from '../runs/transcript.ts';
 import type { Delegation, HelperReport } from '../tools/tool.ts';
-import { replyIdOf, rootOf, workflowIdOf, type ActiveRun } from './active-run.ts';
-import { hasFreePlace } from './admission.ts';
+import { Parked, resultOrPark } from '../waits/call-waits.ts';
 import type { Agent } from './agent.ts';
-import type { OpenCall } from './open-calls.ts';
-import { Parked, resultOrPark } from './pauses.ts';
 import { findPlan } from './plans.ts';
-import type { Setup } from './setup.ts';
+import type { Setup } from './setup/setup.ts';
 import { skillsForHelper } from './skills.ts';
-import type { Entry } from './transcript.ts';
 
 /** Each that waits for its turn looks again whenever another ends, and all of that is in one history. */
 const MAX_IN_ONE_REPLY = 64;

@@ -5,12 +5,12 @@ import { search } from '../memory/find.ts';
 import { addMemory, changeMemory, deleteMemory, getMemory } from '../memory/memories.ts';
 import { termsOf } from '../memory/search/terms.ts';
 import { Refusal } from '../platform/errors.ts';
+import type { ActiveRun } from '../runs/active-run.ts';
+import { isAttended } from '../runs/attended.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { RunMemory } from '../tools/tool.ts';
 import { withoutUntrusted } from '../web/untrusted.ts';
-import type { ActiveRun } from './active-run.ts';
 import type { Agent } from './agent.ts';
-import { isAttended } from './attended.ts';
 
 /** Their results hold nothing that a file, a page or a server wrote. */
 const INWARD_TOOLS = new Set(['remember', 'forget', 'update_plan', 'ask_user', 'sleep', 'write_file', 'present_files']);

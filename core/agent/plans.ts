@@ -1,9 +1,9 @@
 import type { Plan } from '../../contracts/plans.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
+import type { ActiveRun } from '../runs/active-run.ts';
+import type { Entry } from '../runs/transcript.ts';
 import { latestSnapshot, statPath } from '../snapshots/index.ts';
-import type { ActiveRun } from './active-run.ts';
 import type { Agent } from './agent.ts';
-import type { Entry } from './transcript.ts';
 
 /** The plan is the newest result of `update_plan`, so retries and forks have the right one with no further work. */
 export function findPlan(entries: Entry[]): { plan: Plan; runId: string } | undefined {

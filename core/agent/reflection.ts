@@ -1,32 +1,16 @@
-import { SEARCH_ATTRIBUTES } from '../../contracts/workflows.ts';
 import { learn } from '../memory/learning.ts';
 import { indexRun } from '../memory/past-work.ts';
 import { getMemorySettings } from '../memory/settings.ts';
 import type { ModelCall } from '../models/gateway.ts';
 import type { ModelRequest } from '../models/model.ts';
-import type { Row, Transaction } from '../platform/database.ts';
-import { enqueue } from '../platform/outbox.ts';
+import { isAttended } from '../runs/attended.ts';
 import { loadRedactor } from '../secrets/redactor.ts';
 import { findActor } from '../tenancy/actor.ts';
 import { withoutUntrusted } from '../web/untrusted.ts';
-import { workflowIdOf } from './active-run.ts';
 import type { Agent, Attempt } from './agent.ts';
-import { isAttended } from './attended.ts';
 import { shorten } from './context.ts';
 
 const SAID_BYTES = 6000;
-
-/** In a workflow of its own, so that no answer waits for it. */
-export async function requestReflection(tx: Transaction, run: Row<'runs'>): Promise<void> {
-  if (run.rootRunId) return;
-  await enqueue(tx, `${workflowIdOf(run)}~memory`, {
-    kind: 'start',
-    workflow: 'reflectOnRun',
-    input: { runId: run.id },
-    priority: 'background',
-    attributes: { [SEARCH_ATTRIBUTES.workspace]: run.workspaceId },
-  });
-}
 
 /** Makes an ended run findable, and says whether there is something to learn from it. */
 export async function recordRun({ db, config }: Agent, runId: string): Promise<{ learn: boolean }> {

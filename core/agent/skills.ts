@@ -10,15 +10,14 @@ import { derivedId } from '../platform/ids.ts';
 import { truncate } from '../platform/text.ts';
 import { toGatedCall } from '../policy/gate.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';
+import { changeRun, type ActiveRun, type OpenCall } from '../runs/active-run.ts';
+import type { Entry } from '../runs/transcript.ts';
 import { allowsCall } from '../skills/allowed-tools.ts';
 import { describeRevoked, findRevoked, openSkill } from '../skills/loading.ts';
 import { toSkillName } from '../skills/manifest.ts';
 import { closestTo, describePinned, type OfferedSkill, type PinnedSkill } from '../skills/offered.ts';
 import type { ToolResult } from '../tools/tool.ts';
-import { changeRun, type ActiveRun } from './active-run.ts';
 import { resultLimit } from './context.ts';
-import type { OpenCall } from './open-calls.ts';
-import type { Entry } from './transcript.ts';
 
 // What a conversation has loaded is on its own row, which every step reads anyway.
 

@@ -1,9 +1,7 @@
-import { SEARCH_ATTRIBUTES } from '../../contracts/workflows.ts';
 import { findLastRunId } from '../conversations/messages.ts';
 import { writeLog, type LockedConversation } from '../events/log.ts';
 import type { ModelCall } from '../models/gateway.ts';
-import type { Row, Transaction } from '../platform/database.ts';
-import { enqueue } from '../platform/outbox.ts';
+import type { Transaction } from '../platform/database.ts';
 import { truncate } from '../platform/text.ts';
 import type { Agent, Attempt } from './agent.ts';
 
@@ -12,26 +10,6 @@ conversation is about, in the language of its request, with no quotation marks a
 the conversation.`;
 const EXCERPT_LENGTH = 1500;
 const TITLE_LENGTH = 80;
-
-/** After a run has completed, so that it never competes with the first answer for a model that serves one at a time. */
-export async function requestTitle(tx: Transaction, run: Row<'runs'>): Promise<void> {
-  const { conversationId, workspaceId } = run;
-  const untitled = await tx
-    .selectFrom('conversations')
-    .select('id')
-    .where((eb) => eb.and({ id: conversationId, titleSource: 'task' }))
-    .executeTakeFirst();
-  if (!untitled) return;
-  const attributes = { [SEARCH_ATTRIBUTES.workspace]: workspaceId };
-  const input = { conversationId };
-  await enqueue(tx, `${conversationId}~title`, {
-    kind: 'start',
-    workflow: 'titleConversation',
-    input,
-    attributes,
-    priority: 'background',
-  });
-}
 
 /** Replaces the stand-in with the model's title, unless a member has chosen one meanwhile. */
 export async function writeTitle(agent: Agent, id: string, { signal }: Attempt): Promise<void> {

@@ -3,12 +3,12 @@ import type { Firing } from '../../contracts/automations.ts';
 import type { StartedRun } from '../../contracts/runs.ts';
 import { beginConversation } from '../actions/open-conversation.ts';
 import { startRunIn } from '../actions/start-run.ts';
-import { isSomebodyChatting } from '../agent/admission.ts';
 import { recordAudit } from '../audit/record.ts';
 import { visibleTo } from '../conversations/access.ts';
 import type { Row, Transaction } from '../platform/database.ts';
 import { isOutage, messageOf, RateLimited, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
+import { isSomebodyChatting } from '../runs/admission.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import {
   findAutomation,

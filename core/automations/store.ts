@@ -1,12 +1,12 @@
 import { sql, type UpdateObject } from 'kysely';
 import type { AutomationKind, AutomationTask } from '../../contracts/automations.ts';
-import { assertRoleExists } from '../agent/settings.ts';
 import { recordAudit } from '../audit/record.ts';
 import { checkDestination } from '../channels/destinations.ts';
 import { getTopic } from '../conversations/topics.ts';
 import { assertUsable } from '../models/routing.ts';
 import { jsonb, type Database, type Tables, type Transaction } from '../platform/database.ts';
 import { isDuplicate, Refusal } from '../platform/errors.ts';
+import { assertRoleExists } from '../runs/settings.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { lockToChange, requireAuthor, type AutomationRef, type AutomationRow } from './access.ts';
 import { requireRoom } from './quota.ts';

@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { sql } from 'kysely';
-import { launch } from '../agent/run-states.ts';
 import { recordAudit } from '../audit/record.ts';
 import { reopenAutomations } from '../automations/reopen.ts';
 import { lockConversation, writeLog } from '../events/log.ts';
 import type { Transaction } from '../platform/database.ts';
+import { launch } from '../runs/run-states.ts';
 
 /**
  * Makes a restored database stand without the workflows and hosts that it knew. Open runs get new workflows, and

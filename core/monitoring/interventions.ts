@@ -1,12 +1,12 @@
 import type { AffectedRuns, RunSelection } from '../../contracts/operations.ts';
 import { requestStop } from '../actions/control-run.ts';
-import { confirmRun, wakeRuns } from '../agent/standstill.ts';
 import { recordAudit } from '../audit/record.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
 import { now, type Row } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { requireOperator, type Actor } from '../tenancy/actor.ts';
+import { confirmRun, wakeRuns } from '../waits/pause.ts';
 import { listOpenRuns } from './open-runs.ts';
 
 // What an operator can do to any workspace's runs. Each is entered in that workspace's audit log.

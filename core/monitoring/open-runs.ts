@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { StuckCause, StuckRun } from '../../contracts/operations.ts';
-import { WAITS_ON } from '../agent/runs.ts';
 import type { Database } from '../platform/database.ts';
+import { WAITS_ON } from '../runs/runs.ts';
 import { IS_ALIVE } from './processes.ts';
 
 export interface OpenRun extends Pick<StuckRun, 'id' | 'workspaceId' | 'workspaceName' | 'memberName' | 'trigger'> {

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import type { Overview, StuckRun, WorkspaceLoad } from '../../contracts/operations.ts';
-import { workflowIdOf } from '../agent/active-run.ts';
 import type { Database } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { temporalUiUrl, workflowUrl } from '../platform/temporal.ts';
+import { workflowIdOf } from '../runs/active-run.ts';
 import { requireOperator, type Actor } from '../tenancy/actor.ts';
 import { measureBacklogs } from './backlogs.ts';
 import { countByCause, listOpenRuns } from './open-runs.ts';

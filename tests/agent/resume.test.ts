@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { workflowIdOf } from '../../core/agent/active-run.ts';
+import { workflowIdOf } from '../../core/runs/active-run.ts';
 import { expectNoGapOrRepeat, gate } from '../support/gates.ts';
 import { bash, call, calls, hold, say } from '../support/scripted-model.ts';
 import { test, type Stack } from '../support/stack.ts';

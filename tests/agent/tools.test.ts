@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { builtInTools } from '../../core/tools/built-in.ts';
+import { builtInTools } from '../../activities/tools.ts';
 import { createToolbox } from '../../core/tools/toolbox.ts';
 
 test('upper bounds, which llama.cpp cannot make a grammar of, are checked but not offered', () => {

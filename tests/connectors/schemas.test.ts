@@ -1,10 +1,10 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findSuspects } from '../../core/agent/refused-tools.ts';
+import { builtInTools } from '../../activities/tools.ts';
+import { findSuspects } from '../../core/agent/model-step/refused-tools.ts';
 import { readOffer } from '../../core/connectors/listings.ts';
 import { ModelError } from '../../core/models/model.ts';
-import { builtInTools } from '../../core/tools/built-in.ts';
 import { callTool } from '../../core/tools/call-tool.ts';
 import { connectorTools } from '../../core/tools/connector-tools.ts';
 import { searchTools } from '../../core/tools/search-tools.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Worker } from '@temporalio/worker';
 import { expect, onTestFinished, vi } from 'vitest';
-import { changeRun, replyIdOf, updateRun } from '../../core/agent/active-run.ts';
-import { AT_ONCE_IN_REPLY, FURTHER_CALLS, MAX_CALLS } from '../../core/agent/plan-calls.ts';
+import { AT_ONCE_IN_REPLY, FURTHER_CALLS, MAX_CALLS } from '../../core/agent/model-step/plan-calls.ts';
+import { changeRun, replyIdOf, updateRun } from '../../core/runs/active-run.ts';
 import { cast, delegate, taskOf } from '../agent/support.ts';
 import { startSite } from '../support/local-site.ts';
 import { replayer } from '../support/replay.ts';

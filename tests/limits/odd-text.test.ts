@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { withoutFence } from '../../core/agent/results.ts';
 import { Refusal } from '../../core/platform/errors.ts';
+import { withoutFence } from '../../core/runs/results.ts';
 import { splitFrontMatter } from '../../core/skills/front-matter.ts';
 import { oddTexts, TEXT_READERS } from './text-readers.ts';
 

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import { RunTrigger } from '../../contracts/runs.ts';
-import { admitBacklog } from '../../core/agent/backlog.ts';
-import { chooseNext, hasPlaceFor, type Asker, type Places } from '../../core/agent/places.ts';
+import { admitBacklog } from '../../core/runs/backlog.ts';
+import { chooseNext, hasPlaceFor, type Asker, type Places } from '../../core/runs/places.ts';
 import { test } from '../support/services.ts';
 import { addMember } from '../support/team.ts';
 import { startStored } from './support.ts';

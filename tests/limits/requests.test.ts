@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import { expect, onTestFinished, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { createClient } from '../../client/index.ts';
-import { MAX_QUEUED } from '../../core/agent/admission.ts';
+import { MAX_QUEUED } from '../../core/runs/admission.ts';
 import { showServer } from '../computer/support.ts';
 import { enterPreview, PATIENCE } from '../support/computer.ts';
 import { say } from '../support/scripted-model.ts';

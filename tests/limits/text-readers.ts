@@ -1,8 +1,7 @@
+import { builtInTools } from '../../activities/tools.ts';
 import { parse } from '../../console/markdown/parse.ts';
 import { readDelimited } from '../../console/panel/previews/delimited.ts';
 import { parseExact } from '../../contracts/exact-json.ts';
-import { attributed } from '../../core/agent/attribution.ts';
-import { withoutFence } from '../../core/agent/results.ts';
 import { tidyTitle } from '../../core/agent/titles.ts';
 import { fillTemplate } from '../../core/automations/template.ts';
 import { toContent } from '../../core/channels/feishu/cards.ts';
@@ -21,10 +20,11 @@ import { reasonFor } from '../../core/models/refusals.ts';
 import { findTextCalls } from '../../core/models/text-calls/find.ts';
 import { readCommands } from '../../core/policy/shell/commands.ts';
 import { matchesWildcard } from '../../core/policy/wildcard.ts';
+import { attributed } from '../../core/runs/attribution.ts';
+import { withoutFence } from '../../core/runs/results.ts';
 import { createRedactor } from '../../core/secrets/redactor.ts';
 import { splitTools } from '../../core/skills/allowed-tools.ts';
 import { splitFrontMatter } from '../../core/skills/front-matter.ts';
-import { builtInTools } from '../../core/tools/built-in.ts';
 import { createToolbox } from '../../core/tools/toolbox.ts';
 import { disarm, withoutUntrusted } from '../../core/web/untrusted.ts';
 

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { expect } from 'vitest';
 import { RESULT_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
+import { bash } from '../../core/sandbox-tools/bash.ts';
 import { killCall, placeFile } from '../../core/sandboxes/call-sandbox.ts';
-import { bash } from '../../core/tools/bash.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
 import { onEachBackend } from './backends.ts';
 

@@ -1,11 +1,11 @@
 import { applyPatch } from 'diff';
 import * as fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { editFile } from '../../core/tools/edit-file.ts';
-import { glob } from '../../core/tools/glob.ts';
-import { grep } from '../../core/tools/grep.ts';
-import { readFile } from '../../core/tools/read-file.ts';
-import { writeFile } from '../../core/tools/write-file.ts';
+import { editFile } from '../../core/sandbox-tools/edit-file.ts';
+import { glob } from '../../core/sandbox-tools/glob.ts';
+import { grep } from '../../core/sandbox-tools/grep.ts';
+import { readFile } from '../../core/sandbox-tools/read-file.ts';
+import { writeFile } from '../../core/sandbox-tools/write-file.ts';
 import { onEachBackend } from './backends.ts';
 
 onEachBackend((test) => {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { LimitsReport } from '../../contracts/sandbox-protocol.ts';
-import { bash } from '../../core/tools/bash.ts';
+import { bash } from '../../core/sandbox-tools/bash.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
 import { onEachBackend } from './backends.ts';
 

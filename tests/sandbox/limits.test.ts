@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { bash } from '../../core/tools/bash.ts';
+import { bash } from '../../core/sandbox-tools/bash.ts';
 import { testEngine } from '../support/docker-images.ts';
 import type { TestSandboxes } from '../support/sandbox.ts';
 import { DOCKER_HOST, onEachBackend } from './backends.ts';

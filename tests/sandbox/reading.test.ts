@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { editFile } from '../../core/tools/edit-file.ts';
-import { readFile } from '../../core/tools/read-file.ts';
+import { editFile } from '../../core/sandbox-tools/edit-file.ts';
+import { readFile } from '../../core/sandbox-tools/read-file.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
 import { onEachBackend } from './backends.ts';
 

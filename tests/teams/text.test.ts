@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatWorkspaceFile, parseWorkspaceFile } from '../../cli/workspace-file.ts';
-import { attributed } from '../../core/agent/attribution.ts';
 import { tidyTitle } from '../../core/agent/titles.ts';
+import { attributed } from '../../core/runs/attribution.ts';
 import { networkOf } from '../../core/team/rate-limit.ts';
 
 const SEEDED = { seed: 4, numRuns: 300 };

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { withNotes } from '../tools/notes.ts';
+import { defineTool } from '../tools/tool.ts';
+
+export const readFile = defineTool({
+  name: 'read_file',
+  description: [
+    'Read a file: text in any encoding, PDF, Word, Excel, PowerPoint, or an image.',
+    'A long one comes in parts. To compute over a large table, use Python instead.',
+  ].join(' '),
+  brief: 'Read a text, PDF, Word, Excel or PowerPoint file.',
+  input: z.object({
+    path: z.string().min(1).describe('Absolute, or relative to /workspace.'),
+    offset: z.int().min(0).optional().describe('The first line to read, counted from 1.'),
+    limit: z.int().min(1).optional().describe('How many lines.'),
+    page: z.int().min(1).optional().describe('Of a PDF: see this one page as an image.'),
+    sheet: z.string().optional().describe('Of a workbook: read only this sheet.'),
+    encoding: z.string().optional().describe('Only if the detected one is wrong.'),
+  }),
+  effect: 'reads',
+  title: ({ path }) => `Read ${path}`,
+  async run({ offset, limit = 2000, ...rest }, { sandbox }) {
+    const first = offset || 1;
+    const { path, text, notes, image, version, next, ends } = await sandbox.read({ ...rest, offset: first, limit });
+    return {
+      text: withNotes(text, notes),
+      images: image && [image],
+      view: { kind: 'file', path },
+      files: first === 1 && ends ? { shown: [version] } : { part: { version, first, next, ends } },
+    };
+  },
+});

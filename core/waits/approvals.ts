@@ -1,0 +1,123 @@
+import type { RunLimits } from '../../contracts/agent.ts';
+import { secondsOf } from '../../contracts/durations.ts';
+import type { RunRef, Signalled, Wait } from '../../contracts/workflows.ts';
+import {
+  expireApproval,
+  findApproval,
+  isAgreed,
+  requestApproval,
+  SECONDS_LEFT,
+  statusOf,
+  type ApprovalRow,
+} from '../approvals/approvals.ts';
+import { overrideApproval } from '../approvals/votes.ts';
+import type { Log } from '../events/log.ts';
+import { jsonb, now, type Database } from '../platform/database.ts';
+import type { Services } from '../platform/services.ts';
+import { listPeople } from '../policy/terms.ts';
+import { changeRunAndRoot, rootOf, updateRun, type ActiveRun } from '../runs/active-run.ts';
+import { actOnBudgetAnswer } from './budgets.ts';
+import { actOnNetworkAnswer } from './network.ts';
+
+// Approvals that a run waits on, and those among them that hold back its next model call.
+
+export function waitFor({ id, secondsLeft }: ApprovalRow): Wait {
+  return { on: 'approval', id, ...(secondsLeft !== null && { seconds: secondsLeft }) };
+}
+
+/** Records what has ended a pending approval outside Postgres: its time, or an operator's signal where that counts. */
+export async function settleApproval(
+  { db, config }: Services,
+  ref: RunRef & Signalled,
+  run: ActiveRun,
+  approval: ApprovalRow,
+): Promise<ApprovalRow> {
+  const override = config.PERDURE_OPERATOR_APPROVALS && ref.signal?.approvalId === approval.id ? ref.signal : undefined;
+  if (approval.status !== 'pending' || (statusOf(approval) === 'pending' && !override)) return approval;
+  return changeRunAndRoot(db, ref, run, async (_log, _run, root) => {
+    const current = (await findApproval(root.tx, approval.id)) ?? approval;
+    if (current.status !== 'pending') return current;
+    return override && statusOf(current) === 'pending'
+      ? overrideApproval(root, current, override)
+      : expireApproval(root, current);
+  });
+}
+
+/** Acts on the holds that have been answered. Returns the first that has not. */
+export async function releaseHolds(
+  agent: Services,
+  ref: RunRef & Signalled,
+  run: ActiveRun,
+): Promise<Wait | undefined> {
+  for (const hold of await findHolds(agent.db, run)) {
+    const approval = await settleApproval(agent, ref, run, hold);
+    if (approval.status === 'pending') return waitFor(approval);
+    await changeRunAndRoot(agent.db, ref, run, async (log, current) => {
+      if (current.step !== run.step) return;
+      const released = await log.tx
+        .updateTable('approvals')
+        .set({ holdsRun: false })
+        .where((eb) => eb.and({ id: approval.id, holdsRun: true }))
+        .executeTakeFirst();
+      if (released.numUpdatedRows === 0n) return;
+      await updateRun(log.tx, run.id, { workingSince: now });
+      await actOn(log, current, approval);
+    });
+    agent.outbox.flush();
+  }
+  return undefined;
+}
+
+function findHolds(db: Database, { id }: ActiveRun): Promise<ApprovalRow[]> {
+  return db
+    .selectFrom('approvals')
+    .selectAll()
+    .select(SECONDS_LEFT)
+    .where((eb) => eb.and({ waitingRunId: id, holdsRun: true }))
+    .orderBy('id')
+    .execute();
+}
+
+async function actOn(log: Log, run: ActiveRun, approval: ApprovalRow): Promise<void> {
+  const [{ tx }, { subject, status }] = [log, approval];
+  if (subject.kind === 'network' || subject.kind === 'git') {
+    const hasLapsed = status === 'approved' && !isAgreed(approval, await listPeople(tx, approval));
+    return actOnNetworkAnswer(log, run, hasLapsed ? { ...approval, status: 'withdrawn' } : approval, subject);
+  }
+  if (subject.kind !== 'limit') return;
+  if (subject.budget) return actOnBudgetAnswer(tx, run, approval, subject);
+  if (status !== 'approved') return updateRun(tx, run.id, { stopRequestedAt: now });
+  await updateRun(tx, run.id, { countedFrom: jsonb({ ...run.countedFrom, [subject.limit]: subject.used }) });
+}
+
+/** Asks whether to go on, if the run has used up its steps or its time. Returns whether it did. */
+export async function holdAtLimit({ db }: Services, ref: RunRef, run: ActiveRun, limits: RunLimits): Promise<boolean> {
+  const allowances = [
+    { limit: 'steps', used: run.step, allowed: Math.min(limits.steps, run.maxSteps ?? Infinity) },
+    { limit: 'seconds', used: Math.floor(run.workedSeconds), allowed: secondsOf(limits.time) },
+  ] as const;
+  const reached = allowances.find(({ limit, used, allowed }) => used >= allowed + (run.countedFrom[limit] ?? 0));
+  if (!reached) return false;
+  const { limit, used, allowed } = reached;
+  await changeRunAndRoot(db, ref, run, async (log, current, root) => {
+    if ((await findHolds(log.tx, run)).length > 0 || current.countedFrom[limit] !== run.countedFrom[limit]) return;
+    await requestApproval(root, {
+      workspaceId: run.workspaceId,
+      runId: rootOf(run).runId,
+      waitingRunId: run.id,
+      memberId: run.memberId,
+      subject: { kind: 'limit', limit, used, extension: allowed },
+      findings: [
+        {
+          action: 'confirm',
+          scope: 'workspace',
+          basis: 'limit',
+          match: limit,
+          reason: `A run pauses after ${allowed} ${limit} of work.`,
+          approvers: ['requester', 'role:admin'],
+        },
+      ],
+    });
+  });
+  return true;
+}
