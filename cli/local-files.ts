@@ -1,8 +1,10 @@
 import { createWriteStream, existsSync, openAsBlob } from 'node:fs';
-import { access, constants, rename, rm, stat } from 'node:fs/promises';
+import { access, constants, readFile, rename, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { Client } from '../client/index.ts';
+import { decodeText } from '../contracts/text.ts';
 import { codeOf, messageOf } from '../core/platform/errors.ts';
 import { formatBytes } from '../core/platform/text.ts';
 import { UsageError } from './exit.ts';
@@ -10,16 +12,27 @@ import { report } from './output.ts';
 
 const WORTH_MENTIONING_BYTES = 10_000_000;
 
+export const nameOf = (path: string): string => (path === '-' ? 'The input' : path);
+
+/** Of a file, or of standard input if the path is `-`. */
+export async function readText(path: string): Promise<string> {
+  const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path)).catch(refuseUnreadable(path));
+  return decodeText(bytes, (problem) => new Error(`${nameOf(path)}: ${problem}`));
+}
+
+function refuseUnreadable(path: string): (error: unknown) => never {
+  return (error) => {
+    const reason = codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error);
+    throw new UsageError(`Cannot read ${path}: ${reason}.`);
+  };
+}
+
 /** Before anything is started or sent, so that a slip of the hand costs nothing. */
 export async function checkReadable(paths: string[]): Promise<void> {
   for (const path of paths) {
     const found = await access(path, constants.R_OK)
       .then(() => stat(path))
-      .catch((error: unknown) => {
-        throw new UsageError(
-          `Cannot read ${path}: ${codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error)}.`,
-        );
-      });
+      .catch(refuseUnreadable(path));
     if (found.isDirectory()) throw new UsageError(`${path} is a folder. Name its files, or zip it.`);
     if (!found.isFile()) throw new UsageError(`${path} is not a regular file. Save its content to one first.`);
   }

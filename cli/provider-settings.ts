@@ -1,8 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { ChangeModelProvider } from '../client/index.ts';
-import { messageOf } from '../core/platform/errors.ts';
 import { UsageError } from './exit.ts';
+import { readText } from './local-files.ts';
 import { readVariable, readWithoutEcho } from './secret-values.ts';
 
 export interface ProviderOptions {
@@ -44,7 +43,5 @@ function readAwsKeys(): ChangeModelProvider['awsKeys'] {
 
 async function readKeyFile(path: string): Promise<string> {
   if (path.trimStart().startsWith('{')) throw new UsageError("--service-account takes the path of the key's file.");
-  return readFile(path, 'utf8').catch((error: unknown) => {
-    throw new Error(`The service account's key could not be read: ${messageOf(error)}`);
-  });
+  return readText(path);
 }

@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline/promises';
-import { text } from 'node:stream/consumers';
+import { readText } from './local-files.ts';
 
 /** A value is never an argument, which the shell's history and `ps` would show. */
 export async function readWithoutEcho(prompt: string): Promise<string> {
-  if (!process.stdin.isTTY) return text(process.stdin);
+  if (!process.stdin.isTTY) return readText('-');
   process.stderr.write(prompt);
   // With no output, what is typed is shown nowhere.
   const terminal = createInterface({ input: process.stdin, terminal: true });

@@ -3,13 +3,11 @@ import type { WorkspaceFile } from '../contracts/workspace-file.ts';
 import { messageOf, Refusal } from '../core/platform/errors.ts';
 
 /** Only the form is checked here. The server knows the sections. */
-export function parseWorkspaceFile(bytes: Uint8Array, name: string): WorkspaceFile {
+export function parseWorkspaceFile(text: string, name: string): WorkspaceFile {
   const refuse = (problem: string): Refusal => new Refusal('invalid', `${name} ${problem}`);
-  const text = decode(bytes);
-  if (text === undefined) throw refuse('is not UTF-8 or UTF-16 text. Save it as UTF-8.');
   let document: ReturnType<typeof parseDocument>;
   try {
-    document = parseDocument(text, { merge: true });
+    document = parseDocument(text.replaceAll(/\r\n?/g, '\n'), { merge: true });
   } catch {
     // The parser lists its other errors, and throws only when it runs out of stack.
     throw refuse('is nested too deeply.');
@@ -31,14 +29,4 @@ export function parseWorkspaceFile(bytes: Uint8Array, name: string): WorkspaceFi
 
 export function formatWorkspaceFile(file: WorkspaceFile): string {
   return stringify(file, { lineWidth: 0, aliasDuplicateObjects: false });
-}
-
-/** `perdure export > file` in Windows PowerShell writes UTF-16. */
-function decode(bytes: Uint8Array): string | undefined {
-  const encoding = { '255,254': 'utf-16le', '254,255': 'utf-16be' }[bytes.subarray(0, 2).join()] ?? 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
 }

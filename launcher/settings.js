@@ -5,6 +5,7 @@ import util from 'node:util';
 
 // These would let a file of settings run code.
 const NEVER_FROM_A_FILE = /^(NODE_OPTIONS|NODE_PATH|BASH_ENV|LD_.*|DYLD_.*)$/;
+const SETTING = /^(?:export |set |\$env:)?([A-Z][A-Z\d]*_[A-Z\d_]+)\b(?=.)/gm;
 
 /**
  * Parts `--settings FILE`, which comes before the command, from the other arguments.
@@ -61,9 +62,16 @@ export function describeSettingsFiles() {
 function readSettingsFile(path) {
   // Before 20.12 Node has no parser, and Node 24 reads the file later.
   if (!isFile(path) || !util.parseEnv) return false;
-  const text = new TextDecoder().decode(readFileSync(path));
-  if (text.includes('\0')) throw new Error(`${path} is not UTF-8 text, but perhaps UTF-16. Save it as UTF-8.`);
-  for (const [name, value] of Object.entries(util.parseEnv(text))) {
+  const text = new TextDecoder().decode(readFileSync(path)).replaceAll(/\r\n?/g, '\n');
+  // `decodeText` needs a package, and this file says where packages and Node itself are to go.
+  if (/[\0\uFFFD]/.test(text)) throw new Error(`${path} is not UTF-8 text. Save it as plain text, in UTF-8.`);
+  const settings = util.parseEnv(text);
+  // The parser skips what it cannot read. A line that is inside a quoted value is not one of those.
+  const skipped = [...text.matchAll(SETTING)].find(
+    ([line, name = '']) => !(name in settings) && !Object.values(settings).some((value) => value?.includes(line)),
+  );
+  if (skipped) throw new Error(`${path} has a line for ${skipped[1]} that cannot be read. Write ${skipped[1]}=VALUE.`);
+  for (const [name, value] of Object.entries(settings)) {
     if (!NEVER_FROM_A_FILE.test(name)) process.env[name] ??= value;
   }
   return true;

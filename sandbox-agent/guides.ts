@@ -45,7 +45,10 @@ function read(path: string): { text: string; whole: boolean; version: string } |
     const [file, start] = [openSync(path, 'r'), Buffer.alloc(GUIDE_BYTES)];
     try {
       const text = new TextDecoder().decode(start.subarray(0, readSync(file, start)), { stream: true });
-      return { text, whole: stats.size <= GUIDE_BYTES, version: `${stats.size} ${stats.mtimeMs}` };
+      const version = `${stats.size} ${stats.mtimeMs}`;
+      // One in another encoding is only pointed to, and `read_file` decodes it.
+      if (/[\0\uFFFD]/.test(text)) return { text: '', whole: false, version };
+      return { text, whole: stats.size <= GUIDE_BYTES, version };
     } finally {
       closeSync(file);
     }

@@ -1,11 +1,10 @@
-import { readFile } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
 import { Option, type Command } from 'commander';
 import type { Connector, AccountScope, InstallConnector } from '../../client/index.ts';
 import { connect } from '../connect.ts';
 import { connectAccount, findConnector } from '../connector-account.ts';
 import { UsageError } from '../exit.ts';
 import { addListing } from '../listing.ts';
+import { readText } from '../local-files.ts';
 import { collect } from '../options.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { readVariable } from '../secret-values.ts';
@@ -143,8 +142,7 @@ function splitVariable(written: string): [string, string] {
 }
 
 async function importBlock(file: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const bytes = file && file !== '-' ? await readFile(file) : undefined;
-  const block = bytes?.toString(bytes[0] === 0xff ? 'utf16le' : 'utf8') ?? (await text(process.stdin));
+  const block = await readText(file ?? '-');
   const imported = await (await connect()).connectors.import(block);
   if (json) printJson(imported);
   for (const { source, name, notes } of json ? [] : imported) {

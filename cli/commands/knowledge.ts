@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { PerdureError, type Client } from '../../client/index.ts';
-import { decodeDocument } from '../../contracts/document-text.ts';
+import { decodeText } from '../../contracts/text.ts';
 import { messageOf } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
 import { EXIT, UsageError } from '../exit.ts';
@@ -90,8 +90,7 @@ export function addKnowledgeCommands(program: Command): void {
 }
 
 async function addFile(client: Client, path: string, options: AddOptions & { name: string }): Promise<void> {
-  const text = decodeDocument(await readFile(path));
-  if (text === undefined) throw new Error('It is not text. Convert it to text or Markdown first, in UTF-8.');
+  const text = decodeText(await readFile(path));
   const { id, name, version } = await client.knowledge.add({ ...options, text });
   print(id);
   if (version > 1) report(`${name} is at version ${version}. \`perdure knowledge history ${id}\` lists the others.`);

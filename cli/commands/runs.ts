@@ -1,11 +1,10 @@
-import { readFile } from 'node:fs/promises';
 import { Option, type Command } from 'commander';
 import type { ModelChoice, Run } from '../../client/index.ts';
 import { parseExact } from '../../contracts/exact-json.ts';
 import { messageOf } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
-import { checkReadable, uploadFiles } from '../local-files.ts';
+import { checkReadable, readText, uploadFiles } from '../local-files.ts';
 import { collect } from '../options.ts';
 import { formatTable, print, printable, printJson, report } from '../output.ts';
 import { confirmUndo, describeUndo } from '../undo.ts';
@@ -147,8 +146,9 @@ async function run(
 }
 
 async function readSchema(path: string): Promise<Record<string, unknown>> {
+  const text = await readText(path);
   try {
-    return parseExact(await readFile(path, 'utf8')) as Record<string, unknown>;
+    return parseExact(text) as Record<string, unknown>;
   } catch (error) {
     throw new UsageError(`${path} is not JSON: ${messageOf(error)}`);
   }

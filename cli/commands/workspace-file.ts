@@ -1,9 +1,6 @@
-import { readFile } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { messageOf } from '../../core/platform/errors.ts';
 import { connect } from '../connect.ts';
-import { UsageError } from '../exit.ts';
+import { nameOf, readText } from '../local-files.ts';
 import { print, printJson, report } from '../output.ts';
 import { withSecretValues, withVariables } from '../workspace-variables.ts';
 
@@ -16,10 +13,8 @@ export function addWorkspaceFileCommands(program: Command): void {
     .option('--json', 'print the sections that were set')
     .action(async (path: string, { json, prune }: { json?: boolean; prune?: boolean }) => {
       const { parseWorkspaceFile } = await import('../workspace-file.ts');
-      const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error: unknown) => {
-        throw new UsageError(`${path} cannot be read: ${messageOf(error)}`);
-      });
-      const file = withVariables(withSecretValues(parseWorkspaceFile(bytes, path === '-' ? 'The input' : path)));
+      const written = parseWorkspaceFile(await readText(path), nameOf(path));
+      const file = withVariables(withSecretValues(written));
       const applied = await (await connect()).workspaces.apply(file, { prune });
       if (json) printJson(applied);
       else report(applied.sections.length > 0 ? `Set ${applied.sections.join(', ')}.` : 'The file has no sections.');

@@ -1,7 +1,7 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { KnowledgeDocument, NewDocument } from '../../client/index.ts';
-import { decodeDocument } from '../../contracts/document-text.ts';
+import { decodeText } from '../../contracts/text.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
@@ -24,8 +24,7 @@ export function useAddDocuments(): { button: ReactNode; notices: ReactNode } {
   const [clashes, setClashes] = useState<Clash[]>([]);
 
   async function addFile(file: File, known: Map<string, KnowledgeDocument>): Promise<void> {
-    const text = decodeDocument(new Uint8Array(await file.arrayBuffer()));
-    if (text === undefined) throw new Error(t.notText);
+    const text = decodeText(new Uint8Array(await file.arrayBuffer()), () => new Error(t.notText));
     const [document, old] = [{ name: file.name, text }, known.get(file.name)];
     if (old) return setClashes((all) => [...all, { document, old, key: (all.at(-1)?.key ?? 0) + 1 }]);
     known.set(file.name, await client.knowledge.add(document));

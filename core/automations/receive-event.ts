@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { MIMEType } from 'node:util';
+import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import type { EventReceipt, Signature, TriggerDefinition } from '../../contracts/triggers.ts';
@@ -111,7 +112,7 @@ function decodeBody(headers: IncomingHttpHeaders, bytes: Buffer): string {
   if (encoding && encoding !== 'identity') {
     throw new Refusal('invalid', `The body is compressed with ${encoding}. Send it uncompressed.`);
   }
-  const text = decodeText(bytes, params.get('charset') ?? 'utf-8');
+  const text = legacyHookDecode(bytes, normalizeEncoding(params.get('charset') ?? '') ?? 'utf-8');
   // curl calls whatever it is given a form.
   const isForm = essence === 'application/x-www-form-urlencoded' && /^[^\s={[]+=\S*$/.test(text);
   if (!isForm) return text;
@@ -124,13 +125,5 @@ function parseType(contentType: string): MIMEType {
     return new MIMEType(contentType);
   } catch {
     return new MIMEType('text/plain');
-  }
-}
-
-function decodeText(bytes: Buffer, charset: string): string {
-  try {
-    return new TextDecoder(charset).decode(bytes);
-  } catch {
-    return new TextDecoder().decode(bytes);
   }
 }

@@ -1,7 +1,9 @@
 import { MemoryScope, NewMemory, type MemoryFormat } from '../../contracts/memory.ts';
+import { decodeText } from '../../contracts/text.ts';
 import { Refusal } from '../platform/errors.ts';
 
 const MOST_MEMORIES = 100_000;
+const LINE_END = /\r\n?|\n/g;
 const PINNED = ' <!-- pinned -->';
 const HEADINGS: Record<MemoryScope, string> = {
   personal: 'Personal',
@@ -16,7 +18,8 @@ export function refuseLine(line: number, problem: string, code: Refusal['code'] 
 }
 
 export function parseMemories(bytes: Buffer, format: MemoryFormat): NumberedMemory[] {
-  const lines = decodeLines(bytes);
+  const text = decodeText(bytes, (problem) => new Refusal('invalid', `Nothing was imported. ${problem}`));
+  const lines = text.split(LINE_END);
   const entries = format === 'jsonl' ? readJsonLines(lines) : readMarkdown(lines);
   const surplus = entries[MOST_MEMORIES];
   if (surplus) throw refuseLine(surplus.line, `One import holds at most ${MOST_MEMORIES} memories. Split the file.`);
@@ -32,26 +35,11 @@ export function formatMemories(memories: NewMemory[], format: MemoryFormat): str
   const sections = Array.from(
     Map.groupBy(memories, ({ scope }) => scope),
     ([scope, own]) => {
-      const items = own.map(({ text, pinned }) => `- ${text.replaceAll(/\r?\n/g, '\n  ')}${pinned ? PINNED : ''}\n`);
+      const items = own.map(({ text, pinned }) => `- ${text.replaceAll(LINE_END, '\n  ')}${pinned ? PINNED : ''}\n`);
       return `\n## ${HEADINGS[scope]}\n\n${items.join('')}`;
     },
   );
   return `# Memory\n${sections.join('')}`;
-}
-
-function decodeLines(bytes: Buffer): string[] {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  return bytes
-    .toString('latin1')
-    .split(/\r?\n/)
-    .map((raw, index) => {
-      try {
-        if (!raw.includes('\0')) return decoder.decode(Buffer.from(raw, 'latin1'));
-      } catch {
-        // Refused below, like a line of UTF-16.
-      }
-      throw refuseLine(index + 1, 'It is not UTF-8 text. Save the file as UTF-8.');
-    });
 }
 
 function readJsonLines(lines: string[]): { line: number; value: unknown }[] {
@@ -86,7 +74,7 @@ function readMarkdown(lines: string[]): { line: number; value: unknown }[] {
     else if (text.trim()) throw refuseLine(index + 1, 'It is neither a heading nor a list item. Start it with "- ".');
   }
   return items.map(({ line, text, ...item }) => {
-    const pinned = text.endsWith(PINNED);
-    return { line, value: { ...item, pinned, text: pinned ? text.slice(0, -PINNED.length) : text } };
+    const pinned = text.trimEnd().endsWith(PINNED);
+    return { line, value: { ...item, pinned, text: pinned ? text.slice(0, text.lastIndexOf(PINNED)) : text } };
   });
 }

@@ -9,17 +9,9 @@ const PLAIN_ENTRY = /^([\w-]+):[ \t]+(?![>|][+-]?[ \t]*$)(\S.*(?:\n[ \t]+\S.*)*)
 /** The parser's time grows with the square of the errors that it finds. */
 const MAX_FRONT_MATTER = 20_000;
 
-export function decodeMarkdown(content: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[content.toString('hex', 0, 2)] ?? 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(content).replaceAll(/\r\n?/g, '\n');
-  } catch {
-    throw new Refusal('invalid', 'It is not UTF-8 text. Save it again as UTF-8.');
-  }
-}
-
 /** Keys come in lower case, with hyphens. */
-export function splitFrontMatter(text: string): { fields: Record<string, unknown>; body: string } {
+export function splitFrontMatter(markdown: string): { fields: Record<string, unknown>; body: string } {
+  const text = markdown.replaceAll(/\r\n?/g, '\n');
   const [block, yaml = ''] = BLOCK.exec(text) ?? [];
   if (!block) {
     if (OPENING.test(text)) throw new Refusal('invalid', 'Its front matter never ends. Close it with a line of ---.');

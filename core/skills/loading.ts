@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { sql } from 'kysely';
 import { SKILLS_FOLDER } from '../../contracts/sandbox-protocol-constants.ts';
 import type { LoadedSkill } from '../conversations/entities.ts';
@@ -6,7 +7,7 @@ import { Refusal } from '../platform/errors.ts';
 import type { OpenSandbox } from '../sandboxes/open.ts';
 import { findSecrets, secretsFor } from '../secrets/usable.ts';
 import { INSTRUCTIONS } from './discover.ts';
-import { decodeMarkdown, splitFrontMatter } from './front-matter.ts';
+import { splitFrontMatter } from './front-matter.ts';
 import type { PinnedSkill } from './offered.ts';
 import { readFiles } from './versions.ts';
 
@@ -46,7 +47,7 @@ export async function openSkill(
   const folder = `${Array.from(name).slice(0, 50).join('')}-${digest.slice(0, 8)}`;
   const path = `${SKILLS_FOLDER}/${folder}`;
   const allowedTools = manifest.allowedTools?.map((entry) => entry.replaceAll(OWN_FOLDER, path));
-  const { body } = splitFrontMatter(decodeMarkdown(files.find(({ content }) => content)?.content ?? Buffer.of()));
+  const { body } = splitFrontMatter(legacyHookDecode(files.find(({ content }) => content)?.content ?? Buffer.of()));
   const instructions = body.replaceAll(OWN_FOLDER, path).replaceAll('$ARGUMENTS', () => args ?? "the person's request");
   const others = files.filter(({ content }) => !content).map((file) => file.path);
   const more = others.length > LISTED_FILES ? `, and ${others.length - LISTED_FILES} more` : '';

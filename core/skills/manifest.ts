@@ -1,8 +1,9 @@
 import type { SkillManifest } from '../../contracts/skills.ts';
+import { decodeText } from '../../contracts/text.ts';
 import { Refusal } from '../platform/errors.ts';
 import { truncate } from '../platform/text.ts';
 import { describeLooseEntries, splitTools } from './allowed-tools.ts';
-import { decodeMarkdown, splitFrontMatter } from './front-matter.ts';
+import { splitFrontMatter } from './front-matter.ts';
 
 const DESCRIPTION_LENGTH = 1024;
 const NAME_LENGTH = 64;
@@ -12,7 +13,7 @@ export function readManifest(
   content: Buffer,
   fallbackName: string,
 ): { name: string; manifest: SkillManifest; warnings: string[] } {
-  const { fields, body } = splitFrontMatter(decodeMarkdown(content));
+  const { fields, body } = splitFrontMatter(decodeText(content, (problem) => new Refusal('invalid', problem)));
   const given = textOf(fields.name);
   const name = toSkillName(given) || toSkillName(fallbackName) || toSkillName(/^#+ (.*)/m.exec(body)?.[1] ?? '');
   if (!name) throw new Refusal('invalid', 'It has no name. Add `name: …` to its front matter.');

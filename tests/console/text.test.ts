@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { asOnTerminal } from '../../console/chat/tools/text.ts';
 import { createGrowingParser, parse } from '../../console/markdown/parse.ts';
 import { targetOf } from '../../console/markdown/targets.ts';
-import { decodeText } from '../../console/panel/previews/decode.ts';
+import { guessText } from '../../console/panel/previews/decode.ts';
 import { readDelimited } from '../../console/panel/previews/delimited.ts';
 
 const inlineTypes = (text: string) => (parse(text)[0] as { tokens: { type: string }[] }).tokens.map(({ type }) => type);
@@ -70,7 +70,7 @@ test.for([
   ['UTF-8 padded with NUL', Buffer.from('Köln\0,12'), 'Köln,12'],
   ['no text', Buffer.from([0x89, 0x50, 0, 1]), undefined],
 ] as const)('a file in %s is read right', ([, bytes, text]) => {
-  expect(decodeText(bytes)).toBe(text);
+  expect(guessText(bytes)).toBe(text);
 });
 
 test.for([

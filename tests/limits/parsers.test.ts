@@ -3,9 +3,9 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseWorkspaceFile } from '../../cli/workspace-file.ts';
 import { readDelimited } from '../../console/panel/previews/delimited.ts';
-import { decodeDocument } from '../../contracts/document-text.ts';
 import { parseHostPattern } from '../../contracts/host-patterns.ts';
 import { MalformedRecord, readRecords } from '../../contracts/snapshot-protocol.ts';
+import { decodeText } from '../../contracts/text.ts';
 import { checkCron } from '../../core/automations/cron.ts';
 import { parseBody } from '../../core/automations/event-fields.ts';
 import { repairSchema } from '../../core/connectors/schemas.ts';
@@ -19,7 +19,7 @@ import { Refusal } from '../../core/platform/errors.ts';
 import { readCommands } from '../../core/policy/shell/commands.ts';
 import { parsePattern } from '../../core/policy/shell/patterns.ts';
 import { splitTools } from '../../core/skills/allowed-tools.ts';
-import { decodeMarkdown, splitFrontMatter } from '../../core/skills/front-matter.ts';
+import { splitFrontMatter } from '../../core/skills/front-matter.ts';
 import { readZip, writeZip } from '../../core/skills/zip.ts';
 import { parseAddress } from '../../core/web/download.ts';
 import { decode } from '../../core/web/reader/decode.ts';
@@ -52,11 +52,11 @@ const PARSERS: Record<string, [sample: string | Buffer, parse: (bytes: Buffer) =
   "a stream's position": ['12-3-4', text(parsePosition)],
   'a workspace file': [
     'persona: |\n  Hi\npolicy: &p\n  commands:\n    - { match: "a *", action: deny }\nmore: { <<: *p }\n',
-    (bytes) => parseWorkspaceFile(bytes, 'file'),
+    text((source) => parseWorkspaceFile(source, 'file')),
   ],
   "a skill's front matter": [
     '\uFEFF---\r\nname: Deep Research\r\ndescription: >\r\n  a: b\r\nallowed-tools: [bash]\r\n---\r\nBody',
-    (bytes) => splitFrontMatter(decodeMarkdown(bytes)),
+    text(splitFrontMatter),
   ],
   "a skill's tools": ['Bash(git add:*), Read "a b"', text(splitTools)],
   'a zip': [Buffer.from(await writeZip('top', toFiles({ 'SKILL.md': markdown('a'), '报告/b.txt': 'b' }))), readZip],
@@ -73,7 +73,10 @@ const PARSERS: Record<string, [sample: string | Buffer, parse: (bytes: Buffer) =
   "a model's facts": ['```json\n{"facts":[{"text":"a","replaces":[1]}]}\n```', text(readFacts)],
   "a model's thought": ['a</think>b<think>', text(splitUnopenedThought)],
   'a table': ['a;"b\n""c";d\r\n1;2;3', text((source) => readDelimited(source, 100))],
-  'a document': [Buffer.from('\uFEFF报告', 'utf16le'), decodeDocument],
+  'a document': [
+    Buffer.from('\uFEFF报告', 'utf16le'),
+    (bytes) => decodeText(bytes, (problem) => new Refusal('invalid', problem)),
+  ],
   'a web page': ['<meta charset="gbk"><p>é</p>', (bytes) => decode(bytes, undefined, true)],
   "a snapshot's records": [
     Buffer.of(1, 0, 0, 0, 2, 7, 7, 2, 0, 0, 0, 0),

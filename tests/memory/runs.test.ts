@@ -328,7 +328,7 @@ test("a document replaces another member's only when asked to, and every version
       /missing.md.*no such file/,
       /README.md.*Another member.*--replace/,
       /empty.md.*empty/,
-      /scan.md.*not text/,
+      /scan.md.*not UTF-8 text/,
       /b.last.md.*same name/,
     ].map((cause) => expect.stringMatching(cause)),
   );

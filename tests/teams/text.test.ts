@@ -1,12 +1,14 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatWorkspaceFile, parseWorkspaceFile } from '../../cli/workspace-file.ts';
+import { decodeText } from '../../contracts/text.ts';
 import { tidyTitle } from '../../core/agent/titles.ts';
 import { attributed } from '../../core/runs/attribution.ts';
 import { networkOf } from '../../core/team/rate-limit.ts';
 
 const SEEDED = { seed: 4, numRuns: 300 };
-const parse = (text: string, encoding: BufferEncoding = 'utf8') => parseWorkspaceFile(Buffer.from(text, encoding), 'f');
+const parse = (text: string, encoding: BufferEncoding = 'utf8') =>
+  parseWorkspaceFile(decodeText(Buffer.from(text, encoding)), 'f');
 const madeOf = (...pieces: string[]) => fc.string({ unit: fc.constantFrom(...pieces) });
 
 test('any persona survives an export and an apply', async () => {

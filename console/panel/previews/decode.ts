@@ -1,9 +1,10 @@
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
+
 const SAMPLE = 8192;
 
-/** Text as people's programs save it. Undefined if the bytes are not text. */
-export function decodeText(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
+/** For showing only, so it may guess where `decodeText` refuses. Undefined if the bytes are not text. */
+export function guessText(bytes: Uint8Array): string | undefined {
+  if (getBOMEncoding(bytes)) return legacyHookDecode(bytes);
   const sample = bytes.subarray(0, SAMPLE);
   const zeros = sample.filter((byte) => byte === 0).length;
   // Fixed-width exports pad a few values with NUL.

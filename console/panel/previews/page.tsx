@@ -5,7 +5,7 @@ import { LinkedFilesContext } from '../../markdown/links.tsx';
 import { targetOf } from '../../markdown/targets.ts';
 import { Notice } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
-import { decodeText } from './decode.ts';
+import { guessText } from './decode.ts';
 import { useParsed, type LoadedFile } from './file.ts';
 import { IsolatedFrame } from './frame.tsx';
 
@@ -17,7 +17,7 @@ export function PagePreview({ file }: { file: LoadedFile }): ReactNode {
   const client = useClient();
   const files = use(LinkedFilesContext);
   const read = files && (async (path: string) => (await client.files.download(files.sandboxId, { path })).blob());
-  const { html, hosts } = useParsed(file, () => assemble(decodeText(file.bytes) ?? '', files?.folder, read));
+  const { html, hosts } = useParsed(file, () => assemble(guessText(file.bytes) ?? '', files?.folder, read));
   return (
     <>
       {hosts.length > 0 && <Notice className="m-3">{t.offline(hosts.join(', '))}</Notice>}

@@ -6,14 +6,14 @@ import { Code } from '../../markdown/code.tsx';
 import { Markdown } from '../../markdown/markdown.tsx';
 import { Empty, Notice } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
-import { decodeText } from './decode.ts';
+import { guessText } from './decode.ts';
 import type { LoadedFile } from './file.ts';
 
 const SHOWN_CHARACTERS = 300_000;
 
 function Text({ file, children }: { file: LoadedFile; children: (text: string) => ReactNode }): ReactNode {
   const [t, common] = [useStrings(), useCommonStrings()];
-  const text = useMemo(() => decodeText(file.bytes), [file]);
+  const text = useMemo(() => guessText(file.bytes), [file]);
   if (text === undefined) {
     return (
       <Empty icon={FileQuestion} title={t.noPreview}>

@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcontextprotocol/client';
 import type { ModelImage } from '../../models/model.ts';
 import { isRounded, parseExact } from '../../platform/exact-json.ts';
@@ -60,7 +61,7 @@ export function readContents(contents: ReadResourceResult['contents'][number]): 
 function readBytes(mediaType: string, base64: string): Part {
   const bytes = Buffer.byteLength(base64, 'base64');
   if (VIEWABLE.test(mediaType) && bytes > 0 && bytes <= MAX_IMAGE_BYTES) return { mediaType, base64 };
-  if (TEXTUAL.test(mediaType)) return Buffer.from(base64, 'base64').toString();
+  if (TEXTUAL.test(mediaType)) return legacyHookDecode(Buffer.from(base64, 'base64'));
   return `[${formatBytes(bytes)} of ${mediaType}, which cannot be shown.]`;
 }
 
