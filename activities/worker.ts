@@ -6,13 +6,12 @@ import { purgeDeleted } from '../core/actions/delete-conversation.ts';
 import { purgeWorkspaces } from '../core/actions/delete-workspace.ts';
 import { applyRetention } from '../core/actions/retention.ts';
 import { tidySandboxes } from '../core/actions/tidy-sandboxes.ts';
-import { createConnectors } from '../core/agent/connectors.ts';
 import { warmWhileTyping } from '../core/agent/model-step/warming.ts';
 import { createSetups } from '../core/agent/setup/setup.ts';
 import { emailApprovers } from '../core/approvals/emails.ts';
 import { automationChores } from '../core/automations/chores.ts';
-import { createScheduleTool } from '../core/automations/schedule-tool.ts';
 import { holdChannels } from '../core/channels/leases.ts';
+import { createConnectors } from '../core/connectors/in-runs.ts';
 import { sweepUploads } from '../core/conversations/uploads.ts';
 import { embedInBackground } from '../core/memory/search/embed-passages.ts';
 import { createEmbedder } from '../core/models/embeddings/embedder.ts';
@@ -40,16 +39,16 @@ import type { Tool } from '../core/tools/tool.ts';
 import { emailAlerts } from '../core/usage/alerts.ts';
 import { resumeWithinBudget } from '../core/waits/budgets.ts';
 import { withdrawStranded } from '../core/waits/stranded-approvals.ts';
-import { createWeb } from '../core/web/web.ts';
 import { packageRoot } from '../launcher/paths.js';
 import { createActivities } from './activities.ts';
 import { linkRoutes } from './link-routes.ts';
 import { shareSlots, SLOTS } from './slots.ts';
+import { createTools } from './tools.ts';
 import { openStrikes } from './watchdog/strikes.ts';
 import { startWatchdog } from './watchdog/watchdog.ts';
 
 /** Works until SIGTERM or SIGINT, and then drains. Commands that outlast that go on, for the next worker to attach to. */
-export async function runWorker(config: Config, tools: Tool[], onReady: () => void): Promise<void> {
+export async function runWorker(config: Config, moreTools: Tool[], onReady: () => void): Promise<void> {
   const log = createLogger('worker');
   // Unless forwarded, the native core prints coloured text among our JSON lines.
   Runtime.install({ logger: temporalLogger(log), telemetryOptions: { logging: { forward: {} } } });
@@ -59,14 +58,12 @@ export async function runWorker(config: Config, tools: Tool[], onReady: () => vo
   const host = { ...services, sandboxes };
   using links = await serveLinks(host, linkRoutes(host));
   const embedder = createEmbedder(config, log);
-  const connectors = createConnectors(services, sandboxes);
+  const tools = [...createTools({ ...services, embedder }), ...moreTools];
   const agent = {
     ...services,
     embedder,
     sandboxes,
-    openWeb: createWeb(services),
-    connectors,
-    setups: createSetups(services.db, [...tools, createScheduleTool(services)], connectors),
+    setups: createSetups(services.db, tools, createConnectors(services, sandboxes)),
     models: createGateway(services, createModel(config, log)),
     transcripts: createTranscripts(services.db),
   };

@@ -1,6 +1,5 @@
 // The product's worker with one more tool, which does nothing, so that a step's time is all the engine's.
 import { z } from 'zod';
-import { builtInTools } from '../activities/tools.ts';
 import { runWorker } from '../activities/worker.ts';
 import { loadConfig } from '../core/platform/config.ts';
 import { defineTool } from '../core/tools/tool.ts';
@@ -14,5 +13,5 @@ const echo = defineTool({
   run: ({ command }) => Promise.resolve({ text: command }),
 });
 
-await runWorker(loadConfig(), [...builtInTools, echo], () => process.send?.('ready'));
+await runWorker(loadConfig(), [echo], () => process.send?.('ready'));
 process.exit();

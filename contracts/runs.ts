@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { AgentRoleName } from './agent.ts';
 import { Id, PageQuery, Timestamp } from './common.ts';
 import { ModelChoice } from './models.ts';
+import { WAIT_KINDS } from './waits.ts';
 
 const MAX_TASK_LENGTH = 200_000;
 const MAX_SCHEMA_LENGTH = 20_000;
@@ -14,7 +15,7 @@ export const RunTrigger = z.enum([...ClientTrigger.options, 'schedule', 'trigger
 export type RunTrigger = z.infer<typeof RunTrigger>;
 
 export const WaitingOn = z
-  .enum(['model', 'service', 'approval', 'answer', 'connection', 'timer', 'helpers', 'pause'])
+  .enum(['model', 'service', ...WAIT_KINDS])
   .describe('`service` is one of our own, such as the object store.');
 export type WaitingOn = z.infer<typeof WaitingOn>;
 

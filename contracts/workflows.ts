@@ -1,5 +1,7 @@
 // What Temporal stores. Names here are permanent and payloads only gain fields. No zod: workflows import this file.
 
+import type { WaitKind } from './waits.ts';
+
 export const TASK_QUEUE = 'perdure';
 export const STOP_SIGNAL = 'stop';
 export const APPROVAL_SIGNAL = 'approval';
@@ -56,7 +58,7 @@ export interface HelperStart {
 
 /** Why an activity has to be made again later. Meanwhile no process is held. */
 export interface Wait {
-  on: 'approval' | 'answer' | 'connection' | 'timer' | 'helpers' | 'pause';
+  on: WaitKind;
   /** The approval or the call, as a signal names it. */
   id: string;
   /** Look again after this long at the latest. */
@@ -104,7 +106,7 @@ export interface Activities {
   callModel(step: StepRef & Signalled): Promise<StepPlan>;
   compact(step: StepRef): Promise<void>;
   prepareFiles(run: RunRef): Promise<Routed<void>>;
-  runTool(call: CallRef & Signalled): Promise<Routed<Wait | undefined>>;
+  runTool(call: CallRef & Signalled): Promise<Routed<Wait | void>>;
   finishRun(step: StepRef): Promise<Routed<{ finished: boolean }>>;
   killCommands(closing: RunClosing): Promise<Routed<void>>;
   endRun(closing: RunClosing): Promise<void>;

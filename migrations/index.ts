@@ -4,6 +4,7 @@ import { DocumentVersions } from './0003-document-versions.ts';
 import { WorkerStrikes } from './0004-worker-strikes.ts';
 import { AuthorsOfChanges } from './0005-authors-of-changes.ts';
 import { SandboxWarnings } from './0006-sandbox-warnings.ts';
+import { CallsThatDelegate } from './0007-calls-that-delegate.ts';
 
 /** In order. A released migration never changes: add the next one. */
 export const migrations = [
@@ -13,4 +14,5 @@ export const migrations = [
   { name: '0004-worker-strikes', class: WorkerStrikes },
   { name: '0005-authors-of-changes', class: AuthorsOfChanges },
   { name: '0006-sandbox-warnings', class: SandboxWarnings },
+  { name: '0007-calls-that-delegate', class: CallsThatDelegate },
 ];

@@ -24,7 +24,7 @@ import { createWaits } from './waits.ts';
 /** About 160 steps. A shorter history is replayed sooner by the worker that takes over. */
 const MAX_HISTORY_EVENTS = 2000;
 
-/** One run of the agent, or of a sub-agent. Its history holds ids; the content is in Postgres. */
+/** One run of the agent, or of a helper. Its history holds ids; the content is in Postgres. */
 export async function agentRun({ runId, execution, step }: StepRef): Promise<void> {
   const run = { runId, execution };
   const atSandbox = sandboxRouter();

@@ -103,7 +103,7 @@ function isTooLarge(all: Progress[]): boolean {
   return together.filter(({ call }) => call.concurrent).length > MAX_PENDING;
 }
 
-/** However a sub-agent ends, Postgres has the outcome, and that becomes the call's result. */
+/** However a helper ends, Postgres has the outcome, and that becomes the call's result. */
 async function runHelper({ runId, role, restart }: HelperStart, step: number): Promise<void> {
   const { workflowId, ...from } = restart ?? { workflowId: runId, execution: 0, step: 1 };
   const input: StepRef = { runId, ...from };

@@ -1,4 +1,5 @@
 import { condition, defineSignal, setCurrentDetails, setHandler, upsertSearchAttributes } from '@temporalio/workflow';
+import { WAIT_KINDS, type WaitKind } from '../contracts/waits.ts';
 import { APPROVAL_SIGNAL, WAKE_SIGNAL, type ApprovalSignal, type Wait } from '../contracts/workflows.ts';
 import { WAITING_ON } from './activities.ts';
 
@@ -11,13 +12,11 @@ export interface Waits {
   forgetSignals(): void;
 }
 
-const MOST_URGENT_FIRST: Wait['on'][] = ['pause', 'approval', 'answer', 'connection', 'timer', 'helpers'];
-
 /** A signal is only a reason to look at Postgres, so one that is forged, repeated, late or malformed does no harm. */
 export function createWaits(): Waits {
   const signals = new Map<unknown, ApprovalSignal | undefined>();
   const open = new Set<Wait>();
-  let shown: Wait['on'] | undefined;
+  let shown: WaitKind | undefined;
 
   setHandler(defineSignal<[{ callId?: unknown }?]>(WAKE_SIGNAL), (input) => void signals.set(input?.callId, undefined));
   setHandler(defineSignal<[Record<keyof ApprovalSignal, unknown>?]>(APPROVAL_SIGNAL), (input) => {
@@ -33,7 +32,7 @@ export function createWaits(): Waits {
   function show(): void {
     const waits = [...open];
     setCurrentDetails(waits.map(({ on, id }) => `- Waits on ${on}: \`${id}\``).join('\n'));
-    const urgent = MOST_URGENT_FIRST.find((kind) => waits.some(({ on }) => on === kind));
+    const urgent = WAIT_KINDS.find((kind) => waits.some(({ on }) => on === kind));
     if (urgent !== shown) upsertSearchAttributes([{ key: WAITING_ON, value: urgent ?? null }]);
     shown = urgent;
   }

@@ -1,11 +1,11 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { RunLimits } from '../../contracts/agent.ts';
 import type { ModelChoice } from '../../contracts/models.ts';
+import type { ConnectorSetup } from '../connectors/in-runs.ts';
 import type { GitSetup } from '../git/setup.ts';
 import type { TableOf } from '../platform/database.ts';
 import { Run } from '../runs/entities.ts';
 import type { PinnedSkill } from '../skills/offered.ts';
-import type { ConnectorSetup } from './connectors.ts';
 
 /** What a run began with. It keeps that to its end, so that its prompt only ever grows. */
 export const RunSetup = defineEntity({
@@ -27,7 +27,7 @@ export interface StoredSetup {
   git: GitSetup;
   limits: RunLimits;
   roleModel?: ModelChoice;
-  /** For a sub-agent: what the lead's role names. */
+  /** For a helper: what the lead's role names. */
   leadModel?: ModelChoice;
   /** Those that it can delegate to. */
   roles: string[];

@@ -1,6 +1,7 @@
 import type { RunStatus } from '../../contracts/runs.ts';
 import { WORKER_HARMED, type RunClosing, type StepRef } from '../../contracts/workflows.ts';
 import type { Log } from '../events/log.ts';
+import { checkPlan } from '../plans/plans.ts';
 import { now } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { observe } from '../platform/observations.ts';
@@ -20,7 +21,6 @@ import { endRun, type Ending } from '../runs/run-states.ts';
 import { killCall } from '../sandboxes/call-sandbox.ts';
 import { findUntoldLosses, markTold } from '../sandboxes/changes.ts';
 import type { Agent, Attempt } from './agent.ts';
-import { checkPlan } from './plans.ts';
 import { describeLosses } from './tool-step/losses.ts';
 import { runTool } from './tool-step/run-tool.ts';
 
@@ -35,7 +35,7 @@ export async function finishRun(agent: Agent, ref: StepRef): Promise<{ finished:
     .where((eb) => eb.and({ runId: run.id, state: 'finished' }))
     .executeTakeFirst();
   if (unsaved) await agent.sandboxes.slot(run.sandboxId).use(({ saver }) => saver.saveFinished());
-  const unfinished = run.step > 1 ? await checkPlan(agent, run) : undefined;
+  const unfinished = run.step > 1 ? await checkPlan(agent, run, await agent.transcripts.read(run)) : undefined;
   const checked = run.resultSchema && (await checkResult(db, run.resultSchema, replyId));
 
   const finished = await changeRunAndRoot(db, ref, run, async (log, current, root) => {

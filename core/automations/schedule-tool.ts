@@ -8,6 +8,7 @@ import { getConversation } from '../conversations/conversations.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
+import { isAttended } from '../runs/attended.ts';
 import { findActor } from '../tenancy/actor.ts';
 import { linkInWorkspace } from '../tenancy/links.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
@@ -42,11 +43,11 @@ export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config
     description: 'Have a task run later or regularly, if the person asks for that. Give one of cron, every and at.',
     input: Input,
     effect: 'ordered',
-    attendedOnly: true,
+    isOffered: isAttended,
     confirmation: 'A schedule starts runs as you, when you are not there. Admins can read its task.',
     title: ({ name }) => `Schedule ${name}`,
-    async run({ here, ...given }, { caller: { callId, memberId, conversationId, workspaceId } }) {
-      const id = derivedId('sch', callId);
+    async run({ here, ...given }, { call, run: { memberId, conversationId, workspaceId } }) {
+      const id = derivedId('sch', call.id);
       const chat = await findAskingChat(db, conversationId);
       // A new conversation would be the member's own, and a group would then read what came of their memory and secrets.
       const stays = here || (chat && chat.chat !== OWN_CHAT);

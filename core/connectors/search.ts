@@ -1,7 +1,4 @@
-import type { ModelTool } from '../models/model.ts';
-
-/** `listedAs` tells apart several that share one tool's name, and is what to search for. */
-export type Searchable = ModelTool & { ownName?: string; listedAs?: string };
+import type { Searchable } from '../tools/tool.ts';
 
 const NAME_WEIGHT = 3;
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { StuckCause, StuckRun } from '../../contracts/operations.ts';
+import { WAIT_KINDS, WAITS } from '../../contracts/waits.ts';
 import type { Database } from '../platform/database.ts';
 import { WAITS_ON } from '../runs/runs.ts';
 import { IS_ALIVE } from './processes.ts';
@@ -11,12 +12,14 @@ export interface OpenRun extends Pick<StuckRun, 'id' | 'workspaceId' | 'workspac
   since: Date;
 }
 
+const endedBy = (...which: string[]): string[] => WAIT_KINDS.filter((kind) => which.includes(WAITS[kind].endedBy));
+
 /** The first that applies. A run that waits for a person or a timer needs no worker, so a missing one is not its cause. */
 const CAUSE = sql<StuckCause | null>`case
   when runs.unconfirmed then 'restore'
   when runs.status = 'queued' then null
-  when runs.stop_requested_at is null and waits.on in ('timer', 'pause') then null
-  when runs.stop_requested_at is null and waits.on in ('approval', 'answer', 'connection')
+  when runs.stop_requested_at is null and waits.on = any(${endedBy('time', 'operator')}) then null
+  when runs.stop_requested_at is null and waits.on = any(${endedBy('person')})
     then case when tree.active_at < now() - interval '1 day' then 'person' end
   when not exists (select from processes where kind = 'worker' and ${IS_ALIVE}) then 'no_worker'
   when exists (

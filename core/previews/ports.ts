@@ -1,12 +1,8 @@
 import type { Http2Stream } from 'node:http2';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ListeningPorts, type AddPreview, type Preview } from '../../contracts/previews.ts';
-import type { Config } from '../platform/config.ts';
-import type { Database } from '../platform/database.ts';
+import { ListeningPorts } from '../../contracts/previews.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { AgentConnection } from '../sandboxes/agent-connection.ts';
-import { storePreview, type Presenter } from './previews.ts';
-import { requirePreviewSite } from './site.ts';
 
 // The worker's half of previews.
 
@@ -21,19 +17,11 @@ export async function connectPort(connection: AgentConnection, port: number): Pr
   return stream;
 }
 
-/** For the agent's tool. */
-export async function showPreview(
-  { config, db }: { config: Config; db: Database },
-  connection: AgentConnection,
-  presenter: Presenter,
-  wanted: AddPreview,
-  signal: AbortSignal,
-): Promise<Preview> {
-  requirePreviewSite(config);
+export async function untilListening(connection: AgentConnection, port: number, signal: AbortSignal): Promise<void> {
   for (const deadline = performance.now() + START_UP_MS; ; await sleep(POLL_MS, undefined, { signal })) {
     const ports = await listPorts(connection);
-    if (ports.includes(wanted.port)) return storePreview(db, presenter, wanted);
-    if (performance.now() > deadline) throw nothingListening(wanted.port, ports);
+    if (ports.includes(port)) return;
+    if (performance.now() > deadline) throw nothingListening(port, ports);
   }
 }
 

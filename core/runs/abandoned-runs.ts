@@ -81,7 +81,7 @@ export function closeAbandonedRuns({ db, temporal, outbox }: Services): Chore {
     let lost = false;
     for (const run of unmoved) {
       const absence = await whyGone(workflowIdOf(run));
-      // A sub-agent's workflow is started by its parent, and also started again.
+      // A helper's workflow is started by its parent, and also started again.
       if (!absence || (absence === 'unknown' && run.parentRunId && !run.stopRequestedAt)) continue;
       await mend(run, absence);
       lost ||= absence === 'unknown';

@@ -1,6 +1,6 @@
 import { sql, type UpdateObject } from 'kysely';
 import type { RunPause } from '../../contracts/runs.ts';
-import type { RunRef } from '../../contracts/workflows.ts';
+import type { RunRef, Signalled, StepPlan, StepRef } from '../../contracts/workflows.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
 import type { Database, Row, Tables, Transaction } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
@@ -20,6 +20,14 @@ export type ActiveRun = Row<'runs'> &
 
 export type OpenCall = Row<'openCalls'>;
 
+export interface RunAtStep {
+  ref: StepRef & Signalled;
+  run: ActiveRun;
+}
+
+/** From a check before a model call: a plan for the workflow, `again` after a change to the run, or nothing to object. */
+export type CheckResult = StepPlan | 'again' | undefined;
+
 /** Why the run in `runs` must not go on, if it must not. */
 export const PAUSE = sql<RunPause | null>`case
   when (select unconfirmed from runs root where root.id = coalesce(runs.root_run_id, runs.id)) then 'restore'
@@ -35,7 +43,7 @@ export function workflowIdOf({ id, execution }: Pick<Row<'runs'>, 'id' | 'execut
   return execution === 0 ? id : `${id}~${execution}`;
 }
 
-/** The run and the conversation that people watch. A sub-agent's approvals and costs belong to them. */
+/** The run and the conversation that people watch. A helper's approvals and costs belong to them. */
 export function rootOf(run: Row<'runs'>): { runId: string; conversationId: string } {
   return { runId: run.rootRunId ?? run.id, conversationId: run.rootConversationId ?? run.conversationId };
 }

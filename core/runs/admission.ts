@@ -59,7 +59,7 @@ export async function hasFreePlace(db: Database, run: Row<'runs'>): Promise<bool
   return hasPlaceFor(await loadPlaces(db, run.workspaceId), run);
 }
 
-/** Sub-agents take places too. A run that only waits for a person, a timer or its sub-agents takes none. */
+/** Helpers take places too. A run that only waits for a person, a timer or its helpers takes none. */
 export async function loadPlaces(db: Database, workspaceId: string): Promise<Places> {
   const { limits } = await getAgentSettings(db, { workspaceId });
   const { rows } = await sql<Omit<Places, 'limit'>>`
@@ -72,7 +72,7 @@ export async function loadPlaces(db: Database, workspaceId: string): Promise<Pla
         not exists (select from open_calls where run_id = runs.id and waiting_on is not null)
         or exists (
           select from open_calls
-          where run_id = runs.id and waiting_on is null and started_at is not null and name <> 'delegate'
+          where run_id = runs.id and waiting_on is null and started_at is not null and not delegates
         )
       )
       and not exists (

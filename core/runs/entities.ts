@@ -2,7 +2,7 @@ import { defineEntity, p } from '@mikro-orm/core';
 import type { ChangeAgentSettings } from '../../contracts/agent.ts';
 import type { Attachment } from '../../contracts/messages.ts';
 import type { RunStatus, RunTrigger, WaitingOn } from '../../contracts/runs.ts';
-import type { Wait } from '../../contracts/workflows.ts';
+import type { WaitKind } from '../../contracts/waits.ts';
 import { Conversation } from '../conversations/entities.ts';
 import type { SeqRange } from '../conversations/messages.ts';
 import type { TableOf } from '../platform/database.ts';
@@ -25,7 +25,7 @@ export const Run = defineEntity({
     memberId: () => p.manyToOne(Member).mapToPk().fieldName('member_id').deleteRule('cascade'),
     trigger: p.text().$type<RunTrigger>(),
     status: p.text().$type<RunStatus>(),
-    /** For a sub-agent: who delegated to it, and the run and conversation that people watch. */
+    /** For a helper: who delegated to it, and the run and conversation that people watch. */
     parentRunId: p.text().nullable().index(),
     parentConversationId: p.text().nullable(),
     parentCallId: p.text().nullable().unique(),
@@ -119,10 +119,12 @@ export const OpenCall = defineEntity({
     position: p.integer(),
     name: p.text(),
     arguments: p.text(),
+    /** Its work is a helper's, so it takes no place itself. */
+    delegates: p.boolean().default(false),
     /** How much of its result the model has room for. */
     resultLimit: p.integer(),
     approvalId: p.text().nullable(),
-    waitingOn: p.text().$type<Wait['on']>().nullable(),
+    waitingOn: p.text().$type<WaitKind>().nullable(),
     answer: p.text().nullable(),
     startedAt: p.datetime().nullable(),
   },

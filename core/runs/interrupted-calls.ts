@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { WAIT_EVENTS, WAITS } from '../../contracts/waits.ts';
 import type { RunRef } from '../../contracts/workflows.ts';
 import type { Log, NewEvent } from '../events/log.ts';
 import { now, type Database, type Row } from '../platform/database.ts';
@@ -7,8 +8,6 @@ import type { OpenCall } from './active-run.ts';
 
 // A run that ends early gives each call a result, so that the conversation can go on. A call that was only waiting also
 // keeps its row. If the run is resumed it waits again, and its next result takes the place of that one.
-
-const ANNOUNCE_WAITS = ['question.asked', 'sleep.started', 'helper.started'] as const;
 
 export async function interruptCalls(log: Log, run: Row<'runs'>, status: 'failed' | 'stopped'): Promise<void> {
   const { tx } = log;
@@ -36,7 +35,8 @@ export async function interruptCalls(log: Log, run: Row<'runs'>, status: 'failed
 
 function keptForResume(open: OpenCall[], hasMessage: boolean): OpenCall[] {
   // The message goes into the transcript now, where it would no longer end a sleep or a question.
-  if (hasMessage) return open.filter(({ waitingOn }) => waitingOn === 'helpers');
+  if (hasMessage)
+    return open.filter(({ startedAt, waitingOn }) => startedAt && waitingOn && !WAITS[waitingOn].endsOnMessage);
   // What follows a call that was cut short may rest on it, so that is left to the model.
   if (open.some(({ startedAt, waitingOn }) => startedAt && !waitingOn))
     return open.filter(({ startedAt, waitingOn }) => startedAt && waitingOn);
@@ -70,7 +70,7 @@ export async function announceWaits(log: Log, runId: string, callIds: string[]):
     .select(['type', 'data', 'seq'])
     .distinctOn(callId)
     .where((eb) => eb.and({ conversationId: log.conversationId, runId }))
-    .where('type', 'in', ANNOUNCE_WAITS)
+    .where('type', 'in', WAIT_EVENTS)
     .where(callId, 'in', callIds)
     .execute();
   for (const { type, data } of earlier.sort((a, b) => a.seq - b.seq))

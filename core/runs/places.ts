@@ -65,6 +65,6 @@ function countFree({ limit, taken }: Places, forAttended: boolean): number {
   const left = limit - attended;
   const share = Math.min(left, Math.max(1, Math.floor(left * UNATTENDED_SHARE)));
   if (!forAttended) return share - unattended;
-  // Sub-agents can take unattended work past its share, which must not use up the places left to people.
+  // Helpers can take unattended work past its share, which must not use up the places left to people.
   return left - Math.min(unattended, Math.max(1, Math.floor(limit * UNATTENDED_SHARE)));
 }

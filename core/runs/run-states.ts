@@ -50,7 +50,7 @@ export async function reopenRun(log: Log, run: Row<'runs'>, memberId: string): P
   await launch(log, await reopen(log, run, memberId));
 }
 
-/** With its waits, and with the sub-agents that ended only because it did. Its workflow starts theirs. */
+/** With its waits, and with the helpers that ended only because it did. Its workflow starts theirs. */
 async function reopen(log: Log, run: Row<'runs'>, memberId: string, root = log): Promise<Row<'runs'>> {
   const { tx } = log;
   const fresh = { error: null, errorCode: null, endSeq: null, endedAt: null, stopRequestedAt: null, modelFailures: 0 };
@@ -125,7 +125,7 @@ async function requestFollowUps(tx: Transaction, run: Row<'runs'>, ending: Endin
   await enqueue(tx, `${workflowIdOf(run)}~memory`, { ...start, workflow: 'reflectOnRun', input: { runId } });
 }
 
-/** All those of a lead. Those of a sub-agent stop their own in turn. */
+/** All those of a lead. Those of a helper stop their own in turn. */
 export async function stopHelpers(tx: Transaction, run: Row<'runs'>): Promise<void> {
   const stopped = await tx
     .updateTable('runs')

@@ -89,7 +89,7 @@ export function toRun({ config }: Pick<Services, 'config'>, { operator }: Actor,
   };
 }
 
-/** The ids of some runs and of their sub-agents, whose changes to files count as theirs. */
+/** The ids of some runs and of their helpers, whose changes to files count as theirs. */
 export async function withHelpers(db: Database, runIds: string[]): Promise<string[]> {
   const helpers = await db
     .selectFrom('runs')

@@ -24,6 +24,12 @@ export const bash = defineTool({
       .describe('For a command with outside effects: why, for whoever may have to approve it.'),
   }),
   effect: 'sandbox',
+  guidance: {
+    short: [
+      'Never count, calculate or sort in your head. Run a command on the whole file.',
+      `For a table, use pandas: python -c "import pandas as pd; df = pd.read_csv('/workspace/uploads/FILE'); print(…)"`,
+    ],
+  },
   title: ({ command }) =>
     truncate(
       command.trim().replaceAll(/\s+/g, (gap) => (gap.includes('\n') ? ' ⏎ ' : gap)),

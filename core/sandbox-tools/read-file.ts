@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import { z } from 'zod';
+import { SKILLS_FOLDER } from '../../contracts/sandbox-protocol-constants.ts';
 import { withNotes } from '../tools/notes.ts';
 import { defineTool } from '../tools/tool.ts';
 
@@ -18,6 +20,7 @@ export const readFile = defineTool({
     encoding: z.string().optional().describe('Only if the detected one is wrong.'),
   }),
   effect: 'reads',
+  exemptFromSkills: ({ path }) => posix.normalize(path).startsWith(`${SKILLS_FOLDER}/`),
   title: ({ path }) => `Read ${path}`,
   async run({ offset, limit = 2000, ...rest }, { sandbox }) {
     const first = offset || 1;

@@ -20,8 +20,6 @@ const OUR_NAMES = new Map(
   }),
 );
 
-/** They only talk to the person or steer the run, and no skill's author thinks of listing them. */
-const ALWAYS_ALLOWED = ['load_skill', 'search_tools', 'find_tools', 'ask_user', 'update_plan', 'present_files'];
 const OPEN: Policy = { default: 'allow', commands: [], tools: [] };
 
 /** At commas and spaces outside brackets. */
@@ -38,7 +36,7 @@ export function describeLooseEntries(entries: string[]): string[] {
 
 /** Judged as a policy that denies by default, so that `git status; rm -r .` does not pass for `Bash(git:*)`. */
 export function allowsCall(entries: string[], call: GatedCall): boolean {
-  const policy: Policy = { default: 'deny', commands: [], tools: ALWAYS_ALLOWED.map(allow) };
+  const policy: Policy = { default: 'deny', commands: [], tools: [] };
   for (const { tool, detail } of entries.map(readEntry)) {
     if (tool === 'bash' && detail) policy.commands.push(allow(detail.replace(/:\s*\*$/, ' *')));
     else policy.tools.push(allow(tool));

@@ -1,25 +1,15 @@
 import type { z } from 'zod';
-import type { Artifact } from '../../contracts/artifacts.ts';
-import type { Memory, MemoryScope, SearchQuery, SearchResults } from '../../contracts/memory.ts';
-import type { AddPreview, Preview } from '../../contracts/previews.ts';
+import type { AgentRole } from '../../contracts/agent.ts';
 import type { ToolView } from '../../contracts/tool-views.ts';
-import type { ListedTool, Listing } from '../connectors/listings.ts';
+import type { CallRef, Wait } from '../../contracts/workflows.ts';
 import type { FileVersions } from '../conversations/messages.ts';
-import type { OpenedPullRequest, PullRequestInput } from '../git/pull-requests.ts';
-import type { ModelImage } from '../models/model.ts';
+import type { ModelImage, ModelTool } from '../models/model.ts';
+import type { Row } from '../platform/database.ts';
+import type { ActiveRun, OpenCall } from '../runs/active-run.ts';
+import type { Entry } from '../runs/transcript.ts';
 import type { CallSandbox } from '../sandboxes/call-sandbox.ts';
-import type { Draft } from '../skills/drafts.ts';
-import type { Web } from '../web/web.ts';
-
-/**
- * What a tool may do, from which ordering, retries and snapshots follow:
- * - `none` needs no sandbox, and is safe to repeat;
- * - `ordered` is the same, but keeps its place among the calls that change things;
- * - `reads` looks at the sandbox, and is safe to repeat;
- * - `sandbox` may change it: such calls run in order, at most once, with a snapshot after;
- * - `external` may change something elsewhere: in order, and never sent again by an attempt that finds it begun.
- */
-export type ToolEffect = 'none' | 'ordered' | 'reads' | 'sandbox' | 'external';
+import type { OpenSandbox } from '../sandboxes/open.ts';
+import type { Redactor } from '../secrets/redactor.ts';
 
 export interface ToolResult {
   /** For the model. */
@@ -35,116 +25,122 @@ export interface ToolResult {
   files?: FileVersions;
 }
 
-export interface Question {
-  question: string;
-  choices: string[];
+/** In place of a result. The workflow waits at no cost, and then the tool runs again from its start. */
+export interface Waiting {
+  wait: Wait;
 }
 
-export interface Waking {
-  at: Date;
-  /** A message came first. */
-  early: boolean;
-}
+/** What a run began with, and keeps to its end. */
+type RunSetup = Row<'runSetups'>['setup'];
 
-export interface Delegation {
-  task: string;
-  role: string;
-  step?: string;
-}
-
-export interface HelperReport {
-  runId: string;
-  text: string;
-  failed: boolean;
-}
-
-/** Each may end the activity and wait at no cost. The tool then runs again from its start, and this time gets an answer. */
-export interface Pauses {
-  /** Null if the person sent a message instead. */
-  ask: (question: Question) => Promise<string | null>;
-  sleep: (seconds: number) => Promise<Waking>;
-  delegate: (delegation: Delegation) => Promise<HelperReport>;
-}
-
-export interface RunConnector {
-  id: string;
-  name: string;
-  description: string;
-  stdio: boolean;
-}
-
-/** Each waits, as a pause does, while the connector lacks a grant. */
-export interface ConnectorCalls {
-  list: (connector: RunConnector) => Promise<Listing>;
-  /** A tool that is given by name is first looked up. */
-  call: (connector: RunConnector, tool: ListedTool | string, input: Record<string, unknown>) => Promise<ToolResult>;
-}
-
-export interface RunMemory {
-  remember(text: string, scope: MemoryScope | undefined, replaces?: string): Promise<Memory>;
-  forget(id: string): Promise<void>;
-  /** `shared` says that others read along, so that nothing personal was searched. */
-  search(query: SearchQuery): Promise<SearchResults & { shared: boolean }>;
-}
-
-/** What every tool gets, whether or not it uses the sandbox. */
-export interface CallContext extends Pauses {
-  caller: { workspaceId: string; memberId: string; conversationId: string; callId: string };
-  /** Under the workspace's network rules, as the run's member. */
-  web: Web;
-  /** How many bytes of this result the model will see uncut. */
+/** What belongs to one call. Anything else that a tool needs, it takes when it is made. */
+export interface ToolContext {
+  ref: CallRef;
+  run: ActiveRun;
+  call: OpenCall;
+  setup: Pick<RunSetup, 'limits' | 'roles' | 'skills'>;
+  /** Whom the call acts as, for network rules and the audit log. */
+  caller: { workspaceId: string; memberId: string; sandboxId: string; runId: string };
+  /** Aborts when this attempt is given up. Another may follow. */
+  signal: AbortSignal;
+  /** How many bytes of the result the model will see uncut. */
   room: number;
-  memory: RunMemory;
-  /** With the account of the run's member. */
-  openPullRequest: (input: PullRequestInput) => Promise<OpenedPullRequest>;
-  /** In the version that the run began with. */
-  loadSkill: (name: string) => Promise<ToolResult>;
+  /** Results are redacted anyway. This is for what a tool stores itself. */
+  redact: Redactor;
+  progress: (text: string) => void;
+  transcript: () => Promise<Entry[]>;
+  /** Those that the run is offered, by name. */
+  tools: ReadonlyMap<string, Tool>;
 }
 
-export interface ToolContext extends CallContext {
-  connectors: ConnectorCalls;
+export interface SandboxToolContext extends ToolContext {
   /** Bound to this call: asking again after a crash attaches to what the first attempt started. */
-  sandbox: CallSandbox;
-  /** The versions of files that the model knew when it made this call. */
-  seenFiles: () => Promise<string[]>;
-  /** Makes each file a new version of the conversation's artifact at that path. */
-  present: (paths: string[]) => Promise<Artifact[]>;
-  /** Opens a port to the browsers of those who reach the sandbox. */
-  showPreview: (wanted: AddPreview) => Promise<Preview>;
-  draftSkill: (path: string) => Promise<Draft>;
+  sandbox: CallSandbox & OpenSandbox;
 }
 
-export interface Tool<Input extends z.ZodType = z.ZodType> {
+/** What a tool may do, from which ordering, retries and snapshots follow. A thrown Refusal becomes a failed result. */
+export type Action<Input> = PlainAction<Input> | SandboxAction<Input>;
+
+interface PlainAction<Input> {
+  /**
+   * - `none` is safe to repeat;
+   * - `ordered` is too, but keeps its place among the calls that change things;
+   * - `external` may change something elsewhere: in order, and never sent again by an attempt that finds it begun.
+   */
+  effect: 'none' | 'ordered' | 'external';
+  run(input: Input, context: ToolContext): Promise<ToolResult | Waiting>;
+}
+
+interface SandboxAction<Input> {
+  /**
+   * - `reads` looks at the sandbox, and is safe to repeat;
+   * - `sandbox` may change it: such calls run in order, at most once, with a snapshot after.
+   */
+  effect: 'reads' | 'sandbox';
+  /** A later attempt cannot attach to the call, and so treats it as it does an `external` one. */
+  unjournalled?: boolean;
+  run(input: Input, context: SandboxToolContext): Promise<ToolResult>;
+}
+
+/** `listedAs` tells apart several that share one tool's name, and is what to search for. */
+export type Searchable = ModelTool & { ownName?: string; listedAs?: string };
+
+/** What a tool adds to the system prompt of a run that has it. */
+export interface Guidance {
+  /** A rule for that stage of the work. */
+  start?: string;
+  work?: string;
+  finish?: string;
+  answer?: string;
+  /** A section of its own: the title, and then its lines. `skills` has a line for each. */
+  section?: (choices: { roles: AgentRole[]; skills: string[] }) => string[];
+  /** Rules for a small model, which is shown none of the others. */
+  short?: string[];
+}
+
+interface Description<Input extends z.ZodType> {
   name: string;
   description: string;
+  input: Input;
+  /** One line for people. */
+  title(input: z.infer<Input>): string;
+  guidance?: Guidance;
+
   /** Makes it one of the few that a small model is always shown, in these words and with its required parameters. */
   brief?: string;
-  input: Input;
+  /** Further entries under which a small model's search finds it. */
+  alsoFoundAs?: (skills: string[]) => Searchable[];
   /** Its JSON Schema, where that does not come from `input`. */
   parameters?: Record<string, unknown>;
   /** It passes its arguments on, so a number that a double would change reaches it as an ExactNumber. */
   exactNumbers?: boolean;
-  effect: ToolEffect;
-  /** A `sandbox` call that a later attempt cannot attach to, and so treats as it does an `external` one. */
-  unjournalled?: boolean;
   /** For Temporal's history, in place of a name that the model made up. */
   summary?: string;
   /** The call that takes this one's place, before the gate sees it. */
   standsFor?(input: z.infer<Input>): { name: string; arguments: string };
-  /** Sub-agents do not get it. */
+
+  /** Helpers do not get it. */
   leadOnly?: boolean;
-  /** Neither do runs that no person started. */
-  attendedOnly?: boolean;
+  /** Whether a run gets it, if its role allows. Asked once, at the run's first step. */
+  isOffered?: (run: ActiveRun, setup: Pick<RunSetup, 'git' | 'limits' | 'skills'>) => boolean;
   /** Why the member who asked must confirm each call, whatever the policy allows. */
   confirmation?: string;
-  /** One line for people. */
-  title(input: z.infer<Input>): string;
-  /** A thrown Refusal becomes a failed result that the model reads. */
-  run(input: z.infer<Input>, context: ToolContext): Promise<ToolResult>;
+  /** Whether a call needs no place in a skill's `allowed-tools`, as one that only steers the run does not. */
+  exemptFromSkills?(input: z.infer<Input>): boolean;
+
+  /** Who wrote its results: only Perdure and the person, or strangers. By default it is not known. */
+  writtenBy?: 'us' | 'strangers';
+  /** Calling it again and again is no sign of a loop. */
+  mayRepeat?: boolean;
+  /** A helper does its work, so the call takes no place itself. */
+  delegates?: boolean;
 }
 
-export function usesSandbox({ effect }: Pick<Tool, 'effect'>): boolean {
-  return effect === 'reads' || effect === 'sandbox';
+export type Tool<Input extends z.ZodType = z.ZodType> = Description<Input> & Action<z.infer<Input>>;
+export type SandboxTool = Extract<Tool, SandboxAction<unknown>>;
+
+export function usesSandbox(tool: Tool): tool is SandboxTool {
+  return tool.effect === 'reads' || tool.effect === 'sandbox';
 }
 
 export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool<Input> {

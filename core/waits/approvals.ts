@@ -15,7 +15,14 @@ import type { Log } from '../events/log.ts';
 import { jsonb, now, type Database } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { listPeople } from '../policy/terms.ts';
-import { changeRunAndRoot, rootOf, updateRun, type ActiveRun } from '../runs/active-run.ts';
+import {
+  changeRunAndRoot,
+  rootOf,
+  updateRun,
+  type ActiveRun,
+  type CheckResult,
+  type RunAtStep,
+} from '../runs/active-run.ts';
 import { actOnBudgetAnswer } from './budgets.ts';
 import { actOnNetworkAnswer } from './network.ts';
 
@@ -43,16 +50,16 @@ export async function settleApproval(
   });
 }
 
-/** Acts on the holds that have been answered. Returns the first that has not. */
-export async function releaseHolds(
-  agent: Services,
-  ref: RunRef & Signalled,
-  run: ActiveRun,
-): Promise<Wait | undefined> {
-  for (const hold of await findHolds(agent.db, run)) {
-    const approval = await settleApproval(agent, ref, run, hold);
-    if (approval.status === 'pending') return waitFor(approval);
-    await changeRunAndRoot(agent.db, ref, run, async (log, current) => {
+/** Acts on the approvals that hold back the model call and have been answered, and waits on the first that has not. */
+export async function waitForApprovals(
+  services: Services,
+  { ref, run, due }: RunAtStep & { due: { approvals: boolean } },
+): Promise<CheckResult> {
+  if (!due.approvals) return undefined;
+  for (const blocking of await findBlocking(services.db, run)) {
+    const approval = await settleApproval(services, ref, run, blocking);
+    if (approval.status === 'pending') return { kind: 'wait', wait: waitFor(approval) };
+    await changeRunAndRoot(services.db, ref, run, async (log, current) => {
       if (current.step !== run.step) return;
       const released = await log.tx
         .updateTable('approvals')
@@ -63,12 +70,12 @@ export async function releaseHolds(
       await updateRun(log.tx, run.id, { workingSince: now });
       await actOn(log, current, approval);
     });
-    agent.outbox.flush();
+    services.outbox.flush();
   }
-  return undefined;
+  return 'again';
 }
 
-function findHolds(db: Database, { id }: ActiveRun): Promise<ApprovalRow[]> {
+function findBlocking(db: Database, { id }: ActiveRun): Promise<ApprovalRow[]> {
   return db
     .selectFrom('approvals')
     .selectAll()
@@ -90,17 +97,20 @@ async function actOn(log: Log, run: ActiveRun, approval: ApprovalRow): Promise<v
   await updateRun(tx, run.id, { countedFrom: jsonb({ ...run.countedFrom, [subject.limit]: subject.used }) });
 }
 
-/** Asks whether to go on, if the run has used up its steps or its time. Returns whether it did. */
-export async function holdAtLimit({ db }: Services, ref: RunRef, run: ActiveRun, limits: RunLimits): Promise<boolean> {
+/** Asks whether to go on, if the run has used up its steps or its time. */
+export async function askAtLimit(
+  { db }: Services,
+  { ref, run, setup: { limits } }: RunAtStep & { setup: { limits: RunLimits } },
+): Promise<CheckResult> {
   const allowances = [
     { limit: 'steps', used: run.step, allowed: Math.min(limits.steps, run.maxSteps ?? Infinity) },
     { limit: 'seconds', used: Math.floor(run.workedSeconds), allowed: secondsOf(limits.time) },
   ] as const;
   const reached = allowances.find(({ limit, used, allowed }) => used >= allowed + (run.countedFrom[limit] ?? 0));
-  if (!reached) return false;
+  if (!reached) return undefined;
   const { limit, used, allowed } = reached;
   await changeRunAndRoot(db, ref, run, async (log, current, root) => {
-    if ((await findHolds(log.tx, run)).length > 0 || current.countedFrom[limit] !== run.countedFrom[limit]) return;
+    if ((await findBlocking(log.tx, run)).length > 0 || current.countedFrom[limit] !== run.countedFrom[limit]) return;
     await requestApproval(root, {
       workspaceId: run.workspaceId,
       runId: rootOf(run).runId,
@@ -119,5 +129,5 @@ export async function holdAtLimit({ db }: Services, ref: RunRef, run: ActiveRun,
       ],
     });
   });
-  return true;
+  return 'again';
 }

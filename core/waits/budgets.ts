@@ -2,14 +2,22 @@ import { sql } from 'kysely';
 import type { ApprovalSubject } from '../../contracts/approvals.ts';
 import { BUDGET_NAMES, describeBudget } from '../../contracts/budget-words.ts';
 import type { BudgetScope } from '../../contracts/usage.ts';
-import { STOP_SIGNAL, WAKE_SIGNAL, type RunRef, type Wait } from '../../contracts/workflows.ts';
+import { STOP_SIGNAL, WAKE_SIGNAL } from '../../contracts/workflows.ts';
 import { changeApproval, findApproval, requestApproval, type ApprovalRow } from '../approvals/approvals.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
-import { now, type Database, type Transaction } from '../platform/database.ts';
+import { now, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { areEnough, listPeople } from '../policy/terms.ts';
-import { changeRunAndRoot, rootOf, spenderOf, updateRun, type ActiveRun } from '../runs/active-run.ts';
+import {
+  changeRunAndRoot,
+  rootOf,
+  spenderOf,
+  updateRun,
+  type ActiveRun,
+  type CheckResult,
+  type RunAtStep,
+} from '../runs/active-run.ts';
 import { signalRun, stopHelpers } from '../runs/run-states.ts';
 import { raiseAlert } from '../usage/alerts.ts';
 import {
@@ -21,20 +29,18 @@ import {
   type BudgetStatus,
 } from '../usage/budgets.ts';
 
-// A lead and its sub-agents share one approval: the first to reach a budget asks, and the others wait on that.
+// A lead and its helpers share one approval: the first to reach a budget asks, and the others wait on that.
 
 /** In case the run that asked ends without an answer. */
 const LOOK_AGAIN_SECONDS = 600;
 const IS_BUDGET = sql<boolean>`subject ->> 'budget' is not null`;
 
-/** Warns of budgets that are nearly used up. If one is, returns what to wait on, or `again` for a fresh look. */
-export async function holdAtBudget(
-  db: Database,
-  ref: RunRef,
-  run: ActiveRun,
-  seen: BudgetStatus[],
-): Promise<Wait | 'again' | undefined> {
-  if (!seen.some((status) => isReached(status) || needsWarning(status))) return undefined;
+/** Warns of budgets that are nearly used up, and asks for more of one that is. */
+export async function askAtBudget(
+  { db }: Services,
+  { ref, run, due }: RunAtStep & { due: { budgets: BudgetStatus[] } },
+): Promise<CheckResult> {
+  if (!due.budgets.some((status) => isReached(status) || needsWarning(status))) return undefined;
   return changeRunAndRoot(db, ref, run, async (log, _current, root) => {
     const budgets = await findBudgetStatuses(log.tx, spenderOf(run));
     for (const status of budgets.filter(needsWarning)) await warn(root, run, status);
@@ -46,7 +52,8 @@ export async function holdAtBudget(
       .where((eb) => eb.and({ runId: rootOf(run).runId, holdsRun: true }))
       .where(IS_BUDGET)
       .executeTakeFirst();
-    if (asked && asked.waitingRunId !== run.id) return { on: 'approval', id: asked.id, seconds: LOOK_AGAIN_SECONDS };
+    if (asked && asked.waitingRunId !== run.id)
+      return { kind: 'wait', wait: { on: 'approval', id: asked.id, seconds: LOOK_AGAIN_SECONDS } };
     if (!asked) await askForMore(root, run, reached);
     return 'again';
   });
@@ -99,7 +106,7 @@ async function askForMore(root: Log, run: ActiveRun, status: BudgetStatus): Prom
   });
 }
 
-/** Needs the lock of the conversation that people watch. A refusal stops the lead, and with it every sub-agent. */
+/** Needs the lock of the conversation that people watch. A refusal stops the lead, and with it every helper. */
 export async function actOnBudgetAnswer(
   tx: Transaction,
   run: ActiveRun,

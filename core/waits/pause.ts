@@ -2,18 +2,26 @@ import { WAKE_SIGNAL, type RunRef, type Wait } from '../../contracts/workflows.t
 import type { Log } from '../events/log.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { enqueue } from '../platform/outbox.ts';
-import { changeRunAndRoot, PAUSE, updateRun, workflowIdOf, type ActiveRun } from '../runs/active-run.ts';
+import {
+  changeRunAndRoot,
+  PAUSE,
+  updateRun,
+  workflowIdOf,
+  type ActiveRun,
+  type CheckResult,
+  type RunAtStep,
+} from '../runs/active-run.ts';
 
 /** What a wait is called while it holds back a model call. One that holds back a tool call has that call's id. */
 const NEXT_STEP = 'pause';
 
+export async function waitIfPaused({ db }: { db: Database }, { ref, run }: RunAtStep): Promise<CheckResult> {
+  const wait = await findPause(db, ref, run, NEXT_STEP);
+  return wait && { kind: 'wait', wait };
+}
+
 /** A paused run begins no model call and no tool call. What is under way goes on to its end. */
-export async function waitWhilePaused(
-  db: Database,
-  ref: RunRef,
-  run: ActiveRun,
-  id = NEXT_STEP,
-): Promise<Wait | undefined> {
+export async function findPause(db: Database, ref: RunRef, run: ActiveRun, id: string): Promise<Wait | undefined> {
   if (!run.pause && run.waitingOn !== 'pause') return undefined;
   return changeRunAndRoot(db, ref, run, async (log, { waitingOn, memberId }) => {
     // Under these locks, whoever ends the pause either is seen here or sees the call to wake.
@@ -40,7 +48,7 @@ export async function confirmRun(log: Log, run: Row<'runs'>, memberId: string): 
   await wakeRuns(log.tx, run.workspaceId, run.id);
 }
 
-/** Has a workspace's runs, or one run with its sub-agents, look again whether they are paused. */
+/** Has a workspace's runs, or one run with its helpers, look again whether they are paused. */
 export async function wakeRuns(tx: Transaction, workspaceId: string, rootRunId?: string): Promise<void> {
   const waits = await tx
     .selectFrom('runs')

@@ -1,16 +1,9 @@
 import { expect, test } from 'vitest';
-import { z } from 'zod';
-import { fewTools } from '../../core/tools/few-tools.ts';
-import { defineTool, type Tool, type ToolContext } from '../../core/tools/tool.ts';
+import { fewTools } from '../../core/agent/setup/few-tools.ts';
+import { createLoadSkill } from '../../core/skills/load-tool.ts';
+import type { ToolContext } from '../../core/tools/tool.ts';
 
-const loadSkill: Tool = defineTool({
-  name: 'load_skill',
-  description: 'Load a skill.',
-  input: z.object({ name: z.string() }),
-  effect: 'none',
-  title: () => '',
-  run: async () => ({ text: '' }),
-});
+const loadSkill = createLoadSkill({} as never);
 const skills = ['report: Write a document.', 'slides: Make a deck.', 'charts: Draw figures.'];
 
 test('find_tools lists each skill under a name that finds it', async () => {

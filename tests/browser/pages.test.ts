@@ -2,8 +2,8 @@ import { describe, expect } from 'vitest';
 import type { z } from 'zod';
 import { newId } from '../../core/platform/ids.ts';
 import type { CallBinding } from '../../core/sandboxes/call-sandbox.ts';
-import { browserAct, browserRead } from '../../core/tools/browser.ts';
-import type { ToolContext } from '../../core/tools/tool.ts';
+import type { SandboxToolContext } from '../../core/tools/tool.ts';
+import { browserAct, browserRead } from '../../core/web/browser-tools.ts';
 import { rigTest } from '../egress/rig.ts';
 import { BUBBLEWRAP, sharedSandboxTest } from '../sandbox/backends.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
@@ -17,7 +17,7 @@ const test = sharedSandboxTest(BUBBLEWRAP);
 function tabIn(sandbox: TestSandbox) {
   const conversationId = newId('conv');
   const context = (binding?: Partial<CallBinding>) =>
-    ({ sandbox: sandbox.call(binding), caller: { conversationId }, room: 30_000 }) as ToolContext;
+    ({ sandbox: sandbox.call(binding), run: { conversationId }, room: 30_000 }) as SandboxToolContext;
   const read = async (input: z.input<typeof browserRead.input> = {}) =>
     (await browserRead.run(browserRead.input.parse(input), context())).text;
   return {

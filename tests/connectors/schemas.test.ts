@@ -1,14 +1,14 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { builtInTools } from '../../activities/tools.ts';
+import { createTools } from '../../activities/tools.ts';
 import { findSuspects } from '../../core/agent/model-step/refused-tools.ts';
+import { createToolbox } from '../../core/agent/setup/toolbox.ts';
+import { callTool } from '../../core/connectors/call-tool.ts';
+import { connectorTools } from '../../core/connectors/connector-tools.ts';
 import { readOffer } from '../../core/connectors/listings.ts';
+import { searchTools } from '../../core/connectors/search-tools.ts';
 import { ModelError } from '../../core/models/model.ts';
-import { callTool } from '../../core/tools/call-tool.ts';
-import { connectorTools } from '../../core/tools/connector-tools.ts';
-import { searchTools } from '../../core/tools/search-tools.ts';
-import { createToolbox } from '../../core/tools/toolbox.ts';
 import { FORMATS, onFormat } from '../models/any-format.ts';
 import { PROVIDERS, refuseTools } from '../support/tool-rules.ts';
 import { having, REFUSED_SCHEMAS, TEXT } from './refused-schemas.ts';
@@ -17,6 +17,7 @@ function toolboxOf(...schemas: unknown[]) {
   const tools = schemas.map((inputSchema, index) => ({ name: `t${index}`, description: '', inputSchema }));
   const listing = { server: '', instructions: '', ...readOffer('shop', { tools, resources: false, prompts: false }) };
   const { offered, find } = connectorTools(
+    {} as never,
     [{ id: 'con_1', name: 'shop', description: '', stdio: false, listing }],
     () => true,
   );
@@ -44,7 +45,9 @@ test.for(FORMATS)('the local server of %s refuses a schema as it comes', async (
 });
 
 test('every provider takes the built-in tools', () => {
-  expect(refuseTools(createToolbox([...builtInTools, callTool, searchTools([], [])]).offered)).toBeUndefined();
+  expect(
+    refuseTools(createToolbox([...createTools({} as never), callTool, searchTools([], [])]).offered),
+  ).toBeUndefined();
 });
 
 test('every provider takes whatever a server lists', async () => {

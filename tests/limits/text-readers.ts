@@ -1,7 +1,8 @@
-import { builtInTools } from '../../activities/tools.ts';
+import { createTools } from '../../activities/tools.ts';
 import { parse } from '../../console/markdown/parse.ts';
 import { readDelimited } from '../../console/panel/previews/delimited.ts';
 import { parseExact } from '../../contracts/exact-json.ts';
+import { createToolbox } from '../../core/agent/setup/toolbox.ts';
 import { tidyTitle } from '../../core/agent/titles.ts';
 import { fillTemplate } from '../../core/automations/template.ts';
 import { toContent } from '../../core/channels/feishu/cards.ts';
@@ -25,10 +26,9 @@ import { withoutFence } from '../../core/runs/results.ts';
 import { createRedactor } from '../../core/secrets/redactor.ts';
 import { splitTools } from '../../core/skills/allowed-tools.ts';
 import { splitFrontMatter } from '../../core/skills/front-matter.ts';
-import { createToolbox } from '../../core/tools/toolbox.ts';
 import { disarm, withoutUntrusted } from '../../core/web/untrusted.ts';
 
-const toolbox = createToolbox(builtInTools);
+const toolbox = createToolbox(createTools({} as never));
 const request = { system: '', messages: [], tools: toolbox.offered };
 const redactor = createRedactor(['aaaaaaaaaaaab'], ['ghp_\\w+']);
 

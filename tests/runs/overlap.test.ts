@@ -1,12 +1,13 @@
 import { pino } from 'pino';
 import { expect, onTestFinished } from 'vitest';
-import { builtInTools } from '../../activities/tools.ts';
+import { createTools } from '../../activities/tools.ts';
 import type { Agent } from '../../core/agent/agent.ts';
-import { createConnectors } from '../../core/agent/connectors.ts';
 import { callModel } from '../../core/agent/model-step/call-model.ts';
 import { compact } from '../../core/agent/model-step/compaction.ts';
 import { tellManualChanges } from '../../core/agent/model-step/manual-changes.ts';
+import type { Step } from '../../core/agent/model-step/step.ts';
 import { createSetups } from '../../core/agent/setup/setup.ts';
+import { createConnectors } from '../../core/connectors/in-runs.ts';
 import { createGateway } from '../../core/models/gateway.ts';
 import { createModel } from '../../core/models/index.ts';
 import { loadConfig } from '../../core/platform/config.ts';
@@ -30,7 +31,11 @@ function secondWorker(stack: Stack, model: ScriptedModel): Agent {
   return {
     ...services,
     sandboxes,
-    setups: createSetups(services.db, builtInTools, createConnectors(services, sandboxes)),
+    setups: createSetups(
+      services.db,
+      createTools({ ...services, embedder: undefined }),
+      createConnectors(services, sandboxes),
+    ),
     models: createGateway(services, createModel(config, log)),
     transcripts: createTranscripts(services.db),
   } as unknown as Agent;
@@ -86,7 +91,7 @@ test('a late attempt puts no summary and no notice between a call and its result
     text: 'by hand',
   });
 
-  await tellManualChanges(stack.db, ref);
+  await tellManualChanges(secondWorker(stack, model), { ref, due: { manualChanges: true } } as Step);
   await compact(secondWorker(stack, model), ref, attempt);
   await finish();
   const order = run.events.flatMap((event) => ('message' in event ? event.message.role : []));

@@ -5,7 +5,7 @@ import { test as base } from 'vitest';
 import type { z } from 'zod';
 import { loadConfig } from '../../core/platform/config.ts';
 import { newId } from '../../core/platform/ids.ts';
-import { seenFiles } from '../../core/sandbox-tools/seen-files.ts';
+import type { seenFiles } from '../../core/sandbox-tools/seen-files.ts';
 import { connectAgent } from '../../core/sandboxes/agent-connection.ts';
 import type { AgentConnection } from '../../core/sandboxes/agent-connection.ts';
 import { DEFAULT_LIMITS } from '../../core/sandboxes/backends/backend.ts';
@@ -13,7 +13,7 @@ import type { SandboxBackend, SandboxSpec } from '../../core/sandboxes/backends/
 import { chooseBackend } from '../../core/sandboxes/backends/index.ts';
 import { bindCall } from '../../core/sandboxes/call-sandbox.ts';
 import type { CallBinding, CallSandbox } from '../../core/sandboxes/call-sandbox.ts';
-import type { Tool, ToolContext, ToolResult } from '../../core/tools/tool.ts';
+import type { Tool, SandboxToolContext, ToolResult } from '../../core/tools/tool.ts';
 
 export interface TestSandbox {
   id: string;
@@ -85,8 +85,12 @@ async function startSandbox(backend: SandboxBackend, spec: SandboxSpec): Promise
       return output;
     },
     async use(tool, input, binding) {
-      const context = { sandbox: sandbox.call(binding), seenFiles: async () => seenFiles(results, 'no reply') };
-      const result = await tool.run(tool.input.parse(input), context as ToolContext);
+      const context = {
+        sandbox: sandbox.call(binding),
+        call: { messageId: 'no reply' },
+        transcript: async () => results,
+      };
+      const result = await tool.run(tool.input.parse(input), context as SandboxToolContext);
       results.push({ message: { id: '' }, files: result.files });
       return result;
     },

@@ -5,7 +5,7 @@ import * as fc from 'fast-check';
 import { expect, vi } from 'vitest';
 import { isOutage } from '../../core/platform/errors.ts';
 import type { ToolContext } from '../../core/tools/tool.ts';
-import { webFetch } from '../../core/tools/web-fetch.ts';
+import { createWebFetch } from '../../core/web/fetch-tool.ts';
 import { readDocument } from '../../core/web/reader/document.ts';
 import type { Job } from '../../core/web/reader/job.ts';
 import { setNetwork } from '../support/network.ts';
@@ -132,7 +132,7 @@ test('the parts of a page come from one download, which no other run and no fres
 
 function fetchText(text: string, offset: number, room: number) {
   const web = { read: async () => ({ url, title: 'Title', text, notes: [] }) };
-  return webFetch.run({ url, offset }, { web, room } as unknown as ToolContext);
+  return createWebFetch(() => web as never).run({ url, offset }, { room } as ToolContext);
 }
 
 test('whatever the text, its parts fit their room, split no character and add up to all of it', async () => {

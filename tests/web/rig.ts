@@ -5,9 +5,9 @@ import { loadConfig } from '../../core/platform/config.ts';
 import type { Database } from '../../core/platform/database.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { Tool, ToolContext } from '../../core/tools/tool.ts';
-import { webFetch } from '../../core/tools/web-fetch.ts';
-import { webSearch } from '../../core/tools/web-search.ts';
+import { createWebFetch } from '../../core/web/fetch-tool.ts';
 import type { Limits } from '../../core/web/reader/job.ts';
+import { createWebSearch } from '../../core/web/search-tool.ts';
 import { setWebSearch } from '../../core/web/settings.ts';
 import { createWeb } from '../../core/web/web.ts';
 import { pretendNetwork, serve, setNetwork } from '../support/network.ts';
@@ -23,11 +23,11 @@ export function createRig(db: Database, owner: Actor, limits?: Limits) {
   const use =
     (tool: Tool) =>
     (input: object, { room = 30_000, runId = 'run_1', signal = undefined as AbortSignal | undefined } = {}) =>
-      tool.run(tool.input.parse(input), { web: openWeb({ ...owner, runId }, signal), room } as ToolContext);
+      tool.run(tool.input.parse(input), { caller: { ...owner, runId }, signal, room } as ToolContext);
   return {
     network,
-    fetch: use(webFetch),
-    search: use(webSearch),
+    fetch: use(createWebFetch(openWeb)),
+    search: use(createWebSearch(openWeb)),
     choose: (settings: SetWebSearch) => db.transaction().execute((tx) => setWebSearch(tx, config, owner, settings)),
     async host(name: string, handle: RequestListener) {
       const server = await serve(handle, await authority.issue(name));

@@ -1,14 +1,13 @@
 import type { StepRef } from '../../../contracts/workflows.ts';
 import { wantCompaction } from '../../conversations/conversations.ts';
-import { openDeltas } from '../../events/deltas.ts';
 import type { ModelCall } from '../../models/gateway.ts';
 import { ModelError } from '../../models/model.ts';
 import { jsonb } from '../../platform/database.ts';
 import { newId } from '../../platform/ids.ts';
-import { changeRun, loadActiveRun, replyIdOf, updateRun, type ActiveRun } from '../../runs/active-run.ts';
+import { changeRun, loadActiveRun, updateRun, type ActiveRun } from '../../runs/active-run.ts';
 import { watchForStop } from '../../runs/stop-watch.ts';
 import type { Entry } from '../../runs/transcript.ts';
-import { prepareStep, type Agent, type Attempt } from '../agent.ts';
+import type { Agent, Attempt } from '../agent.ts';
 import {
   BYTES_PER_TOKEN,
   countTokens,
@@ -19,8 +18,8 @@ import {
   SHARE,
   shorten,
 } from '../context.ts';
-import type { Opening } from '../setup/setup.ts';
 import { callFor } from './model-route.ts';
+import { openReplyDeltas, prepareStep, type Prepared } from './step.ts';
 import { hasReply } from './store-reply.ts';
 
 const INSTRUCTIONS = `You write the working notes from which an AI agent carries on a task, once the record below is taken out of its view.
@@ -32,12 +31,12 @@ const MAX_SUMMARY_BYTES = 24_000;
 /** Of the room, so that the request for a summary fits whatever the guess of its size is off by. */
 const RECORD_SHARE = 0.6;
 
-export function needsCompaction(run: ActiveRun, entries: Entry[], opening: Opening, contextTokens: number): boolean {
+export function needsCompaction(run: ActiveRun, { entries, opening, route }: Prepared): boolean {
   if (run.compactionWanted) return true;
   const last = entries.at(-1);
   // If a fresh summary is still too large by our guess, the provider has the last word.
   if (!last || isSummary(last)) return false;
-  return countTokens(inView(entries), opening) > contextTokens * SHARE.full;
+  return countTokens(inView(entries), opening) > route.model.contextTokens * SHARE.full;
 }
 
 /** Adds a summary that takes the place of older messages for the model. People go on seeing them all. */
@@ -45,26 +44,20 @@ export async function compact(agent: Agent, ref: StepRef, attempt: Attempt): Pro
   const { db } = agent;
   using stop = watchForStop(agent, ref);
   const run = await loadActiveRun(db, ref);
-  const { setup, entries, route } = await prepareStep(agent, run);
-  const { model } = route;
-  if (hasReply(entries, ref) || !needsCompaction(run, entries, setup.openingFor(model), model.contextTokens)) return;
+  const prepared = await prepareStep(agent, run);
+  const { setup, entries, route } = prepared;
+  const { contextTokens } = route.model;
+  if (hasReply(entries, ref) || !needsCompaction(run, prepared)) return;
 
   const view = inView(entries);
   const size = view.reduce((sum, { forModel }) => sum + guessTokens(forModel), 0);
   // After an overflow, the real window is known only to be smaller than what was sent.
-  const room = run.compactionWanted && run.overflows > 0 ? Math.min(size, model.contextTokens) : model.contextTokens;
+  const room = run.compactionWanted && run.overflows > 0 ? Math.min(size, contextTokens) : contextTokens;
   const tail = Math.min(room * SHARE.tail, run.compactionWanted ? size / 4 : Infinity);
   const kept = Math.max(countKept(view, tail), countUnread(view, room * SHARE.unread));
   const dropped = view.slice(0, view.length - kept);
 
-  const { workspaceId, conversationId } = run;
-  using deltas = openDeltas(db, {
-    workspaceId,
-    conversationId,
-    runId: run.id,
-    messageId: replyIdOf(run.id, ref.step),
-    attempt: 0,
-  });
+  using deltas = openReplyDeltas(db, run, ref.step);
   deltas.progress('Summarising earlier messages');
   const text = await summarise(
     agent,
@@ -81,11 +74,11 @@ export async function compact(agent: Agent, ref: StepRef, attempt: Attempt): Pro
     const newest = await log.tx
       .selectFrom('messages')
       .select((eb) => eb.fn.max('seq').as('seq'))
-      .where('conversationId', '=', conversationId)
+      .where('conversationId', '=', run.conversationId)
       .executeTakeFirstOrThrow();
     // A late attempt must not add a second one.
     if (newest.seq !== entries.at(-1)?.seq) return;
-    await wantCompaction(log.tx, conversationId, false);
+    await wantCompaction(log.tx, run.conversationId, false);
     if (task.cutIds.length > 0) await updateRun(log.tx, run.id, { unfiled: jsonb([...unfiled, ...task.cutIds]) });
     log.addMessage(run.id, {
       id: newId('msg'),

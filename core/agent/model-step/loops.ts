@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import type { RunRef } from '../../../contracts/workflows.ts';
-import type { Database } from '../../platform/database.ts';
 import { derivedId } from '../../platform/ids.ts';
-import { changeRun, updateRun, type ActiveRun } from '../../runs/active-run.ts';
+import { changeRun, updateRun, type CheckResult } from '../../runs/active-run.ts';
 import type { Entry } from '../../runs/transcript.ts';
+import type { Agent } from '../agent.ts';
+import type { Step } from './step.ts';
 
 const WARN_AT = 3;
 const STOP_AT = 6;
@@ -15,12 +15,13 @@ const STOPPED = `The agent did the same thing ${STOP_AT} times in a row with the
 
 const fingerprints = new WeakMap<Entry, string>();
 
-/** Warns a model that goes round in circles, and fails its run if it goes on. Returns whether it did either. */
-export async function guardAgainstLoops(db: Database, ref: RunRef, run: ActiveRun, entries: Entry[]): Promise<boolean> {
-  if (entries.at(-1)?.message.role !== 'tool') return false;
-  const rounds = recentRounds(entries);
+/** Warns a model that goes round in circles, and fails its run if it goes on. */
+export async function guardAgainstLoops({ db }: Agent, step: Step): Promise<CheckResult> {
+  const { ref, run, entries } = step;
+  if (entries.at(-1)?.message.role !== 'tool') return undefined;
+  const rounds = recentRounds(step);
   const stop = repeats(rounds, STOP_AT);
-  if (!stop && !(repeats(rounds, WARN_AT) && !repeats(rounds.slice(1), WARN_AT))) return false;
+  if (!stop && !(repeats(rounds, WARN_AT) && !repeats(rounds.slice(1), WARN_AT))) return undefined;
   await changeRun(db, ref, async (log, current) => {
     if (current.lastSeq !== run.lastSeq) return;
     const id = derivedId('msg', run.id, run.step, 'loop');
@@ -31,11 +32,11 @@ export async function guardAgainstLoops(db: Database, ref: RunRef, run: ActiveRu
       error: `${STOPPED} Tell it what to do instead, or resume the run.`,
     });
   });
-  return true;
+  return 'again';
 }
 
 /** Newest first, each as a fingerprint of its calls and their results, back to whatever gave the model a fresh start. */
-function recentRounds(entries: Entry[]): string[] {
+function recentRounds({ entries, setup }: Step): string[] {
   const rounds: string[] = [];
   let results: string[] = [];
   for (let index = entries.length - 1; rounds.length < STOP_AT * MAX_PERIOD; index--) {
@@ -43,7 +44,7 @@ function recentRounds(entries: Entry[]): string[] {
     if (!entry || entry.message.role === 'user' || entry.message.text === STOPPED) break;
     if (entry.message.role === 'tool') results.push(fingerprint(entry));
     if (entry.message.role !== 'assistant') continue;
-    if (entry.message.calls.some(({ name }) => name === 'sleep' || name === 'ask_user')) break;
+    if (entry.message.calls.some(({ name }) => setup.tools.byName.get(name)?.mayRepeat)) break;
     rounds.push([fingerprint(entry), ...results.sort()].join());
     results = [];
   }

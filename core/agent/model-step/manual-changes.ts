@@ -1,9 +1,9 @@
-import type { StepRef } from '../../../contracts/workflows.ts';
-import type { Database } from '../../platform/database.ts';
 import { newId } from '../../platform/ids.ts';
-import { changeRun } from '../../runs/active-run.ts';
+import { changeRun, type CheckResult } from '../../runs/active-run.ts';
 import { takeUntoldChanges, type ManualTool, type UntoldChange } from '../../sandboxes/manual-changes.ts';
 import { disarm } from '../../web/untrusted.ts';
+import type { Agent } from '../agent.ts';
+import type { Step } from './step.ts';
 
 const MOST_LISTED = 30;
 const DEEDS: Record<ManualTool, string> = {
@@ -13,7 +13,8 @@ const DEEDS: Record<ManualTool, string> = {
 };
 
 /** Tells the model which files people have changed themselves since its last step. */
-export async function tellManualChanges(db: Database, ref: StepRef): Promise<void> {
+export async function tellManualChanges({ db }: Agent, { ref, due }: Step): Promise<CheckResult> {
+  if (!due.manualChanges) return undefined;
   await changeRun(db, ref, async (log, run) => {
     // From a late attempt, the note would part a call from its result.
     if (run.step >= ref.step) return;
@@ -25,6 +26,7 @@ export async function tellManualChanges(db: Database, ref: StepRef): Promise<voi
     // A stranger's repository can name the files, and the model takes a notice for Perdure's own words.
     log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'manual-changes', text: disarm(text) });
   });
+  return 'again';
 }
 
 function listPaths(changes: UntoldChange[]): string[] {

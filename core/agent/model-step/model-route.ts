@@ -14,7 +14,7 @@ export interface Route {
   passedOver: PassedOver[];
 }
 
-/** A sub-agent's conversation holds a copy of its lead's choice, which counts for less than its own role's. */
+/** A helper's conversation holds a copy of its lead's choice, which counts for less than its own role's. */
 export function callFor(run: ActiveRun, setup: Setup, purpose: ModelCall['purpose']): ModelCall {
   const wishes = run.rootRunId
     ? { choices: [setup.roleModel], inherited: { ...setup.leadModel, ...run.modelChoice } }

@@ -1,11 +1,12 @@
 import { sql } from 'kysely';
 import type { ToolCall } from '../../../contracts/messages.ts';
-import type { PlannedCall, StepPlan, StepRef } from '../../../contracts/workflows.ts';
+import type { PlannedCall, StepPlan } from '../../../contracts/workflows.ts';
 import type { Log } from '../../events/log.ts';
 import type { Database } from '../../platform/database.ts';
 import { changeRun, resultIdOf, rootOf, type ActiveRun } from '../../runs/active-run.ts';
 import { usesSandbox } from '../../tools/tool.ts';
-import type { Toolbox } from '../../tools/toolbox.ts';
+import type { Toolbox } from '../setup/toolbox.ts';
+import type { Step } from './step.ts';
 
 export const MAX_CALLS = 128;
 export const AT_ONCE_IN_REPLY = 16;
@@ -15,16 +16,10 @@ export const FURTHER_CALLS = { ofRun: 32, ofMember: 64 };
 const TOO_MANY = `Not run: one reply can make at most ${MAX_CALLS} calls. Neither this call nor any that you wrote after it was run. Make those that you still need in later replies.`;
 
 /** Tells the workflow what a stored reply's calls are, and how many of them it may have under way. */
-export async function planCalls(
-  db: Database,
-  ref: StepRef,
-  run: ActiveRun,
-  tools: Toolbox,
-  stored: ToolCall[],
-): Promise<StepPlan> {
+export async function planCalls(db: Database, { ref, run, setup }: Step, stored: ToolCall[]): Promise<StepPlan> {
   const kept =
     stored.length > MAX_CALLS ? await changeRun(db, ref, (log) => refuseExcess(log, run.id, stored)) : stored;
-  const calls = kept.map((call) => toPlanned(tools, call));
+  const calls = kept.map((call) => toPlanned(setup.tools, call));
   const together = calls.filter(({ concurrent }) => concurrent).length;
   const atOnce = together > 1 ? await countAtOnce(db, run) : 1;
   return { kind: 'reply', calls, ...((atOnce < together || calls.length > MAX_CALLS) && { atOnce }) };
@@ -61,7 +56,7 @@ async function countAtOnce(db: Database, run: ActiveRun): Promise<number> {
       select coalesce(root_run_id, runs.id) as root, least(count(*), ${AT_ONCE_IN_REPLY}) - 1 as further
       from runs join open_calls on run_id = runs.id
       where status = 'running' and runs.workspace_id = ${run.workspaceId} and member_id = ${run.memberId}
-        and runs.id <> ${run.id} and name <> 'delegate'
+        and runs.id <> ${run.id} and not delegates
       group by runs.id
     ) others
   `.execute(db);
@@ -78,6 +73,6 @@ function toPlanned(tools: Toolbox, call: ToolCall): PlannedCall {
     callId: call.id,
     tool: tool?.summary ?? tool?.name ?? 'invalid call',
     concurrent: effect === 'none' || effect === 'reads',
-    usesSandbox: usesSandbox({ effect }),
+    usesSandbox: tool !== undefined && usesSandbox(tool),
   };
 }

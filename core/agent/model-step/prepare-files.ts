@@ -1,26 +1,23 @@
 import type { RunRef } from '../../../contracts/workflows.ts';
-import { openDeltas } from '../../events/deltas.ts';
 import { jsonb } from '../../platform/database.ts';
 import { isOutage, Refusal } from '../../platform/errors.ts';
 import { newId } from '../../platform/ids.ts';
 import { formatBytes } from '../../platform/text.ts';
-import { changeRun, loadActiveRun, replyIdOf, resultIdOf, updateRun, type ActiveRun } from '../../runs/active-run.ts';
+import { changeRun, loadActiveRun, resultIdOf, updateRun, type ActiveRun } from '../../runs/active-run.ts';
 import { writeAside } from '../../sandboxes/call-sandbox.ts';
 import type { Report } from '../../sandboxes/open.ts';
 import { placeUpload } from '../../sandboxes/place-upload.ts';
 import { loadRedactor } from '../../secrets/redactor.ts';
-import { prepareStep, type Agent } from '../agent.ts';
+import type { Agent } from '../agent.ts';
 import { resultFile } from '../context.ts';
 import { showAttachments, type Attached } from './attachments.ts';
+import { openReplyDeltas, prepareStep } from './step.ts';
 import { undoChanges } from './undo.ts';
 
 /** Brings the sandbox to what the next model call expects: earlier changes undone, attachments and long results in place. */
 export async function prepareFiles(agent: Agent, ref: RunRef): Promise<void> {
   const run = await loadActiveRun(agent.db, ref);
-  const { workspaceId, conversationId } = run;
-  const messageId = replyIdOf(run.id, run.step + 1);
-  // Numbered below the model's first attempt, whose pieces then withdraw these.
-  using deltas = openDeltas(agent.db, { workspaceId, conversationId, runId: run.id, messageId, attempt: 0 });
+  using deltas = openReplyDeltas(agent.db, run, run.step + 1);
   await undoChanges(agent, ref, run, deltas.progress);
   await placeAttachments(agent, ref, run, deltas.progress);
   await fileResults(agent, ref, run, deltas.progress);

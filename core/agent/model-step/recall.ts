@@ -1,4 +1,3 @@
-import type { StepRef } from '../../../contracts/workflows.ts';
 import { readerOfRun } from '../../memory/access.ts';
 import { describeRecalled, recall } from '../../memory/recall.ts';
 import { newId } from '../../platform/ids.ts';
@@ -6,6 +5,7 @@ import { changeRun, type ActiveRun } from '../../runs/active-run.ts';
 import type { Entry } from '../../runs/transcript.ts';
 import type { Agent } from '../agent.ts';
 import { BYTES_PER_TOKEN, inView, isSummary, shorten } from '../context.ts';
+import type { Step } from './step.ts';
 
 const WINDOW_SHARE = 0.05;
 const MOST_TOKENS = 1500;
@@ -15,16 +15,11 @@ const CUE_BYTES = 2000;
  * Adds a note with the memories that bear on a new message, or that a summary has just taken out of view. It follows
  * the message and never changes, so the prompt still only grows at its end. Returns the transcript with it.
  */
-export async function withRecall(
-  agent: Agent,
-  ref: StepRef,
-  run: ActiveRun,
-  { entries, contextTokens }: { entries: Entry[]; contextTokens: number },
-): Promise<Entry[]> {
+export async function withRecall(agent: Agent, { ref, run, entries, route }: Step): Promise<Entry[]> {
   const message = findCue(run, entries);
   const reader = message && (await readerOfRun(agent.db, run));
   if (!message || !reader) return entries;
-  const bytes = Math.min(contextTokens * WINDOW_SHARE, MOST_TOKENS) * BYTES_PER_TOKEN;
+  const bytes = Math.min(route.model.contextTokens * WINDOW_SHARE, MOST_TOKENS) * BYTES_PER_TOKEN;
   const found = await recall(agent, reader, { message, bytes, waitSeconds: agent.config.PERDURE_RECALL_WAIT_SECONDS });
   const view = inView(entries);
   const fresh = found.filter(({ id, version }) => !view.some(({ recalled }) => recalled?.[id] === version));

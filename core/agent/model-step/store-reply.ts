@@ -8,47 +8,35 @@ import { now, type Database } from '../../platform/database.ts';
 import { derivedId } from '../../platform/ids.ts';
 import { changeRun, replyIdOf, resultIdOf, updateRun, type ActiveRun } from '../../runs/active-run.ts';
 import type { Entry } from '../../runs/transcript.ts';
-import type { Toolbox } from '../../tools/toolbox.ts';
 import { recordUsage } from '../../usage/record.ts';
 import { resultLimit } from '../context.ts';
-import type { Route } from './model-route.ts';
 import { MAX_CALLS } from './plan-calls.ts';
+import type { Step } from './step.ts';
 
 const WORKED = sql<number>`worked_seconds + extract(epoch from now() - coalesce(working_since, now()))`;
 
-interface Origin {
-  route: Route;
-  tools: Toolbox;
-}
-
 /** Its usage is recorded in the same commit. A reply that cannot be stored was paid for all the same. */
-export async function storeReply(db: Database, ref: StepRef, reply: MeteredReply, origin: Origin): Promise<ToolCall[]> {
+export async function storeReply(db: Database, step: Step, reply: MeteredReply): Promise<ToolCall[]> {
   let calls: ToolCall[] | undefined;
   try {
-    calls = await commitReply(db, ref, reply, origin);
+    calls = await commitReply(db, step, reply);
   } finally {
     if (!calls) await recordUsage(db, { ...reply.record, outcome: 'discarded' });
   }
-  return calls ?? readStoredCalls(db, ref);
+  return calls ?? readStoredCalls(db, step.ref);
 }
 
-function commitReply(
-  db: Database,
-  ref: StepRef,
-  reply: MeteredReply,
-  { route, tools }: Origin,
-): Promise<ToolCall[] | undefined> {
+function commitReply(db: Database, { ref, route, setup }: Step, reply: MeteredReply): Promise<ToolCall[] | undefined> {
   const { model, insteadOf } = route;
   const { runId, step } = ref;
   const messageId = replyIdOf(runId, step);
   // One past the limit is kept, as the call whose result tells the model of the limit.
   const proposed = reply.calls.slice(0, MAX_CALLS + 1);
-  const calls = proposed.map((call, position) => ({
-    id: derivedId('call', runId, step, position),
-    name: call.name,
-    arguments: call.arguments,
-    title: tools.check(call).title,
-  }));
+  const checked = proposed.map(({ name, arguments: written }, position) => {
+    const call = { id: derivedId('call', runId, step, position), name, arguments: written };
+    return { call, ...setup.tools.check(call) };
+  });
+  const calls = checked.map(({ call, title }) => ({ ...call, title }));
   return changeRun(db, ref, async (log, run) => {
     // An attempt that was thought dead got there first. Its reply stands.
     if (run.step >= step) return undefined;
@@ -81,14 +69,19 @@ function commitReply(
       messageId,
       resultLimit: resultLimit(model.contextTokens, calls.length),
     };
-    const rows = calls.map(({ title: _title, ...call }, position) => ({ ...call, ...shared, position }));
+    const rows = checked.map(({ call, tool }, position) => ({
+      ...call,
+      ...shared,
+      position,
+      delegates: tool?.delegates,
+    }));
     await log.tx.insertInto('openCalls').values(rows).execute();
     await showParent(log.tx, run, step, calls);
     return calls;
   });
 }
 
-/** A sub-agent's latest step is the live progress of the call that delegated to it. */
+/** A helper's latest step is the live progress of the call that delegated to it. */
 async function showParent(db: Database, run: ActiveRun, step: number, calls: ToolCall[]): Promise<void> {
   const { workspaceId, parentRunId: runId, parentConversationId: conversationId, parentCallId: callId } = run;
   if (!runId || !conversationId || !callId) return;

@@ -7,10 +7,10 @@ import { getAgentSettings } from '../../runs/settings.ts';
 import type { Entry } from '../../runs/transcript.ts';
 import { getPersona } from '../../team/persona.ts';
 import { findActor } from '../../tenancy/actor.ts';
-import { fewTools } from '../../tools/few-tools.ts';
 import type { Tool } from '../../tools/tool.ts';
 import type { Agent } from '../agent.ts';
 import { inView } from '../context.ts';
+import { fewTools } from '../setup/few-tools.ts';
 import { composeShortPrompt } from '../setup/prompt.ts';
 import { findTopic, type Opening } from '../setup/setup.ts';
 
@@ -54,7 +54,7 @@ async function warmFor(agent: Agent, available: Tool[], payload: string): Promis
     persona: await getPersona(db, actor),
     topic: conversation && (await findTopic(db, conversation.id)),
     role,
-    tools: tools.map(({ name }) => name),
+    tools,
     isGroup: conversation?.kind === 'group',
     isHelper: false,
   });

@@ -1,21 +1,20 @@
 import { LRUCache } from 'lru-cache';
-import { canOpenPullRequests, describeGit, findGitSetup } from '../../git/setup.ts';
+import { narrowToRole, type Connectors } from '../../connectors/in-runs.ts';
+import { describeGit, findGitSetup } from '../../git/setup.ts';
 import type { ModelRequest } from '../../models/model.ts';
 import { jsonb, type Database } from '../../platform/database.ts';
 import { Refusal } from '../../platform/errors.ts';
 import { rootOf, type ActiveRun } from '../../runs/active-run.ts';
-import { isAttended } from '../../runs/attended.ts';
 import { allowsTool, allRoles, DEFAULT_ROLE } from '../../runs/roles.ts';
 import { getAgentSettings } from '../../runs/settings.ts';
+import { skillsOfRole } from '../../skills/in-runs.ts';
 import { findOffered, listForPrompt, pin } from '../../skills/offered.ts';
 import { getPersona } from '../../team/persona.ts';
-import { fewTools } from '../../tools/few-tools.ts';
 import type { Tool } from '../../tools/tool.ts';
-import { createToolbox, type Toolbox } from '../../tools/toolbox.ts';
-import { narrowToRole, type Connectors } from '../connectors.ts';
 import type { StoredSetup } from '../entities.ts';
-import { skillsOfRole } from '../skills.ts';
+import { fewTools } from './few-tools.ts';
 import { composePrompt, composeShortPrompt } from './prompt.ts';
+import { createToolbox, type Toolbox } from './toolbox.ts';
 
 /** What stands ahead of the messages in a request. */
 export type Opening = Pick<ModelRequest, 'system' | 'tools'>;
@@ -86,13 +85,9 @@ async function compose(db: Database, run: ActiveRun, available: Tool[], connecto
     throw new Refusal('conflict', `The role "${run.role}" was removed. Add it again, or start a new conversation.`);
   const skills = await skillsOfRole(db, role, parent?.skills, enabled);
   const tools = available
-    .filter(({ name }) => name !== 'load_skill' || skills.some(({ manual }) => !manual))
-    .filter(({ attendedOnly }) => !attendedOnly || isAttended(run))
-    .filter(({ name }) => name !== 'open_pull_request' || canOpenPullRequests(git))
-    .filter(({ name, leadOnly }) => (parent ? !leadOnly && parent.tools.includes(name) : true))
-    .map(({ name }) => name)
-    .filter((name) => allowsTool(role, name))
-    .filter((name) => name !== 'delegate' || run.depth < limits.depth);
+    .filter(({ name }) => allowsTool(role, name))
+    .filter(({ name, leadOnly }) => !parent || (!leadOnly && parent.tools.includes(name)))
+    .filter(({ isOffered }) => isOffered?.(run, { git, limits, skills }) ?? true);
   const connected = narrowToRole(parent?.connectors ?? enabledConnectors, role.tools);
   const connectorGuide = connected && (await connectors.toolsOf(connected)).guide;
   const isGroup = run.kind === 'group';
@@ -102,7 +97,7 @@ async function compose(db: Database, run: ActiveRun, available: Tool[], connecto
     role,
     roles,
     tools,
-    skills,
+    skills: listForPrompt(skills),
     connectorGuide,
     git: describeGit(git),
     isGroup,
@@ -110,10 +105,10 @@ async function compose(db: Database, run: ActiveRun, available: Tool[], connecto
   };
   return {
     system: composePrompt(situation),
-    short: { system: composeShortPrompt(situation), skills: listForPrompt(skills) },
+    short: { system: composeShortPrompt(situation), skills: situation.skills },
     roleModel: { model: role.model, effort: role.effort },
     leadModel: parent?.leadModel ?? parent?.roleModel,
-    tools,
+    tools: tools.map(({ name }) => name),
     connectors: connected,
     git,
     limits,

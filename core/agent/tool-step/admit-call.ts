@@ -10,11 +10,11 @@ import { truncate } from '../../platform/text.ts';
 import { describeFindings, judge, toGatedCall } from '../../policy/gate.ts';
 import { getPolicies } from '../../policy/policies.ts';
 import { changeRunAndRoot, rootOf, type ActiveRun, type OpenCall } from '../../runs/active-run.ts';
+import { refusalBySkills, type RefusingSkill } from '../../skills/in-runs.ts';
 import type { Tool } from '../../tools/tool.ts';
-import { schemaOf, type Toolbox } from '../../tools/toolbox.ts';
 import { settleApproval, waitFor } from '../../waits/approvals.ts';
 import type { Agent } from '../agent.ts';
-import { refusalBySkills, type RefusingSkill } from '../skills.ts';
+import { schemaOf, type Toolbox } from '../setup/toolbox.ts';
 import { findOpenCall } from './open-calls.ts';
 
 export interface Admitted {
@@ -50,7 +50,7 @@ export async function admitCall(
   // One that has started is past judging: refusing it now would hide what it did.
   if (call.startedAt) return admitted;
 
-  const bySkills = await refusalBySkills(db, { ref, run, call: { ...call, name: checked.tool.name } }, checked.input);
+  const bySkills = await refusalBySkills(db, { ref, run, call }, checked);
   if (bySkills) {
     const { skill, ...refusal } = bySkills;
     await auditDenial(db, run, call, checked, { skill });

@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import type { ListedTool, Listing } from '../connectors/listings.ts';
-import { connectorNameOf, toolNameOf } from '../connectors/names.ts';
-import { portableSchema } from '../connectors/portable-schema.ts';
-import { toOwnArguments } from '../connectors/property-names.ts';
+import { Refusal } from '../platform/errors.ts';
 import { truncate } from '../platform/text.ts';
+import { defineTool, type Tool } from '../tools/tool.ts';
 import { callTool } from './call-tool.ts';
+import { onServer, type CallDeps, type RunConnector } from './calls.ts';
+import type { ListedTool, Listing } from './listings.ts';
+import { connectorNameOf, toolNameOf } from './names.ts';
+import { portableSchema } from './portable-schema.ts';
+import { toOwnArguments } from './property-names.ts';
 import { describeMatches, searchTools } from './search-tools.ts';
-import { defineTool, type RunConnector, type Tool } from './tool.ts';
 
 /** Without a listing, the server had not answered this account when the run began. */
 export type KnownConnector = RunConnector & { listing?: Listing };
@@ -27,9 +29,11 @@ const MOST_OFFERED_CHARACTERS = 20_000;
 const MOST_DESCRIBED = 40;
 
 const Arguments = z.record(z.string(), z.unknown());
+type Arguments = z.infer<typeof Arguments>;
 
 /** `refused` are the tools whose schemas a provider would not take. They are reached by search instead. */
 export function connectorTools(
+  deps: CallDeps,
   connectors: KnownConnector[],
   allows: (name: string) => boolean,
   refused: string[] = [],
@@ -46,7 +50,9 @@ export function connectorTools(
     const connector = connectors.find((candidate) => candidate.name === connectorNameOf(name));
     if (!connector || !allows(name)) return undefined;
     const tool = connector.listing?.tools.find((candidate) => candidate.name === name);
-    return !tool && name === listerNameOf(connector) ? lister(connector, allows) : serverTool(connector, name, tool);
+    return !tool && name === listerNameOf(connector)
+      ? lister(deps, connector, allows)
+      : serverTool(deps, connector, name, tool);
   }
 
   const shown = direct.flatMap((name) => find(name) ?? []);
@@ -84,14 +90,8 @@ function listerNameOf({ name }: RunConnector): string {
   return toolNameOf(name, 'list_tools');
 }
 
-/** A stdio server may change the sandbox's files, whatever it says of a tool. */
-function effectOf({ stdio }: RunConnector, readOnly: boolean): Pick<Tool, 'effect' | 'unjournalled'> {
-  if (stdio) return { effect: 'sandbox', unjournalled: true };
-  return { effect: readOnly ? 'none' : 'external' };
-}
-
 /** One that the run does not know is looked up when it is called. */
-function serverTool(connector: RunConnector, name: string, known?: ListedTool): Tool {
+function serverTool(deps: CallDeps, connector: RunConnector, name: string, known?: ListedTool): Tool {
   return defineTool({
     name,
     summary: known ? undefined : `a tool of ${connector.name}`,
@@ -100,23 +100,28 @@ function serverTool(connector: RunConnector, name: string, known?: ListedTool): 
     input: known ? Arguments.transform((input) => toOwnArguments(known.parameters, input)) : Arguments,
     parameters: known?.parameters,
     exactNumbers: true,
-    ...effectOf(connector, known?.readOnly ?? false),
     title: (input) => `${name.replace('__', ': ')} ${Object.keys(input).length > 0 ? JSON.stringify(input) : ''}`,
-    run: (input, { connectors }) => connectors.call(connector, known ?? name, input),
+    ...onServer<Arguments>(deps, connector, known?.readOnly ?? false, async (input, servers, link, watching) => {
+      const tool = known ?? (await servers.list(link)).tools.find((listed) => listed.name === name);
+      if (tool) return servers.call(link, tool, input, watching);
+      throw new Refusal(
+        'not_found',
+        `Not run: ${connector.name} has no such tool. ${connector.name}__list_tools lists them.`,
+      );
+    }),
   });
 }
 
-function lister(connector: RunConnector, allows: (name: string) => boolean): Tool {
+function lister(deps: CallDeps, connector: RunConnector, allows: (name: string) => boolean): Tool {
   return defineTool({
     name: listerNameOf(connector),
     description: `Connect to ${connector.name} and get its tools, for use with call_tool. If it needs an account, the person is asked and this waits.`,
     input: z.object({ query: z.string().optional().describe('Only tools that match these words.') }),
-    ...effectOf(connector, true),
     title: () => `${connector.name}: list its tools`,
-    async run({ query }, { connectors }) {
-      const { tools, instructions } = await connectors.list(connector);
+    ...onServer<{ query?: string }>(deps, connector, true, async ({ query }, servers, link) => {
+      const { tools, instructions } = await servers.list(link);
       const usable = tools.filter(({ name }) => allows(name));
       return { text: [instructions, describeMatches(usable, query)].filter(Boolean).join('\n\n') };
-    },
+    }),
   });
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineTool } from './tool.ts';
+import { defineTool } from '../tools/tool.ts';
 
 export const callTool = defineTool({
   name: 'call_tool',

@@ -1,9 +1,11 @@
 import type { Plan } from '../../contracts/plans.ts';
 import { isOutage, Refusal } from '../platform/errors.ts';
+import type { Services } from '../platform/services.ts';
 import type { ActiveRun } from '../runs/active-run.ts';
 import type { Entry } from '../runs/transcript.ts';
 import { latestSnapshot, statPath } from '../snapshots/index.ts';
-import type { Agent } from './agent.ts';
+
+type Deps = Pick<Services, 'db' | 'objects'>;
 
 /** The plan is the newest result of `update_plan`, so retries and forks have the right one with no further work. */
 export function findPlan(entries: Entry[]): { plan: Plan; runId: string } | undefined {
@@ -13,8 +15,7 @@ export function findPlan(entries: Entry[]): { plan: Plan; runId: string } | unde
 }
 
 /** What stands between a run and the end of its own plan. It is told once, and may then finish as it sees fit. */
-export async function checkPlan(agent: Agent, run: ActiveRun): Promise<string | undefined> {
-  const entries = await agent.transcripts.read(run);
+export async function checkPlan(deps: Deps, run: ActiveRun, entries: Entry[]): Promise<string | undefined> {
   const found = findPlan(entries);
   if (found?.runId !== run.id) return undefined;
   const told = entries.some(
@@ -27,17 +28,17 @@ export async function checkPlan(agent: Agent, run: ActiveRun): Promise<string | 
     .filter(({ status }) => status === 'pending' || status === 'in_progress')
     .map(({ title }) => `- The step "${title}" is not marked as done.`);
   for (const path of deliverables) {
-    if (!(await exists(agent, run, path))) problems.push(`- The deliverable ${path} is missing or empty.`);
+    if (!(await exists(deps, run, path))) problems.push(`- The deliverable ${path} is missing or empty.`);
   }
   if (problems.length === 0) return undefined;
   const advice = 'Finish the work or revise the plan, and then answer again. Say so if something cannot be done.';
   return ['Before you finish:', ...problems, advice].join('\n');
 }
 
-async function exists(agent: Agent, { sandboxId }: ActiveRun, path: string): Promise<boolean> {
+async function exists(deps: Deps, { sandboxId }: ActiveRun, path: string): Promise<boolean> {
   try {
-    const snapshot = await latestSnapshot(agent.db, sandboxId);
-    const found = snapshot && (await statPath(agent, snapshot, path, { follow: true }));
+    const snapshot = await latestSnapshot(deps.db, sandboxId);
+    const found = snapshot && (await statPath(deps, snapshot, path, { follow: true }));
     return !!found && (found.kind !== 'file' || found.size > 0);
   } catch (error) {
     if (error instanceof Refusal && !isOutage(error)) return false;

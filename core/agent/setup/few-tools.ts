@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import type { Searchable } from '../connectors/search.ts';
-import type { ModelTool } from '../models/model.ts';
-import { callTool } from './call-tool.ts';
-import { describeMatches } from './search-tools.ts';
-import { defineTool, type Tool } from './tool.ts';
+import { callTool } from '../../connectors/call-tool.ts';
+import { describeMatches } from '../../connectors/search-tools.ts';
+import type { ModelTool } from '../../models/model.ts';
+import { defineTool, type Searchable, type Tool } from '../../tools/tool.ts';
 import { toModelTool } from './toolbox.ts';
 
 // A small model is shown a few tools in a few words, and looks the others up.
@@ -25,8 +24,8 @@ const IN_FULL = 2;
 
 export function fewTools(tools: Tool[], { unoffered, skills }: Beyond): FewTools {
   const searchable = (): Searchable[] => [
-    ...tools.filter(({ name }) => name !== callTool.name).map(toModelTool),
-    ...(tools.some(({ name }) => name === 'load_skill') ? skills.map(asTool) : []),
+    ...tools.filter((tool) => tool !== callTool).map(toModelTool),
+    ...tools.flatMap(({ alsoFoundAs }) => alsoFoundAs?.(skills) ?? []),
     ...unoffered,
   ];
   const findTools = defineTool({
@@ -35,6 +34,7 @@ export function fewTools(tools: Tool[], { unoffered, skills }: Beyond): FewTools
     brief: 'Find more tools by keyword: for the web, memory, helpers, schedules, documents and outside services.',
     input: z.object({ query: z.string().max(500) }),
     effect: 'none',
+    exemptFromSkills: () => true,
     title: ({ query }) => `Find tools for ${query}`,
     run: async ({ query }) => ({ text: `${describeMatches(searchable(), query, IN_FULL)}\nUse them with call_tool.` }),
   });
@@ -44,13 +44,6 @@ export function fewTools(tools: Tool[], { unoffered, skills }: Beyond): FewTools
     offered: [...few, ...(tools.length > 0 ? reaching : [])].map(briefly),
     find: (name) => reaching.find((tool) => tool.name === name),
   };
-}
-
-function asTool(line: string): Searchable {
-  const name = line.split(':', 1)[0];
-  const parameters = { type: 'object', properties: { name: { const: name } }, required: ['name'] };
-  const description = `Get the instructions of ${line}`;
-  return { name: 'load_skill', ownName: name, listedAs: `${name} skill`, description, parameters };
 }
 
 function briefly(tool: Tool): ModelTool {

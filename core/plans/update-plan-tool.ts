@@ -1,6 +1,6 @@
 import { Plan, type PlanStep } from '../../contracts/plans.ts';
 import { Refusal } from '../platform/errors.ts';
-import { defineTool } from './tool.ts';
+import { defineTool } from '../tools/tool.ts';
 
 export const updatePlan = defineTool({
   name: 'update_plan',
@@ -8,6 +8,9 @@ export const updatePlan = defineTool({
   input: Plan,
   effect: 'ordered',
   leadOnly: true,
+  exemptFromSkills: () => true,
+  writtenBy: 'us',
+  guidance: { work: 'For work of many steps, keep a plan, and revise it as results come in.' },
   title: ({ steps }) => `Plan: ${steps.filter(({ status }) => status === 'done').length} of ${steps.length} done`,
   run(plan) {
     checkDependencies(plan.steps);

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import type { BrowserResult } from '../../contracts/browser-protocol.ts';
 import { Refusal } from '../platform/errors.ts';
 import { storable } from '../platform/text.ts';
-import { endOfPart, MIN_PART_BYTES } from '../web/parts.ts';
-import { disarm, markUntrusted } from '../web/untrusted.ts';
-import { withNotes } from './notes.ts';
-import { defineTool, type ToolResult } from './tool.ts';
+import { withNotes } from '../tools/notes.ts';
+import { defineTool, type ToolResult } from '../tools/tool.ts';
+import { endOfPart, MIN_PART_BYTES } from './parts.ts';
+import { disarm, markUntrusted } from './untrusted.ts';
 
 // Two tools, so that a policy can let the agent look and make it ask before it acts.
 
@@ -46,8 +46,9 @@ export const browserRead = defineTool({
     screenshot: z.boolean().optional().describe('The person sees it too.'),
   }),
   effect: 'sandbox',
+  writtenBy: 'strangers',
   title: ({ url, screenshot }) => (url ? `Open ${url}` : screenshot ? 'Take a screenshot' : 'Read the page'),
-  async run({ url, offset = 0, screenshot }, { sandbox, caller: { conversationId }, room }) {
+  async run({ url, offset = 0, screenshot }, { sandbox, run: { conversationId }, room }) {
     const page = await sandbox.browse({ conversationId, url: url && toAddress(url), screenshot });
     return present(page, offset, room);
   },
@@ -61,10 +62,11 @@ export const browserAct = defineTool({
     accept: z.boolean().optional().describe('Say yes if the page asks to confirm.'),
   }),
   effect: 'sandbox',
+  writtenBy: 'strangers',
   // Without what is typed, which may be a password.
   title: ({ steps }) =>
     `On the page: ${steps.map(({ action, target }) => (target ? `${action} ${target}` : action)).join(', ')}`,
-  async run({ steps, accept }, { sandbox, caller: { conversationId }, room }) {
+  async run({ steps, accept }, { sandbox, run: { conversationId }, room }) {
     const page = await sandbox.browse({ conversationId, steps, accept });
     const isInFirstHalf = Buffer.byteLength(page.outline.slice(0, page.changedAt)) < Math.min(room, PART_BYTES) / 2;
     const fits = Buffer.byteLength(page.outline) < Math.min(room, PART_BYTES);

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { portableSchema } from '../connectors/portable-schema.ts';
-import type { ModelTool } from '../models/model.ts';
-import { parseExact } from '../platform/exact-json.ts';
-import { truncate } from '../platform/text.ts';
-import type { Tool } from './tool.ts';
+import { portableSchema } from '../../connectors/portable-schema.ts';
+import type { ModelTool } from '../../models/model.ts';
+import { parseExact } from '../../platform/exact-json.ts';
+import { truncate } from '../../platform/text.ts';
+import type { Tool } from '../../tools/tool.ts';
 
 /** A call as the model wrote it: ready to run, or with a problem that the model can act on. */
 export type CheckedCall = { title: string } & ({ tool: Tool; input: unknown } | { tool?: undefined; problem: string });
@@ -11,6 +11,7 @@ export type CheckedCall = { title: string } & ({ tool: Tool; input: unknown } | 
 export interface Toolbox {
   /** In a fixed order, so that the prompt's prefix stays the same. */
   offered: ModelTool[];
+  byName: ReadonlyMap<string, Tool>;
   check(call: { name: string; arguments: string }): CheckedCall;
 }
 
@@ -21,6 +22,7 @@ export function createToolbox(tools: Tool[], findOther?: (name: string) => Tool 
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const toolbox: Toolbox = {
     offered: tools.map(toModelTool),
+    byName,
     check({ name, arguments: written }) {
       const refuse = (problem: string): CheckedCall => ({ title: oneLine(name), problem: `Not run: ${problem}` });
       const tool = byName.get(name) ?? findOther?.(name);

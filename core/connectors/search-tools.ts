@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { ListedTool } from '../connectors/listings.ts';
-import { rankTools, type Searchable } from '../connectors/search.ts';
-import { defineTool, type Tool } from './tool.ts';
+import { defineTool, type Searchable, type Tool } from '../tools/tool.ts';
+import type { ListedTool } from './listings.ts';
+import { rankTools } from './search.ts';
 
 const MOST_IN_FULL = 8;
 const MOST_CHARACTERS = 16_000;
@@ -19,6 +19,7 @@ export function searchTools(tools: ListedTool[], listers: string[]): Tool {
         .describe("English keywords for the action, a connector's name, or a tool's full name."),
     }),
     effect: 'none',
+    exemptFromSkills: () => true,
     title: ({ query }) => `Search tools for ${query}`,
     run: async ({ query }) => ({ text: describeMatches(tools, query) + unsearched }),
   });

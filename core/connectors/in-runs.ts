@@ -1,15 +1,15 @@
 import { LRUCache } from 'lru-cache';
-import { isStdio, lacksGrant, listAccess, type Access } from '../connectors/access.ts';
-import { findListing, type Listing } from '../connectors/listings.ts';
-import type { Servers } from '../connectors/mcp/servers.ts';
-import { stdioHostIn } from '../connectors/stdio-host.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';
 import { rootOf, type ActiveRun } from '../runs/active-run.ts';
 import type { SandboxHost } from '../sandboxes/host.ts';
-import { connectorTools, type ConnectorTools } from '../tools/connector-tools.ts';
-import type { RunConnector } from '../tools/tool.ts';
+import { isStdio, lacksGrant, listAccess, type Access } from './access.ts';
+import type { RunConnector } from './calls.ts';
+import { connectorTools, type ConnectorTools } from './connector-tools.ts';
+import { findListing, type Listing } from './listings.ts';
+import type { Servers } from './mcp/servers.ts';
+import { stdioHostIn } from './stdio-host.ts';
 
 /** The connectors that a run began with, and what their servers had listed by then. */
 export interface ConnectorSetup {
@@ -21,8 +21,6 @@ export interface ConnectorSetup {
 }
 
 export interface Connectors {
-  /** Loads the SDK on first need. */
-  servers(): Promise<Servers>;
   /** Undefined if the workspace has none. */
   freeze(run: ActiveRun): Promise<ConnectorSetup | undefined>;
   toolsOf(setup: ConnectorSetup): Promise<ConnectorTools>;
@@ -33,13 +31,13 @@ const FIRST_LISTING_MS = 15_000;
 const FRESH_SECONDS = { remote: 300, stdio: 3600, failed: 60 };
 
 export function createConnectors(
-  services: Pick<Services, 'db' | 'config' | 'log'>,
+  services: Pick<Services, 'db' | 'config' | 'log' | 'notifications'>,
   sandboxes: SandboxHost,
 ): Connectors {
   const { db, log } = services;
   let loading: Promise<Servers> | undefined;
   const servers = (): Promise<Servers> =>
-    (loading ??= import('../connectors/mcp/servers.ts').then(({ createServers }) => createServers(services)));
+    (loading ??= import('./mcp/servers.ts').then(({ createServers }) => createServers(services)));
   const listings = new LRUCache<string, Listing>({
     max: 200,
     ignoreFetchAbort: true,
@@ -64,8 +62,6 @@ export function createConnectors(
   }
 
   return {
-    servers,
-
     async freeze(run) {
       let all = await listAccess(db, run);
       if (all.length === 0) return undefined;
@@ -93,7 +89,7 @@ export function createConnectors(
       }));
       const allows = (name: string): boolean =>
         roleTools.every((patterns) => patterns.some((pattern) => matchesWildcard(pattern, name)));
-      return connectorTools(await Promise.all(known), allows, refused);
+      return connectorTools({ ...services, servers }, await Promise.all(known), allows, refused);
     },
   };
 }
