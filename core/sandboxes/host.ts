@@ -151,7 +151,7 @@ function claimHome(home: string): void {
 
 /** Each back end counts as a host, or after switching there and back a sandbox would start on stale local files. */
 function readHostId(home: string, { name }: SandboxBackend): Promise<string> {
-  const file = join(home, name === 'docker' ? 'host-id-docker' : 'host-id');
+  const file = join(home, name === 'bubblewrap' ? 'host-id' : `host-id-${name}`);
   return withFileLock(`${file}.lock`, async () => {
     const known = await readFile(file, 'utf8').catch(() => '');
     if (known) return known.trim();
