@@ -2,10 +2,6 @@ import type { Readable } from 'node:stream';
 import { create as contentDisposition } from 'content-disposition';
 import type { FastifyReply } from 'fastify';
 import mime from 'mime';
-import { z } from 'zod';
-
-const BYTES = { content: { 'application/octet-stream': { schema: z.file() } } };
-export const DOWNLOAD_RESPONSE = { 200: { description: 'The bytes', ...BYTES } };
 
 /** The agent wrote these bytes, so a browser must neither guess their type nor run them under our origin. */
 export function sendDownload(

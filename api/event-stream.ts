@@ -1,7 +1,6 @@
 import { Readable } from 'node:stream';
 import type { FastifyReply } from 'fastify';
-import { IdParams } from '../contracts/common.ts';
-import { FollowHeaders, FollowQuery, RunEvent } from '../contracts/events.ts';
+import type { RunEvent } from '../contracts/events.ts';
 import { getConversation } from '../core/conversations/conversations.ts';
 import { followEvents, type Following } from '../core/events/follow.ts';
 import type { Services } from '../core/platform/services.ts';
@@ -12,13 +11,6 @@ export const STREAM_HEADERS = {
   'content-type': 'text/event-stream',
   'cache-control': 'no-store, no-transform',
   'x-accel-buffering': 'no',
-};
-
-export const EVENT_STREAM_SCHEMA = {
-  params: IdParams,
-  querystring: FollowQuery,
-  headers: FollowHeaders,
-  response: { 200: { description: 'Server-sent events', content: { 'text/event-stream': { schema: RunEvent } } } },
 };
 
 /**

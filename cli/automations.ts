@@ -1,6 +1,5 @@
 // What the commands for schedules, triggers and webhooks share.
 import { Option, type Command } from 'commander';
-import type { Automations } from '../client/automations.ts';
 import {
   PerdureError,
   type Automation,
@@ -114,7 +113,7 @@ export function printStarted(firing: Firing, json: boolean | undefined): void {
 }
 
 export function addCommonCommands(parent: Command, kind: AutomationKind): void {
-  const reach = async (): Promise<Automations<Automation>> => (await connect())[`${kind}s`];
+  const reach = async () => (await connect())[`${kind}s`];
   const named = (name: string, description: string): Command =>
     parent.command(name).description(description).argument('<name>');
 

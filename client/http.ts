@@ -1,5 +1,6 @@
 import type { ErrorBody } from '../contracts/errors.ts';
 import { isRespelled, isRounded, parseExact, stringifyExact } from '../contracts/exact-json.ts';
+import type { Method } from '../contracts/route.ts';
 
 export interface ClientOptions {
   /** The server's address, such as `http://127.0.0.1:4700`. */
@@ -40,13 +41,8 @@ export interface Call {
   patienceMs?: number;
 }
 
-type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
-
 export interface Http {
-  /** The full address of a route under /api/v1. */
-  address(path: string, query?: Call['query']): string;
   send(method: Method, path: string, call?: Call): Promise<Response>;
-  json<Result>(method: Method, path: string, call?: Call): Promise<Result>;
   parse(json: string): unknown;
   socket(path: string, query?: Call['query']): WebSocket;
 }
@@ -122,21 +118,12 @@ export function createHttp(options: ClientOptions): Http {
     return 'document' in globalThis ? new WebSocket(url) : new WebSocket(url, { headers } as never);
   }
 
-  return {
-    address,
-    send,
-    parse,
-    socket,
-    async json<Result>(method: Method, path: string, call?: Call) {
-      const response = await send(method, path, call);
-      return (response.status === 204 ? undefined : parse(await response.text())) as Result;
-    },
-  };
+  return { send, parse, socket };
 }
 
-/** A template tag that escapes each id, so that none can change the route. */
-export function route(parts: TemplateStringsArray, ...ids: string[]): string {
-  return String.raw(parts, ...ids.map(encodeURIComponent));
+/** `randomUUID` is missing from pages served over plain HTTP. */
+export function randomKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
 }
 
 export function delay(ms: number, signal?: AbortSignal): Promise<void> {

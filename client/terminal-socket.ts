@@ -1,5 +1,7 @@
 import type { TerminalNotice, TerminalRequest, TerminalSize } from '../contracts/terminals.ts';
-import { delay, PerdureError, route, type Http } from './http.ts';
+import { ADDRESSES } from './addresses.ts';
+import { delay, PerdureError, type Http } from './http.ts';
+import { fillPath } from './methods.ts';
 
 export interface AttachOptions {
   /**
@@ -33,7 +35,7 @@ export class AttachedTerminal {
 
   constructor(http: Http, id: string, options: AttachOptions) {
     this.#options = options;
-    this.ended = this.#follow(http, route`/terminals/${id}/socket`);
+    this.ended = this.#follow(http, fillPath(ADDRESSES.terminals.attach, [id]));
   }
 
   write(keys: string | Uint8Array): void {

@@ -53,8 +53,6 @@ export const ChangeConversation = z.strictObject({
 });
 export type ChangeConversation = z.infer<typeof ChangeConversation>;
 
-export const ParticipantParams = z.object({ id: Id, memberId: Id });
-
 export const HandOver = z.strictObject({
   participantIds: ParticipantIds.min(1, 'Name at least one member to hand it to.'),
   paths: z.array(z.string().min(1).max(4096)).max(1000).default([]).describe('The files and folders that follow.'),
@@ -111,9 +109,6 @@ export const Share = z
   })
   .meta({ id: 'Share' });
 export type Share = z.infer<typeof Share>;
-
-export const ShareParams = z.object({ token: Id });
-export const SharedArtifactParams = ShareParams.extend({ id: Id });
 
 export const SharedConversation = z
   .object({

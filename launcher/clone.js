@@ -20,6 +20,7 @@ export const SOURCES = [
   'workflows',
   'package-lock.json',
   'scripts/build.ts',
+  'scripts/build-addresses.ts',
   'scripts/build-console.ts',
   'scripts/build-programs.ts',
   'tsconfig.build.json',

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { brotliCompress, constants, gzip } from 'node:zlib';
 import { packageRoot } from '../launcher/paths.js';
+import { ADDRESSES_CODE, ADDRESSES_FILE } from './build-addresses.ts';
 
 const INPUTS = [
   '{console,client}/**',
@@ -29,7 +30,7 @@ export async function buildConsole(target: string): Promise<void> {
 }
 
 function fingerprintInputs(): string {
-  const hash = createHash('sha256');
+  const hash = createHash('sha256').update(ADDRESSES_CODE);
   for (const name of globSync(INPUTS, { cwd: packageRoot }).sort()) {
     const path = join(packageRoot, name);
     if (statSync(path).isFile()) hash.update(name).update(readFileSync(path));
@@ -45,7 +46,7 @@ async function bundle(): Promise<void> {
     configFile: false,
     root: join(packageRoot, 'console'),
     logLevel: 'error',
-    plugins: [tailwind()],
+    plugins: [tailwind(), { name: 'addresses', load: (id) => (id === ADDRESSES_FILE ? ADDRESSES_CODE : null) }],
     build: {
       outDir: OUTPUT,
       // The first that know `light-dark()`.

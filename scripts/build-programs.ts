@@ -2,6 +2,7 @@ import { cpSync, existsSync, globSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import { packageRoot, PROGRAMS } from '../launcher/paths.js';
+import { ADDRESSES_CODE, ADDRESSES_FILE } from './build-addresses.ts';
 
 /**
  * Packages of many small files that a start would load one by one. The rest stay in node_modules: they are loaded
@@ -51,6 +52,15 @@ const leaveOtherPackages: Plugin = {
   },
 };
 
+const inlineAddresses: Plugin = {
+  name: 'addresses',
+  setup(bundler) {
+    bundler.onLoad({ filter: /addresses\.ts$/ }, ({ path }) =>
+      path === ADDRESSES_FILE ? { contents: ADDRESSES_CODE } : null,
+    );
+  },
+};
+
 /** Split off, a CommonJS module has only a default export, which the type checker does not know. */
 function refuseLateCommonJs({ inputs }: Metafile): void {
   for (const [file, { imports }] of Object.entries(inputs)) {
@@ -71,7 +81,7 @@ export async function buildPrograms(folder: string): Promise<void> {
     metafile: true,
     platform: 'node',
     format: 'esm',
-    plugins: [leaveOtherPackages],
+    plugins: [leaveOtherPackages, inlineAddresses],
     // For the CommonJS packages among those inlined.
     banner: { js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);` },
   });

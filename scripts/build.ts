@@ -6,6 +6,7 @@ import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 import { BUILD_STAMP, fingerprintSources } from '../launcher/clone.js';
 import { packageRoot } from '../launcher/paths.js';
+import { ADDRESSES_CODE } from './build-addresses.ts';
 import { buildConsole } from './build-console.ts';
 import { buildPrograms, keepEarlierParts } from './build-programs.ts';
 
@@ -17,6 +18,7 @@ const [NEXT, CURRENT, PREVIOUS] = [at('dist.next'), at('dist'), at('dist.previou
 function compile(): void {
   const options = ['--project', at('tsconfig.build.json'), '--outDir', NEXT];
   execFileSync(at('node_modules/.bin/tsc'), options, { stdio: 'inherit' });
+  writeFileSync(join(NEXT, 'client/addresses.js'), ADDRESSES_CODE);
 }
 
 /** Prebundled, a worker starts in half the time and never loads webpack. */

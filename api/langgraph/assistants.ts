@@ -4,7 +4,7 @@ import type { Database } from '../../core/platform/database.ts';
 import { notFound } from '../../core/platform/errors.ts';
 import { getPersona } from '../../core/team/persona.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
-import type { Routes } from '../routes.ts';
+import type { PlainRoutes } from '../routes.ts';
 
 const params = z.object({ assistant_id: z.string().max(100) });
 const STATE = {
@@ -19,7 +19,7 @@ const EDGES = [
   { source: 'tools', target: 'model' },
 ];
 
-export const assistantRoutes: Routes = (api, { db }) => {
+export const assistantRoutes: PlainRoutes = (api, { db }) => {
   const described = { params, response: { 200: z.record(z.string(), z.unknown()) } };
 
   api.post(

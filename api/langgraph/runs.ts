@@ -15,7 +15,7 @@ import { findSegments, getSegment, viewSegment } from '../../core/langgraph/runs
 import { createRun, stopAndWait } from '../../core/langgraph/start.ts';
 import { getThread } from '../../core/langgraph/threads.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
-import type { Routes } from '../routes.ts';
+import type { PlainRoutes } from '../routes.ts';
 import { createAnswers, pathOf } from './answers.ts';
 
 const STREAM = {
@@ -28,7 +28,7 @@ const PLACES = [
   { path: '/runs', name: 'RunInNewThread', schema: { params: z.object({}), body: CreateRun } },
 ];
 
-export const runRoutes: Routes = (api, services) => {
+export const runRoutes: PlainRoutes = (api, services) => {
   const { db } = services;
   const answers = createAnswers(api, services);
 

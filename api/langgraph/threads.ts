@@ -22,9 +22,9 @@ import {
   type ThreadRow,
 } from '../../core/langgraph/threads.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
-import type { Routes } from '../routes.ts';
+import type { PlainRoutes } from '../routes.ts';
 
-export const threadRoutes: Routes = (api, services) => {
+export const threadRoutes: PlainRoutes = (api, services) => {
   const { db } = services;
   const named = ({ actor, params }: { actor: Actor; params: { thread_id: string } }): Promise<ThreadRow> =>
     getThread(db, actor, params.thread_id);

@@ -1,77 +1,46 @@
-import { ConfirmEmail, EmailStatus, SignInLinkRequest } from '../../contracts/sign-in.ts';
-import { Me, Named, OneTimeLink } from '../../contracts/tenancy.ts';
-import { describeMe, renameUser } from '../../core/team/account.ts';
+import { Refusal } from '../../core/platform/errors.ts';
+import { awaitsOwner, changePassword, describeMe, renameUser } from '../../core/team/account.ts';
 import { confirmEmail, getEmailStatus, requestConfirmation } from '../../core/team/addresses.ts';
 import { issueSignInLink } from '../../core/team/password-links.ts';
-import { NO_CONTENT, type Routes } from '../routes.ts';
+import { limitGuesses, limitOidcStarts } from '../../core/team/rate-limit.ts';
+import { inspectLink, redeemLink } from '../../core/team/redeem-link.ts';
+import type { Handlers } from '../routes.ts';
 
-export const accountRoutes: Routes = (api, services) => {
-  const { db } = services;
+export const account: Handlers<'account'> = (services, api) => {
+  const { db, config } = services;
+  const { sessions } = api;
 
-  api.get(
-    '/me',
-    {
-      schema: { operationId: 'getMe', summary: 'Get who you are, where, and with what rights', response: { 200: Me } },
+  return {
+    me: ({ actor }) => describeMe(db, actor),
+    rename: ({ actor, body }) => renameUser(db, actor, body.name),
+    email: ({ actor }) => getEmailStatus(services, actor),
+    requestConfirmation: ({ actor }) => requestConfirmation(services, actor),
+    confirmEmail: ({ actor, body }) => confirmEmail(services, actor, body.token),
+    signInOptions: async () => ({
+      oidc: config.PERDURE_OIDC_ISSUER ? (config.PERDURE_OIDC_NAME ?? new URL(config.PERDURE_OIDC_ISSUER).host) : null,
+      awaitsOwner: await awaitsOwner(db),
+    }),
+    signIn: ({ ip, body }, reply) => limitGuesses(db, { ip, account: body.email }, () => sessions.signIn(reply, body)),
+    startOidc: async ({ ip, body }, reply) => {
+      await limitOidcStarts(db, ip);
+      return sessions.startOidc(reply, body);
     },
-    ({ actor }) => describeMe(db, actor),
-  );
-
-  api.patch(
-    '/me',
-    { schema: { operationId: 'renameMe', summary: 'Change your name', body: Named, response: { 200: Me } } },
-    ({ actor, body }) => renameUser(db, actor, body.name),
-  );
-
-  api.get(
-    '/me/email',
-    {
-      schema: {
-        operationId: 'getEmailStatus',
-        summary: 'See whether your address is confirmed',
-        response: { 200: EmailStatus },
-      },
+    signOut: (_request, reply) => sessions.signOut(reply),
+    changePassword: async (request) => {
+      const session = await sessions.find(request);
+      if (!session) throw new Refusal('forbidden', 'An API key cannot change a password. Sign in to the console.');
+      const guesser = { ip: request.ip, account: session.email };
+      await limitGuesses(db, guesser, () => changePassword(db, session, request.body));
     },
-    ({ actor }) => getEmailStatus(services, actor),
-  );
-
-  api.post(
-    '/me/email/link',
-    {
-      schema: {
-        operationId: 'requestEmailConfirmation',
-        summary: 'Have the link that confirms your address sent to it',
-        response: NO_CONTENT,
-      },
+    inspectLink: async (request) => ({
+      ...(await inspectLink(db, request.body.token)),
+      signedInAs: (await sessions.find(request))?.email ?? null,
+    }),
+    redeemLink: async (request, reply) => {
+      const { workspaceId, credentials } = await redeemLink(db, request.body, (await sessions.find(request))?.userId);
+      if (credentials) await sessions.signIn(reply, credentials);
+      return { workspaceId };
     },
-    async ({ actor }, reply) => {
-      await requestConfirmation(services, actor);
-      return reply.status(204).send();
-    },
-  );
-
-  api.post(
-    '/me/email/confirm',
-    {
-      schema: {
-        operationId: 'confirmEmail',
-        summary: 'Confirm your address',
-        body: ConfirmEmail,
-        response: { 200: EmailStatus },
-      },
-    },
-    ({ actor, body }) => confirmEmail(services, actor, body.token),
-  );
-
-  api.post(
-    '/sign-in-links',
-    {
-      schema: {
-        operationId: 'issueSignInLink',
-        summary: "For operators: make a link that sets anyone's password",
-        body: SignInLinkRequest,
-        response: { 201: OneTimeLink },
-      },
-    },
-    async ({ actor, body }, reply) => reply.status(201).send(await issueSignInLink(services, actor, body.email)),
-  );
+    signInLink: ({ actor, body }) => issueSignInLink(services, actor, body.email),
+  };
 };

@@ -1,62 +1,23 @@
-import { ApprovalCount, ApprovalsQuery, Approve, OfferedApproval, Reject } from '../../contracts/approvals.ts';
-import { IdParams, pageOf } from '../../contracts/common.ts';
 import { decideApproval } from '../../core/actions/decide-approval.ts';
 import { countApprovals, getApproval, listApprovals } from '../../core/approvals/inbox.ts';
-import { keepNumbersIn } from '../exact-bodies.ts';
-import type { Routes } from '../routes.ts';
+import { judge, toGatedCall } from '../../core/policy/gate.ts';
+import { getPolicies, setPolicy } from '../../core/policy/policies.ts';
+import type { Handlers } from '../routes.ts';
 
-export const approvalRoutes: Routes = (api, services) => {
+export const approvals: Handlers<'approvals'> = (services) => {
   const { db } = services;
-  keepNumbersIn(api, 'arguments');
-  const one = { params: IdParams, response: { 200: OfferedApproval } };
-
-  api.get(
-    '/approvals',
-    {
-      schema: {
-        operationId: 'listApprovals',
-        summary: 'List the approvals that you can answer or see',
-        querystring: ApprovalsQuery,
-        response: { 200: pageOf(OfferedApproval) },
-      },
-    },
-    ({ actor, query }) => listApprovals(db, actor, query),
-  );
-
-  api.get(
-    '/approvals/count',
-    {
-      schema: {
-        operationId: 'countApprovals',
-        summary: 'Count those that wait for you',
-        response: { 200: ApprovalCount },
-      },
-    },
-    ({ actor }) => countApprovals(db, actor),
-  );
-
-  api.get(
-    '/approvals/:id',
-    { schema: { operationId: 'getApproval', summary: 'Get an approval', ...one } },
-    ({ actor, params }) => getApproval(db, actor, params.id),
-  );
-
-  api.post(
-    '/approvals/:id/approve',
-    {
-      schema: {
-        operationId: 'approve',
-        summary: 'Approve, perhaps with other arguments',
-        body: Approve.nullish(),
-        ...one,
-      },
-    },
-    ({ actor, params, body }) => decideApproval(services, actor, params.id, { ...body, decision: 'approve' }),
-  );
-
-  api.post(
-    '/approvals/:id/reject',
-    { schema: { operationId: 'reject', summary: 'Reject, perhaps with a reason', body: Reject.nullish(), ...one } },
-    ({ actor, params, body }) => decideApproval(services, actor, params.id, { ...body, decision: 'reject' }),
-  );
+  return {
+    list: ({ actor, query }) => listApprovals(db, actor, query),
+    count: ({ actor }) => countApprovals(db, actor),
+    get: ({ actor, params }) => getApproval(db, actor, params.id),
+    approve: ({ actor, params, body }) => decideApproval(services, actor, params.id, { ...body, decision: 'approve' }),
+    reject: ({ actor, params, body }) => decideApproval(services, actor, params.id, { ...body, decision: 'reject' }),
+  };
 };
+
+export const policy: Handlers<'policy'> = ({ db }) => ({
+  get: ({ actor }) => getPolicies(db, actor),
+  explain: async ({ actor, body }) => judge(await getPolicies(db, actor), toGatedCall(body.tool, body)),
+  setWorkspace: ({ actor, body }) => db.transaction().execute((tx) => setPolicy(tx, actor, 'workspace', body)),
+  setOrganization: ({ actor, body }) => db.transaction().execute((tx) => setPolicy(tx, actor, 'organization', body)),
+});

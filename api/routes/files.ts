@@ -1,14 +1,18 @@
-import { z } from 'zod';
-import { IdParams } from '../../contracts/common.ts';
-import { FileChanges, FileDiff, FileInfo, FileVersion, FolderListing } from '../../contracts/files.ts';
-import { DiffQuery, FileQuery, FolderQuery, SpanQuery } from '../../contracts/sandboxes.ts';
+import { Readable } from 'node:stream';
+import type { FileQuery, SpanQuery } from '../../contracts/sandboxes.ts';
+import { MAX_UPLOAD_BYTES } from '../../contracts/uploads.ts';
+import { getArtifact, listArtifacts } from '../../core/artifacts/artifacts.ts';
+import { getScreenshot } from '../../core/conversations/messages.ts';
+import { receiveUpload, tooLargeToUpload } from '../../core/conversations/uploads.ts';
 import type { Row } from '../../core/platform/database.ts';
 import { Refusal } from '../../core/platform/errors.ts';
+import { readText, saveText } from '../../core/sandboxes/editing.ts';
 import { findSnapshot, getSandboxSnapshot } from '../../core/sandboxes/history.ts';
 import { getSandbox } from '../../core/sandboxes/sandboxes.ts';
 import {
   diffFile,
   fileHistory,
+  getSnapshot,
   listChanges,
   listFolder,
   openFile,
@@ -16,8 +20,8 @@ import {
   zipFolder,
 } from '../../core/snapshots/index.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
-import { DOWNLOAD_RESPONSE, sendDownload } from '../download.ts';
-import type { Routes } from '../routes.ts';
+import { sendDownload } from '../download.ts';
+import type { Handlers } from '../routes.ts';
 
 type Snapshot = Row<'snapshots'>;
 interface Asking<Query> {
@@ -26,10 +30,8 @@ interface Asking<Query> {
   query: Query;
 }
 
-/** All of these read snapshots, so none wakes the sandbox. */
-export const fileRoutes: Routes = (api, services) => {
+export const files: Handlers<'files'> = (services, api) => {
   const { db } = services;
-  const atPath = { params: IdParams, querystring: FileQuery };
 
   async function snapshotFor({ actor, params, query }: Asking<FileQuery>): Promise<Snapshot> {
     const snapshot = await findSnapshot(db, actor, params.id, query.snapshotId);
@@ -42,106 +44,52 @@ export const fileRoutes: Routes = (api, services) => {
     return [from, await getSandboxSnapshot(db, actor, params.id, query.to)];
   }
 
-  api.get(
-    '/sandboxes/:id/files',
-    {
-      schema: {
-        operationId: 'listFolder',
-        summary: 'List a folder',
-        params: IdParams,
-        querystring: FolderQuery,
-        response: { 200: FolderListing },
-      },
+  return {
+    upload: ({ actor, query, headers, raw }) => {
+      if (Number(headers['content-length']) > MAX_UPLOAD_BYTES) throw tooLargeToUpload(query.name);
+      if (headers['content-type']?.startsWith('multipart/form-data')) {
+        throw new Refusal(
+          'invalid',
+          'Send the bytes of the file as the body, not a form. With curl, use --data-binary @FILE.',
+        );
+      }
+      // Left open on a refusal, so that the sender gets the reason and not a reset connection.
+      const content = raw.iterator({ destroyOnReturn: false });
+      return receiveUpload(services, actor, query.name, content);
     },
-    async ({ actor, params, query: { snapshotId, path, after } }) => {
+    list: async ({ actor, params, query: { snapshotId, path, after } }) => {
       const snapshot = await findSnapshot(db, actor, params.id, snapshotId);
       return snapshot ? listFolder(services, snapshot, path, { after }) : { path, entries: [], next: null };
     },
-  );
-
-  api.get(
-    '/sandboxes/:id/files/info',
-    {
-      schema: {
-        operationId: 'getFileInfo',
-        summary: 'Describe a file, folder or link',
-        ...atPath,
-        response: { 200: FileInfo },
-      },
-    },
-    async (request) => {
+    info: async (request) => {
       const { path } = request.query;
       const info = await statPath(services, await snapshotFor(request), path);
       if (!info) throw new Refusal('not_found', `There is no ${path} in this sandbox's snapshot.`);
       return info;
     },
-  );
-
-  api.get(
-    '/sandboxes/:id/files/content',
-    { schema: { operationId: 'downloadFile', summary: 'Download a file', ...atPath, response: DOWNLOAD_RESPONSE } },
-    async (request, reply) => {
+    download: async (request, reply) => {
       const { path } = request.query;
       return sendDownload(reply, path, await openFile(services, await snapshotFor(request), path));
     },
-  );
-
-  api.get(
-    '/sandboxes/:id/files/archive',
-    {
-      schema: {
-        operationId: 'downloadFolder',
-        summary: 'Download a folder as a zip',
-        ...atPath,
-        response: DOWNLOAD_RESPONSE,
-      },
-    },
-    async (request, reply) => {
+    downloadZip: async (request, reply) => {
       const { path } = request.query;
       const body = zipFolder(services, await snapshotFor(request), path);
       return sendDownload(reply, `${path.replace(/^\.$|(?<!\/)\/+$/, '') || 'workspace'}.zip`, { body });
     },
-  );
-
-  api.get(
-    '/sandboxes/:id/files/history',
-    {
-      schema: {
-        operationId: 'listFileVersions',
-        summary: 'List the versions of a file',
-        params: IdParams,
-        querystring: FileQuery.pick({ path: true }),
-        response: { 200: z.array(FileVersion) },
-      },
+    versions: async ({ actor, params, query }) =>
+      fileHistory(services, (await getSandbox(db, actor, params.id)).id, query.path),
+    readText: ({ actor, params, query }) => readText(services, actor, params.id, query.path),
+    saveText: ({ actor, params, body }) => saveText({ db: services.db, workers: api.workers }, actor, params.id, body),
+    changes: async (request) => listChanges(services, ...(await spanFor(request))),
+    diff: async (request) => diffFile(services, ...(await spanFor(request)), request.query.path),
+    artifacts: ({ actor, params }) => listArtifacts(db, actor, params.id),
+    downloadArtifact: async ({ actor, params }, reply) => {
+      const { snapshotId, path } = await getArtifact(db, actor, params.id);
+      return sendDownload(reply, path, await openFile(services, await getSnapshot(db, snapshotId), path));
     },
-    async ({ actor, params, query }) => fileHistory(services, (await getSandbox(db, actor, params.id)).id, query.path),
-  );
-
-  api.get(
-    '/sandboxes/:id/changes',
-    {
-      schema: {
-        operationId: 'listChanges',
-        summary: 'List what differs between two snapshots',
-        params: IdParams,
-        querystring: SpanQuery,
-        response: { 200: FileChanges },
-      },
+    downloadScreenshot: async ({ actor, params }, reply) => {
+      const image = await getScreenshot(services.db, actor, params.id);
+      return sendDownload(reply, 'screenshot.jpg', { body: Readable.from([image]), size: image.length });
     },
-    async (request) => listChanges(services, ...(await spanFor(request))),
-  );
-
-  api.get(
-    '/sandboxes/:id/diff',
-    {
-      schema: {
-        operationId: 'diffFile',
-        summary: 'Compare a file between two snapshots',
-        params: IdParams,
-        querystring: DiffQuery,
-        response: { 200: FileDiff },
-      },
-    },
-    async (request) => diffFile(services, ...(await spanFor(request)), request.query.path),
-  );
+  };
 };

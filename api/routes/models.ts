@@ -1,99 +1,47 @@
-import { z } from 'zod';
-import { IdParams } from '../../contracts/common.ts';
-import { ModelChoice, ModelOutage, ModelRouting, OfferedModel, ResumedRuns } from '../../contracts/models.ts';
 import { chooseModel, getModelChoice } from '../../core/actions/choose-model.ts';
 import { listOutages, resumeAfterOutage } from '../../core/actions/model-outages.ts';
-import { getRouting, listModels, setRouting } from '../../core/models/routing.ts';
-import type { Routes } from '../routes.ts';
+import { setDefaultModel } from '../../core/models/default-model.ts';
+import { changeFacts, listFacts } from '../../core/models/facts/entered.ts';
+import { createFactFinder, type FactFinder } from '../../core/models/facts/finder.ts';
+import { PRESETS } from '../../core/models/presets.ts';
+import { describeModelInForce, getRouting, listModels, setRouting } from '../../core/models/routing.ts';
+import {
+  addProvider,
+  changeProvider,
+  discoverModels,
+  listProviders,
+  removeProvider,
+  testProvider,
+} from '../../core/models/stored-providers.ts';
+import type { Handlers } from '../routes.ts';
 
-export const modelRoutes: Routes = (api, services) => {
-  const { db } = services;
+export const models: Handlers<'models'> = (services) => {
+  const { db, config, log } = services;
+  let made: Promise<FactFinder> | undefined;
+  // The API calls no model, so it loads their code only for these routes.
+  const finder = (): Promise<FactFinder> =>
+    (made ??= import('../../core/models/index.ts').then(({ createModel }) =>
+      createFactFinder(services, createModel(config, log)),
+    ));
 
-  api.get(
-    '/models',
-    {
-      schema: {
-        operationId: 'listModels',
-        summary: "List the organization's models, and whether this workspace may use each",
-        response: { 200: z.array(OfferedModel) },
-      },
-    },
-    ({ actor }) => listModels(db, actor),
-  );
-
-  api.get(
-    '/model-routing',
-    {
-      schema: {
-        operationId: 'getModelRouting',
-        summary: 'Get which model this workspace uses for what',
-        response: { 200: ModelRouting },
-      },
-    },
-    ({ actor }) => getRouting(db, actor),
-  );
-
-  api.put(
-    '/model-routing',
-    {
-      schema: {
-        operationId: 'setModelRouting',
-        summary: 'Set which model this workspace uses for what',
-        body: ModelRouting,
-        response: { 200: ModelRouting },
-      },
-    },
-    ({ actor, body }) => db.transaction().execute((tx) => setRouting(tx, actor, body)),
-  );
-
-  api.get(
-    '/conversations/:id/model',
-    {
-      schema: {
-        operationId: 'getConversationModel',
-        summary: "Get a conversation's own choice of model",
-        params: IdParams,
-        response: { 200: ModelChoice },
-      },
-    },
-    ({ actor, params }) => getModelChoice(db, actor, params.id),
-  );
-
-  api.put(
-    '/conversations/:id/model',
-    {
-      schema: {
-        operationId: 'setConversationModel',
-        summary: "Choose a conversation's model, from its next call on",
-        params: IdParams,
-        body: ModelChoice,
-        response: { 200: ModelChoice },
-      },
-    },
-    ({ actor, params, body }) => chooseModel(db, actor, params.id, body),
-  );
-
-  api.get(
-    '/model-outages',
-    {
-      schema: {
-        operationId: 'listModelOutages',
-        summary: 'Count the runs that failing providers ended, by cause',
-        response: { 200: z.array(ModelOutage) },
-      },
-    },
-    ({ actor }) => listOutages(db, actor),
-  );
-
-  api.post(
-    '/model-outages/resume',
-    {
-      schema: {
-        operationId: 'resumeAfterModelOutage',
-        summary: 'Resume every run that a failing provider ended',
-        response: { 200: ResumedRuns },
-      },
-    },
-    ({ actor }) => resumeAfterOutage(services, actor),
-  );
+  return {
+    inForce: ({ actor }) => describeModelInForce(services, actor, finder),
+    list: ({ actor }) => listModels(db, actor),
+    facts: async ({ actor }) => listFacts(db, await finder(), actor),
+    changeFacts: async ({ actor, body }) => changeFacts(db, await finder(), actor, body),
+    routing: ({ actor }) => getRouting(db, actor),
+    setRouting: ({ actor, body }) => db.transaction().execute((tx) => setRouting(tx, actor, body)),
+    choice: ({ actor, params }) => getModelChoice(db, actor, params.id),
+    choose: ({ actor, params, body }) => chooseModel(db, actor, params.id, body),
+    presets: () => PRESETS,
+    providers: ({ actor }) => listProviders(db, actor),
+    addProvider: ({ actor, body }) => addProvider(services, actor, body),
+    setDefault: ({ actor, body }) => db.transaction().execute((tx) => setDefaultModel(tx, actor, body.model)),
+    changeProvider: ({ actor, params, body }) => changeProvider(services, actor, params.id, body),
+    testProvider: ({ actor, params, body }) => testProvider(services, actor, params.id, body.model),
+    discover: ({ actor, params }) => discoverModels(services, actor, params.id),
+    removeProvider: ({ actor, params }) => removeProvider(db, actor, params.id),
+    outages: ({ actor }) => listOutages(db, actor),
+    resumeAfterOutage: ({ actor }) => resumeAfterOutage(services, actor),
+  };
 };

@@ -1,62 +1,18 @@
-import { IdParams } from '../../contracts/common.ts';
-import { AffectedRuns, Overview, RunSelection, SetPause } from '../../contracts/operations.ts';
+import { exportAudit, listAudit } from '../../core/audit/read.ts';
 import { confirmRuns, setPause, stopRuns } from '../../core/monitoring/interventions.ts';
 import { getOverview } from '../../core/monitoring/overview.ts';
-import { NO_CONTENT, type Routes } from '../routes.ts';
+import { sendDownload } from '../download.ts';
+import type { Handlers } from '../routes.ts';
 
-export const operationsRoutes: Routes = (api, services) => {
-  api.get(
-    '/installation',
-    {
-      schema: {
-        operationId: 'getInstallation',
-        summary: 'For operators: services, processes, backlogs, stuck runs and disk use',
-        response: { 200: Overview },
-      },
-    },
-    ({ actor }) => getOverview(services, actor),
-  );
+export const operations: Handlers<'operations'> = (services) => ({
+  overview: ({ actor }) => getOverview(services, actor),
+  stopRuns: ({ actor, body }) => stopRuns(services, actor, body),
+  resumeRuns: ({ actor, body }) => confirmRuns(services, actor, body),
+  setPause: ({ actor, params, body }) => setPause(services, actor, params.id, body.paused),
+});
 
-  api.post(
-    '/installation/runs/stop',
-    {
-      schema: {
-        operationId: 'stopRuns',
-        summary: 'For operators: stop runs of any workspace',
-        body: RunSelection,
-        response: { 200: AffectedRuns },
-      },
-    },
-    ({ actor, body }) => stopRuns(services, actor, body),
-  );
-
-  api.post(
-    '/installation/runs/resume',
-    {
-      schema: {
-        operationId: 'resumeRestoredRuns',
-        summary: 'For operators: let runs from a restored backup go on',
-        body: RunSelection,
-        response: { 200: AffectedRuns },
-      },
-    },
-    ({ actor, body }) => confirmRuns(services, actor, body),
-  );
-
-  api.put(
-    '/installation/workspaces/:id/pause',
-    {
-      schema: {
-        operationId: 'setWorkspacePause',
-        summary: "For operators: hold a workspace's runs before their next call, or let them go on",
-        params: IdParams,
-        body: SetPause,
-        response: NO_CONTENT,
-      },
-    },
-    async ({ actor, params, body }, reply) => {
-      await setPause(services, actor, params.id, body.paused);
-      return reply.status(204).send();
-    },
-  );
-};
+export const audit: Handlers<'audit'> = ({ db }) => ({
+  list: ({ actor, query }) => listAudit(db, actor, query),
+  export: async ({ actor, query }, reply) =>
+    sendDownload(reply, `audit.${query.format}`, { body: await exportAudit(db, actor, query) }),
+});

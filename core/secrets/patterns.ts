@@ -4,7 +4,7 @@ import { RE2JS } from 're2js';
 import { RedactionPatterns, type Redaction, type RedactionLevel } from '../../contracts/secrets.ts';
 import { recordAudit } from '../audit/record.ts';
 import { jsonb, type Database, type Transaction } from '../platform/database.ts';
-import { messageOf } from '../platform/errors.ts';
+import { messageOf, Refusal } from '../platform/errors.ts';
 import { requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 
 // RE2 takes linear time. With RegExp, one admin's pattern could freeze a worker that all workspaces share.
@@ -54,6 +54,8 @@ export async function setRedaction(
 ): Promise<Redaction> {
   if (level === 'workspace') requireRole(actor, 'admin', 'change what is redacted');
   else requireOrganizationAdmin(actor, 'change what is redacted in every workspace');
+  const [flaw] = CheckedPatterns.safeParse(patterns).error?.issues ?? [];
+  if (flaw) throw new Refusal('invalid', `patterns.${flaw.path.join('.')}: ${flaw.message}`);
   const before = await findPatterns(tx, actor);
   if (isDeepStrictEqual(before[level], patterns)) return before;
   const { organizationId } = actor;

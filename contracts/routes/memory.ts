@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { pageOf } from '../common.ts';
+import {
+  ChangeMemory,
+  DocumentQuery,
+  DocumentVersion,
+  Imported,
+  KnowledgeDocument,
+  MAX_DOCUMENT_LENGTH,
+  MAX_IMPORT_BYTES,
+  MemoriesQuery,
+  Memory,
+  MemoryFormat,
+  MemorySettings,
+  MemoryVersion,
+  NewDocument,
+  NewMemory,
+  SearchQuery,
+  SearchResults,
+} from '../memory.ts';
+import { route } from '../route.ts';
+
+const FormatQuery = z.object({ format: MemoryFormat.default('jsonl') });
+
+export const memory = {
+  /** Over memories, knowledge and conversations, or with `in` one of them. */
+  search: route('GET /search', {
+    id: 'search',
+    summary: 'Search the memories, knowledge and conversations that you may read',
+    query: SearchQuery,
+    positional: 'query',
+    returns: SearchResults,
+  }),
+  list: route('GET /memories', {
+    id: 'listMemories',
+    summary: "List your own, the workspace's and the organization's memories, or the proposals",
+    query: MemoriesQuery,
+    returns: pageOf(Memory),
+  }),
+  get: route('GET /memories/:id', {
+    id: 'getMemory',
+    summary: 'Get a memory',
+    returns: Memory,
+  }),
+  add: route('POST /memories', {
+    id: 'addMemory',
+    summary: 'Add a memory, or get the one that already says this',
+    body: NewMemory,
+    returns: Memory,
+    repeatable: true,
+  }),
+  change: route('PATCH /memories/:id', {
+    id: 'changeMemory',
+    summary: 'Edit or pin a memory',
+    body: ChangeMemory,
+    returns: Memory,
+  }),
+  delete: route('DELETE /memories/:id', {
+    id: 'deleteMemory',
+    summary: 'Delete a memory with its history, or reject a proposal',
+  }),
+  accept: route('POST /memories/:id/accept', {
+    id: 'acceptMemory',
+    summary: 'Accept a proposal',
+    returns: Memory,
+  }),
+  versions: route('GET /memories/:id/versions', {
+    id: 'listMemoryVersions',
+    summary: 'List what a memory has said, newest first',
+    returns: z.array(MemoryVersion),
+  }),
+  recalled: route('GET /messages/:id/memories', {
+    id: 'listRecalledMemories',
+    summary: 'List the memories that a note with the subject `memory` gave the model',
+    returns: z.array(Memory),
+  }),
+  import: route('POST /memories/import', {
+    id: 'importMemories',
+    summary: 'Import a file of memories, all or nothing',
+    description: `The request body is the file, of at most ${MAX_IMPORT_BYTES / 1e6} MB.`,
+    query: FormatQuery,
+    body: 'bytes',
+    returns: Imported,
+    repeatable: true,
+  }),
+  export: route('GET /memories/export', {
+    id: 'exportMemories',
+    summary: 'Download the memories that you may read',
+    query: FormatQuery,
+    positional: 'format',
+    returns: 'bytes',
+  }),
+  settings: route('GET /memory-settings', {
+    id: 'getMemorySettings',
+    summary: 'Get whether facts are learned from what is said',
+    returns: MemorySettings,
+  }),
+  changeSettings: route('PATCH /memory-settings', {
+    id: 'changeMemorySettings',
+    summary: 'Turn that on or off, for the workspace or for yourself',
+    body: MemorySettings.partial().strict(),
+    returns: MemorySettings,
+  }),
+};
+
+export const knowledge = {
+  list: route('GET /knowledge', {
+    id: 'listDocuments',
+    summary: "List the workspace's documents",
+    returns: z.array(KnowledgeDocument),
+  }),
+  get: route('GET /knowledge/:id', {
+    id: 'getDocument',
+    summary: 'Get a document with its text',
+    query: DocumentQuery,
+    positional: 'version',
+    returns: KnowledgeDocument.extend({ text: z.string() }),
+  }),
+  versions: route('GET /knowledge/:id/versions', {
+    id: 'listDocumentVersions',
+    summary: "List a document's versions, newest first",
+    returns: z.array(DocumentVersion),
+  }),
+  /** One of that name gets a new version. If it is another member's, that needs `replace`. */
+  add: route('POST /knowledge', {
+    id: 'addDocument',
+    summary: 'Add a document, or a new version of the one of that name',
+    body: NewDocument,
+    // JSON spells a character in at most six bytes.
+    bodyLimit: 7 * MAX_DOCUMENT_LENGTH,
+    returns: KnowledgeDocument,
+    repeatable: true,
+  }),
+  delete: route('DELETE /knowledge/:id', {
+    id: 'deleteDocument',
+    summary: 'Delete a document',
+  }),
+};
