@@ -50,6 +50,9 @@ export interface RestoreRequest {
 
 export type RestoreReply = { kind: 'want'; chunks: Hash[] } | { kind: 'planned' } | { kind: 'restored' };
 
+/** As the last name of a path, it selects a folder's mode and nothing in it. No entry has this name. */
+export const FOLDER_ITSELF = '.';
+
 /** The paths of a restore as a tree. `true` takes in everything below. */
 export type Selection = true | Map<string, Selection>;
 

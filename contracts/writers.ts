@@ -7,6 +7,8 @@ export const Writer = z.object({
   callId: z.string().max(200).nullable(),
   /** Moves when they write to a disk or run another program. */
   activity: z.number(),
+  /** Moves whenever they run at all, which is the only sign of a rename or a deletion. */
+  ran: z.number().optional(),
 });
 export type Writer = z.infer<typeof Writer>;
 

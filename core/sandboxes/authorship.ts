@@ -3,6 +3,7 @@ import { sql, type RawBuilder } from 'kysely';
 import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
 import type { Database, Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
+import type { Pair } from '../snapshots/changes.ts';
 import type { Snapshot } from '../snapshots/index.ts';
 import { foldersAbove } from '../snapshots/paths.ts';
 import type { Tree } from '../snapshots/tree.ts';
@@ -16,14 +17,15 @@ export interface ChosenCalls {
   callIds?: string[];
 }
 
-export type Author = 'ours' | 'theirs' | 'uncertain';
+/** `ours_if_written`: someone else's program ran too, but wrote nothing. */
+export type Author = 'ours' | 'ours_if_written' | 'theirs' | 'uncertain';
 
 /** Two snapshots between which a chosen call was under way. */
 export interface Step {
   /** Null: an empty folder. */
   from: Snapshot | null;
   to: Snapshot;
-  authorOf: (path: string) => Author;
+  authorOf: (pair: Pair) => Author;
 }
 
 type Change = Pick<Row<'sandboxChanges'>, 'kind' | 'conversationId' | 'paths' | 'beside'> & {
@@ -112,22 +114,24 @@ async function judge(
   const [ours, theirs] = [changes.filter((change) => change.ours), changes.filter((change) => !change.ours)];
   const programs = changes
     .flatMap(({ beside }) => beside)
-    .filter(({ snapshot }) => snapshot > since && snapshot <= to.number);
+    .filter(({ snapshot }) => snapshot > since && snapshot <= to.number)
+    .filter(({ conversationId }) => !ourConversations.has(conversationId));
   const weRanCommands = ours.some(({ paths }) => !paths);
   const theyRanCommands =
     theirs.some(({ paths }) => !paths) ||
-    programs.some(({ conversationId }) => !ourConversations.has(conversationId)) ||
+    programs.some(({ wroteNothing }) => !wroteNothing) ||
     hasGap(changes, since, to.number);
-  if (weRanCommands && !theyRanCommands && theirs.length === 0) return allOurs;
+  if (weRanCommands && !theyRanCommands && theirs.length + programs.length === 0) return allOurs;
 
   // Where retention has dropped the snapshots in between, a path may have had several authors in turn.
   const thinned = to.number - since > 1;
   const [weNamed, theyNamed] = [await namedBy(tree, to, ours), await namedBy(tree, to, theirs)];
-  return (path) => {
-    if (weNamed(path)) return theyNamed(path) || (thinned && theyRanCommands) ? 'uncertain' : 'ours';
+  return (pair) => {
+    if (weNamed(pair)) return theyNamed(pair) || (thinned && theyRanCommands) ? 'uncertain' : 'ours';
     if (!weRanCommands) return 'theirs';
-    if (theyNamed(path)) return thinned ? 'uncertain' : 'theirs';
-    return theyRanCommands ? 'uncertain' : 'ours';
+    if (theyNamed(pair)) return thinned ? 'uncertain' : 'theirs';
+    if (theyRanCommands) return 'uncertain';
+    return programs.length > 0 ? 'ours_if_written' : 'ours';
   };
 }
 
@@ -139,7 +143,7 @@ function hasGap(byBeginning: Change[], since: number, until: number): boolean {
 }
 
 /** A named path stands for all below it, and for the folders that were made on the way to it. */
-async function namedBy(tree: Tree, snapshot: Snapshot, changes: Change[]): Promise<(path: string) => boolean> {
+async function namedBy(tree: Tree, snapshot: Snapshot, changes: Change[]): Promise<(pair: Pair) => boolean> {
   const named = new Set<string>();
   for (const { kind, paths } of changes) {
     for (const given of paths ?? []) {
@@ -148,7 +152,8 @@ async function namedBy(tree: Tree, snapshot: Snapshot, changes: Change[]): Promi
     }
   }
   const onTheWay = new Set([...named].flatMap(foldersAbove));
-  return (path) => named.has(path) || onTheWay.has(path) || foldersAbove(path).some((folder) => named.has(folder));
+  return ({ path, before }) =>
+    [path, ...foldersAbove(path)].some((one) => named.has(one)) || (onTheWay.has(path) && before?.kind !== 'folder');
 }
 
 async function throughLinks(tree: Tree, { root }: Snapshot, path: string): Promise<string> {

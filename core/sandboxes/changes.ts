@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { jsonb, now, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { fencedOut, heldAs, type Placement } from './placement.ts';
+import type { Active } from './writers.ts';
 
 /** `checkpoint` stands for whatever background processes wrote; `origin` is what a fork began with; `manual` is a person's work. */
 export type ChangeKind = 'call' | 'upload' | 'restore' | 'checkpoint' | 'origin' | 'manual';
@@ -26,6 +27,8 @@ export interface OtherWriter {
   snapshot: number;
   /** Null for a terminal, and where it is not known who started the program. */
   conversationId: string | null;
+  /** It ran, so it may still have moved or deleted files. */
+  wroteNothing?: boolean;
 }
 
 /** Records a change before it is sent to the sandbox. If it is recorded already, returns that record instead. */
@@ -78,8 +81,8 @@ interface Captured {
   finished: string[];
   /** The number of the last change that had begun when it ended. */
   lastBegun: number;
-  /** The calls whose programs have been active since the snapshot before. */
-  active: (string | null)[];
+  /** Since the snapshot before. */
+  active: Active;
   afterFailure: boolean;
 }
 
@@ -97,7 +100,7 @@ export async function markSaved(
     where ${heldAs(held)} returning newest is distinct from ${snapshot.id} as is_new
   `.execute(tx);
   if (!rows[0]) throw fencedOut(held.id);
-  const beside = rows[0].isNew ? await findBystanders(tx, held.id, active, snapshot.number) : [];
+  const beside = rows[0].isNew ? await findOtherWriters(tx, held.id, active, snapshot.number) : [];
   const isWhole = sql<boolean>`id = any(${finished})`;
   await tx
     .updateTable('sandboxChanges')
@@ -116,20 +119,22 @@ export async function markSaved(
     .execute();
 }
 
-/** A call that is still unsaved is no bystander, but one of the snapshot's authors. */
-async function findBystanders(
+/** A call that is still unsaved is no other writer, but one of the snapshot's authors. */
+async function findOtherWriters(
   tx: Transaction,
   sandboxId: string,
-  active: (string | null)[],
+  { wrote, ran }: Active,
   snapshot: number,
 ): Promise<OtherWriter[]> {
+  const active = [...wrote, ...ran];
   if (active.length === 0) return [];
-  const { rows } = await sql<Pick<OtherWriter, 'conversationId'>>`
-    select distinct conversation_id from unnest(${active}::text[]) as active (id)
+  const { rows } = await sql<Omit<OtherWriter, 'snapshot'>>`
+    select conversation_id, bool_and(array_position(${wrote}::text[], active.id) is null) as wrote_nothing
+    from unnest(${active}::text[]) as active (id)
     left join sandbox_changes as started on started.id = active.id and sandbox_id = ${sandboxId}
-    where state is null or state not in ('running', 'finished')
+    where state is null or state not in ('running', 'finished') group by conversation_id
   `.execute(tx);
-  return rows.map(({ conversationId }) => ({ snapshot, conversationId }));
+  return rows.map((row) => ({ snapshot, ...row }));
 }
 
 export type Loss = Pick<Row<'sandboxChanges'>, 'id' | 'title' | 'finishedAt'>;

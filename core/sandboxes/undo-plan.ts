@@ -6,11 +6,11 @@ import type { Snapshot, SnapshotDeps } from '../snapshots/index.ts';
 import { foldersAbove } from '../snapshots/paths.ts';
 import { childOf, isFolder, type Placed, type Tree } from '../snapshots/tree.ts';
 import { findSteps, type ChosenCalls } from './authorship.ts';
-import { describeTraces, tracePaths, type Trace } from './traces.ts';
+import { describeTraces, identityOf, tracePaths, type Trace } from './traces.ts';
 
 export interface PlannedUndo extends Pick<UndoPlan, 'undone' | 'kept'> {
   /** In order. A path that its snapshot lacks is removed. */
-  restores: { snapshotId: string | null; paths: string[] }[];
+  restores: { snapshotId: string | null; paths: string[]; modes?: string[] }[];
 }
 
 interface NearbyEntries {
@@ -60,6 +60,7 @@ function plan(traces: Trace[], { entries, children }: NearbyEntries): PlannedUnd
   const kept: KeptFile[] = [];
   const undone = new Map<string, Trace>();
   const removed = new Set<string>();
+  const modes: Trace[] = [];
 
   function keep({ path, before, after, fromSnapshotId }: Trace, reason: KeptReason): void {
     undone.delete(path);
@@ -77,6 +78,10 @@ function plan(traces: Trace[], { entries, children }: NearbyEntries): PlannedUnd
   for (const trace of traces.toReversed()) {
     const { path, before, after, doubt } = trace;
     const now = entries.get(path);
+    if (hasOtherMode(before, after) && hasOtherMode(before, now)) {
+      if (!doubt && !hasOtherMode(after, now)) modes.push(trace);
+      else kept.push({ path, reason: doubt ?? 'changed_since', fromSnapshotId: null });
+    }
     if (isSame(now, before) || (!doubt && isSame(before, after))) continue;
     const holdsMore = children.get(path)?.some((child) => !removed.has(child));
     if (doubt || holdsMore || !isSame(now, after)) keep(trace, doubt ?? 'changed_since');
@@ -93,8 +98,13 @@ function plan(traces: Trace[], { entries, children }: NearbyEntries): PlannedUnd
 
   const chosen = [...undone.values()].reverse();
   const gone = [...removed].filter((path) => !foldersAbove(path).some((folder) => removed.has(folder)));
-  const restores = [{ snapshotId: null, paths: gone }, ...putBack(chosen)].filter(({ paths }) => paths.length > 0);
-  return { undone: describeTraces(chosen), kept: kept.reverse(), restores };
+  const restores: PlannedUndo['restores'] = [{ snapshotId: null, paths: gone }, ...putBack(chosen)].filter(
+    ({ paths }) => paths.length > 0,
+  );
+  for (const [snapshotId, group] of Map.groupBy(modes, ({ fromSnapshotId }) => fromSnapshotId)) {
+    restores.push({ snapshotId, paths: [], modes: group.map(({ path }) => path) });
+  }
+  return { undone: describeTraces([...chosen, ...modes.toReversed()]), kept: kept.reverse(), restores };
 }
 
 /** A folder comes back with its files. Restoring it by name would bring all that it held, so only an empty one is. */
@@ -133,13 +143,12 @@ async function readAround(tree: Tree, { root }: Snapshot, traces: Trace[]): Prom
   return { entries, children };
 }
 
-/** A file keeps its content and its time when it is moved. */
-function identityOf(entry: Entry | undefined): string | undefined {
-  return entry?.kind === 'file' && entry.size > 0 ? `${entry.mtime} ${entry.chunks.join()}` : undefined;
-}
-
 function isLeaf(entry: Entry | undefined): boolean {
   return entry !== undefined && entry.kind !== 'folder';
+}
+
+function hasOtherMode(one: Entry | undefined, other: Entry | undefined): boolean {
+  return one?.kind === 'folder' && other?.kind === 'folder' && one.mode !== other.mode;
 }
 
 function isSame(one: Entry | undefined, other: Entry | undefined): boolean {

@@ -14,13 +14,16 @@ export async function listWriters(connection: AgentConnection): Promise<Writer[]
   }
 }
 
-/** The calls whose programs came, went or were active between two looks. Null stands for a person, or for no known call. */
-export function activeBetween(earlier: Writer[], later: Writer[]): (string | null)[] {
-  const [before, after] = [new Set(earlier.map(stateOf)), new Set(later.map(stateOf))];
-  const active = [...earlier, ...later].filter((writer) => !before.has(stateOf(writer)) || !after.has(stateOf(writer)));
-  return [...new Set(active.map(({ callId }) => callId))];
-}
+/** The calls whose programs may have changed files. Null stands for a person, or for no known call. */
+export type Active = Record<'wrote' | 'ran', (string | null)[]>;
 
-function stateOf({ session, activity }: Writer): string {
-  return `${session}:${activity}`;
+/** Between two looks. A program that came or went counts as both. */
+export function activeBetween(earlier: Writer[], later: Writer[]): Active {
+  function movedIn(measure: 'activity' | 'ran'): (string | null)[] {
+    const stateOf = (writer: Writer): string => `${writer.session}:${writer[measure]}`;
+    const unmoved = new Set(earlier.map(stateOf)).intersection(new Set(later.map(stateOf)));
+    const moved = [...earlier, ...later].filter((writer) => !unmoved.has(stateOf(writer)));
+    return [...new Set(moved.map(({ callId }) => callId))];
+  }
+  return { wrote: movedIn('activity'), ran: movedIn('ran') };
 }

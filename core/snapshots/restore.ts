@@ -8,6 +8,7 @@ import {
   type Hash,
 } from '../../contracts/snapshot-format.ts';
 import {
+  FOLDER_ITSELF,
   messageRecord,
   RESTORE_PATH,
   selectionOf,
@@ -27,6 +28,8 @@ export interface RestoreOptions {
   connection: AgentChannel;
   /** Only these, with all below them. One that the snapshot lacks is deleted. */
   paths?: string[];
+  /** Beside `paths`: folders of which only the mode is put back. */
+  modes?: string[];
   /** The snapshot just taken. A file that has been written since is not overwritten: the restore is a `conflict`. */
   savedRoot?: Hash;
 }
@@ -43,9 +46,9 @@ interface Offer {
  */
 export async function restoreSnapshot(
   deps: SnapshotDeps,
-  { snapshotId, connection, paths, savedRoot }: RestoreOptions,
+  { snapshotId, connection, paths, modes = [], savedRoot }: RestoreOptions,
 ): Promise<{ bytesSent: number }> {
-  const selected = paths?.map(splitPath) ?? null;
+  const selected = paths?.map(splitPath).concat(modes.map((path) => [...splitPath(path), FOLDER_ITSELF])) ?? null;
   const snapshot = snapshotId === null ? undefined : await holdSnapshot(deps.db, snapshotId);
   const blobs = new BlobReader(deps, snapshot?.storeId ?? '', snapshot?.id);
   const empty = rootRecord({ size: 0, pages: [] });

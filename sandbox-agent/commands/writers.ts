@@ -1,7 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { statfsSync } from 'node:fs';
+import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
 import type { Writer, Writers } from '../../contracts/writers.ts';
 import type { Routes } from '../server.ts';
-import { listProcesses } from './processes.ts';
+import { fieldOf, listProc, listProcesses, readProc } from './processes.ts';
+
+/** Linux counts no write to this file system. */
+const TMPFS = 0x01021994;
 
 const callsBySession = new Map<number, string>();
 
@@ -13,28 +17,31 @@ export function noteSession(session: number, callId: string): void {
 export const writerRoutes: Routes = { 'GET /writers': (): Writers => ({ writers: listWriters() }) };
 
 function listWriters(): Writer[] {
+  const countsWrites = statfsSync(WORKSPACE).type !== TMPFS;
   const sessions = Map.groupBy(listProcesses(), ({ session }) => session);
   for (const session of callsBySession.keys()) if (!sessions.has(session)) callsBySession.delete(session);
   return [...sessions].flatMap(([session, members]) => {
     const callId = callsBySession.get(session) ?? null;
     // The browser, connectors and Docker's relay are Perdure's own, and act only within a call.
     if (!callId && members.some(({ parent }) => parent === process.pid || parent === 0)) return [];
-    return [{ session, callId, activity: members.reduce((total, { pid }) => total + activityOf(pid), 0) }];
+    const ran = sum(members.map(({ pid }) => runningTimeOf(pid)));
+    return [{ session, callId, ran, activity: countsWrites ? sum(members.map(({ pid }) => activityOf(pid))) : ran }];
   });
 }
 
 /** `rm` and `mv` write no bytes, but their page faults are added to the shell that waited for them. */
 function activityOf(pid: number): number {
-  const stat = readProc(pid, 'stat');
+  const stat = readProc(`${pid}/stat`);
   const childFaults = stat.slice(stat.lastIndexOf(')') + 2).split(' ')[8];
-  const written = /^write_bytes: (\d+)$/m.exec(readProc(pid, 'io'))?.[1];
-  return Number(childFaults ?? 0) + Number(written ?? 0);
+  return Number(childFaults ?? 0) + fieldOf(readProc(`${pid}/io`), 'write_bytes');
 }
 
-function readProc(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
-  } catch {
-    return '';
-  }
+/** Where the kernel does not tell, it is a number that always moves. */
+function runningTimeOf(pid: number): number {
+  const threads = listProc(`${pid}/task`).map((id) => Number.parseInt(readProc(`${pid}/task/${id}/schedstat`)));
+  return sum(threads) || performance.now();
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -17,7 +17,7 @@ import {
   type Hash,
   type LinkEntry,
 } from '../../contracts/snapshot-format.ts';
-import type { Selection } from '../../contracts/snapshot-protocol.ts';
+import { FOLDER_ITSELF, type Selection } from '../../contracts/snapshot-protocol.ts';
 import { identityOf, listOpenFiles, type OpenFile } from '../commands/open-files.ts';
 import { listProcesses } from '../commands/processes.ts';
 import { Failure } from '../failure.ts';
@@ -91,7 +91,7 @@ export class Plan {
     const children = await this.contents({ ...place, stats }, entry.pages, selection);
     const onlyOnTheWay = selection !== true;
     if (onlyOnTheWay && !stats && children.size === 0) this.steps.length = start;
-    else if (!stats || (!onlyOnTheWay && modeOf(stats) !== entry.mode)) {
+    else if (!stats || ((selection === true || selection.has(FOLDER_ITSELF)) && modeOf(stats) !== entry.mode)) {
       this.steps.push(() => this.#disk.setModeOnRelock(place.path, entry.mode));
     }
     return { entry, stamp: undefined, children };

@@ -115,6 +115,41 @@ describe('an undo', () => {
     expect(await desk.files()).toEqual({});
   });
 
+  test("keeps what another conversation's program may have moved or deleted during a call", async ({ stack, desk }) => {
+    const program = `import os, time
+while not os.path.exists('/tmp/go'): time.sleep(0.02)
+os.rename('inbox/order', 'done/order'); os.unlink('inbox/spam'); os.rename('/tmp/go', '/tmp/went'); time.sleep(600)`;
+    await desk.turn([
+      `mkdir inbox done; echo 1 > inbox/order; echo 2 > inbox/spam; echo old > notes; touch /tmp/loading
+      python3 -c "import os; os.unlink('/tmp/loading')\n${program}" > /dev/null 2>&1 &
+      while [ -e /tmp/loading ]; do sleep 0.02; done`,
+    ]);
+    const run = await desk.turn([
+      'mkdir new; echo new | tee notes new/file; touch /tmp/go; until [ -e /tmp/went ]; do sleep 0.02; done',
+    ]);
+    const { kept } = await stack.client.runs.previewUndo(run.messageId);
+    expect(kept.map(({ path, reason }) => `${path} ${reason}`)).toEqual([
+      'done/order uncertain',
+      'inbox/order uncertain',
+      'inbox/spam uncertain',
+    ]);
+    await desk.undo(run);
+    expect(await desk.files()).toEqual({ 'done/order': '1\n', 'inbox/': '', notes: 'old\n' });
+  });
+
+  test("puts back a folder's mode, and nothing that others have put in it", async ({ stack, desk }) => {
+    await desk.turn(['mkdir -m 700 private empty later; echo 1 > private/key']);
+    const run = await desk.turn(['chmod 755 private empty later']);
+    await desk.turn(['echo 2 | tee private/key empty/new; chmod 750 later']);
+    expect(await stack.client.runs.previewUndo(run.messageId)).toMatchObject({
+      undone: [{ path: 'empty' }, { path: 'private' }],
+      kept: [{ path: 'later', reason: 'changed_since' }],
+    });
+    await desk.undo(run);
+    const look = await desk.turn(['stat -c "%n %a" *; cat */*']);
+    expect(look.results()).toEqual(['empty 700\nlater 750\nprivate 700\n2\n2\n']);
+  });
+
   test('swaps files and folders back, follows links, and removes no folder that others have filled', async ({
     desk,
   }) => {
