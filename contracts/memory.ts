@@ -11,7 +11,9 @@ export const MemoryScope = z.enum(
 );
 export type MemoryScope = z.infer<typeof MemoryScope>;
 
-export const MemoryStatus = z.enum(['active', 'proposed']);
+export const MemoryStatus = z
+  .enum(['active', 'proposed', 'forgotten'])
+  .describe('`forgotten` by the agent: out of use until someone accepts it again, or deletes it.');
 export type MemoryStatus = z.infer<typeof MemoryStatus>;
 
 export const MemorySource = z

@@ -7,6 +7,13 @@ import { formatTable, print, printJson, report } from '../output.ts';
 
 const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}]+/gu, ' ');
 
+const COLUMNS: Record<string, (memory: Memory) => string> = {
+  ID: ({ id }) => id,
+  SCOPE: ({ scope }) => scope,
+  STATE: ({ pinned, status }) => (pinned && status === 'active' ? 'pinned' : status),
+  TEXT: ({ text }) => oneLine(text),
+};
+
 export function addMemoryCommands(program: Command): void {
   const memory = program.command('memory').description('What the agent keeps between conversations');
 
@@ -14,12 +21,7 @@ export function addMemoryCommands(program: Command): void {
     memory,
     'List memories and proposals',
     async (client) => [...(await listMemories(client, 'proposed')), ...(await listMemories(client, 'active'))],
-    {
-      ID: ({ id }) => id,
-      SCOPE: ({ scope }) => scope,
-      STATE: ({ pinned, status }) => (pinned ? 'pinned' : status),
-      TEXT: ({ text }) => oneLine(text),
-    },
+    COLUMNS,
   );
 
   memory
@@ -42,9 +44,35 @@ export function addMemoryCommands(program: Command): void {
     .argument('<id>')
     .action(async (id: string) => report(`Accepted as ${(await (await connect()).memory.accept(id)).id}.`));
 
+  addListing(
+    memory.command('forgotten').description('What the agent forgot'),
+    'List it',
+    (client) => listMemories(client, 'forgotten'),
+    COLUMNS,
+  );
+
+  memory
+    .command('history')
+    .description('List what a memory has said, newest first')
+    .argument('<id>')
+    .option('--json', 'print one JSON array')
+    .action(async (id: string, { json }: { json?: boolean }) => {
+      const versions = await (await connect()).memory.versions(id);
+      if (json) return printJson(versions);
+      const rows = versions.map(({ version, source, text }) => [String(version), source, oneLine(text)]);
+      print(formatTable([['VERSION', 'SOURCE', 'TEXT'], ...rows]));
+    });
+
+  memory
+    .command('restore')
+    .description('Bring back a memory that the agent forgot, or an earlier version of one')
+    .argument('<id>')
+    .argument('[version]')
+    .action(restore);
+
   memory
     .command('rm')
-    .description('Delete a memory, or reject a proposal')
+    .description('Delete a memory for good, or reject a proposal')
     .argument('<id>')
     .action(async (id: string) => {
       await (await connect()).memory.delete(id);
@@ -75,6 +103,20 @@ export function addMemoryCommands(program: Command): void {
   addSearch(program, 'Search memories, knowledge and conversations').addOption(
     new Option('--in <area>', 'only there').choices(['memory', 'knowledge', 'conversations']),
   );
+}
+
+async function restore(id: string, wanted?: string): Promise<void> {
+  const { memory } = await connect();
+  const { status } = await memory.get(id);
+  if (wanted) {
+    const earlier = (await memory.versions(id)).find(({ version }) => String(version) === wanted);
+    if (!earlier) throw new Error(`${id} has no version ${wanted}. \`perdure memory history ${id}\` lists them.`);
+    await memory.change(id, { text: earlier.text });
+  } else if (status !== 'forgotten') {
+    throw new Error(`${id} is not forgotten. Name one of the versions that \`perdure memory history ${id}\` lists.`);
+  }
+  if (status === 'forgotten') await memory.accept(id);
+  report(`Restored ${id}.`);
 }
 
 function addSearch(parent: Command, description: string, area?: SearchArea): Command {

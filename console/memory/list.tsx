@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Brain, Download, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Memory, MemoryScope, MemorySettings } from '../../client/index.ts';
+import type { Memory, MemorySettings } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
@@ -12,11 +12,20 @@ import { REFRESH, useMemories } from './queries.ts';
 import { MemoryDialog, MemoryRow } from './row.tsx';
 import { useStrings } from './strings.ts';
 
+const FILTERS = {
+  all: {},
+  pinned: { pinned: true },
+  personal: { scope: 'personal' },
+  workspace: { scope: 'workspace' },
+  organization: { scope: 'organization' },
+  forgotten: { status: 'forgotten' },
+} as const;
+
 export default function MemoryList(): ReactNode {
   const [t, client, canWrite] = [useStrings(), useClient(), useCanWrite()];
-  const [shown, setShown] = useState<MemoryScope | 'all' | 'pinned'>('all');
+  const [shown, setShown] = useState<keyof typeof FILTERS>('all');
   const [adding, setAdding] = useState(false);
-  const memories = useMemories(shown === 'all' ? {} : shown === 'pinned' ? { pinned: true } : { scope: shown });
+  const memories = useMemories(FILTERS[shown]);
   const proposals = useMemories({ status: 'proposed' });
   const save = useAction(() => saveFile(client.memory.export('markdown'), 'memory.md'));
   const load = useAction(
@@ -60,7 +69,7 @@ export default function MemoryList(): ReactNode {
       <div className="grid grid-cols-1 gap-3">
         <Segments
           label={t.show}
-          options={{ all: t.all, pinned: t.pinned, ...t.scopes }}
+          options={{ all: t.all, pinned: t.pinned, ...t.scopes, forgotten: t.forgotten }}
           value={shown}
           onChange={setShown}
         />
@@ -68,7 +77,7 @@ export default function MemoryList(): ReactNode {
           query={memories}
           empty={
             <Empty icon={Brain} title={t.none}>
-              {t.noneAbout}
+              {shown === 'forgotten' ? t.noneForgotten : t.noneAbout}
             </Empty>
           }
         >

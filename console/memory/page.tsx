@@ -1,8 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { List, Loaded, Page, Section } from '../ui/index.ts';
+import { Button, List, Loaded, Page, Section } from '../ui/index.ts';
+import { REFRESH, useWritableScopes } from './queries.ts';
 import { MemoryRow, Wording } from './row.tsx';
 import { useStrings } from './strings.ts';
 
@@ -16,6 +18,8 @@ export default function MemoryPage(): ReactNode {
       versions: await client.memory.versions(memoryId),
     }),
   });
+  const scopes = useWritableScopes();
+  const restore = useAction((text: string) => client.memory.change(memoryId, { text }), REFRESH);
   return (
     <Page title={t.memory}>
       <Loaded query={found}>
@@ -28,8 +32,13 @@ export default function MemoryPage(): ReactNode {
               <Section title={t.history}>
                 <List>
                   {earlier.map((version) => (
-                    <li key={version.version} className="px-4 py-3">
+                    <li key={version.version} className="flex items-center gap-3 px-4 py-3">
                       <Wording version={version} />
+                      {scopes.includes(memory.scope) && (
+                        <Button size="sm" busy={restore.isPending} onClick={() => restore.mutate(version.text)}>
+                          {t.restore}
+                        </Button>
+                      )}
                     </li>
                   ))}
                 </List>

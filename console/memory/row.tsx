@@ -45,19 +45,25 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
         )}
       </Wording>
       <div className="ms-auto flex items-center gap-2">
-        {pinned && <Badge tone="success">{t.pinned}</Badge>}
+        {status === 'forgotten' && <Badge tone="warning">{t.forgotten}</Badge>}
+        {pinned && status === 'active' && <Badge tone="success">{t.pinned}</Badge>}
         <Badge>{t.scopes[scope]}</Badge>
         {writable && <IconButton icon={Pencil} size="sm" label={t.edit} onClick={() => setDialog('edit')} />}
         {writable && status === 'active' && (
-          <>
-            <IconButton
-              icon={pinned ? PinOff : Pin}
-              size="sm"
-              label={pinned ? t.unpin : t.pin}
-              onClick={() => pin.mutate()}
-            />
-            <IconButton icon={Trash2} size="sm" label={t.delete} onClick={() => setDialog('delete')} />
-          </>
+          <IconButton
+            icon={pinned ? PinOff : Pin}
+            size="sm"
+            label={pinned ? t.unpin : t.pin}
+            onClick={() => pin.mutate()}
+          />
+        )}
+        {writable && status !== 'proposed' && (
+          <IconButton icon={Trash2} size="sm" label={t.delete} onClick={() => setDialog('delete')} />
+        )}
+        {writable && status === 'forgotten' && (
+          <Button size="sm" busy={accept.isPending} onClick={() => accept.mutate()}>
+            {t.restore}
+          </Button>
         )}
         {writable && status === 'proposed' && (
           <>

@@ -43,7 +43,7 @@ export function ownersReadBy({ memberId, workspaceId, organizationId, sharedIn }
 export function readableBy(reader: Reader): Expression<SqlBool> {
   return sql<SqlBool>`(
     memories.owner_id = any(${ownersReadBy(reader)}) and (
-      memories.status = 'active'
+      memories.status <> 'proposed'
       or exists (select from conversations where conversations.id = memories.conversation_id and ${visibleTo(reader)})
     )
   )`;

@@ -61,7 +61,7 @@ export async function learn(searcher: Searcher, { actor, conversationId, said, a
         (await tx
           .selectFrom('memories')
           .select('id')
-          .where((eb) => eb.and({ id: replaced.id, version: replaced.version }))
+          .where((eb) => eb.and({ id: replaced.id, version: replaced.version, status: 'active' }))
           .executeTakeFirst());
       if (unchanged && status === 'active') await changeMemory(tx, actor, unchanged.id, { text: fact.text }, origin);
       else await addMemory(tx, actor, { text: fact.text, scope, status, replacesId: unchanged?.id }, origin);

@@ -10,6 +10,7 @@ import {
   activate,
   assertPinsFit,
   auditMemory,
+  deactivate,
   fingerprintOf,
   insertMemories,
   lockOwner,
@@ -86,7 +87,7 @@ export async function changeMemory(
   if (pinned !== undefined) await tx.updateTable('memories').set({ pinned }).where('id', '=', id).execute();
   if (text !== undefined) await reword(tx, memory, text, { ...origin, authorId: reader.userId });
   if (pinned) await assertPinsFit(tx, memory.ownerId);
-  if (memory.status === 'active') await auditMemory(tx, reader, 'changed', memory);
+  if (memory.status !== 'proposed') await auditMemory(tx, reader, 'changed', memory);
   return getMemory(tx, reader, id);
 }
 
@@ -94,15 +95,28 @@ export async function changeMemory(
 export async function deleteMemory(tx: Transaction, reader: Reader, id: string): Promise<void> {
   const memory = await lockMemory(tx, reader, id);
   await tx.deleteFrom('memories').where('id', '=', id).execute();
-  if (memory.status === 'active') await auditMemory(tx, reader, 'deleted', memory);
+  if (memory.status !== 'proposed') await auditMemory(tx, reader, 'deleted', memory);
 }
 
+/** The agent's way to delete. It may have been misled, so only a person makes that final. */
+export async function forgetMemory(tx: Transaction, reader: Reader, id: string): Promise<void> {
+  const memory = await lockMemory(tx, reader, id);
+  if (memory.status === 'proposed')
+    throw new Refusal('forbidden', 'Not forgotten: only a person can reject a proposal, under Memory.');
+  if (memory.status === 'forgotten') return;
+  await deactivate(tx, memory);
+  await auditMemory(tx, reader, 'forgotten', memory);
+}
+
+/** It also brings back a memory that the agent forgot. */
 export async function acceptProposal(tx: Transaction, actor: Actor, id: string): Promise<Memory> {
   const proposal = await lockMemory(tx, actor, id);
   if (proposal.status === 'active') return getMemory(tx, actor, id);
   const { replacesId, scope, text } = proposal;
   if (replacesId) {
-    await reword(tx, await lockMemory(tx, actor, replacesId), text, proposal);
+    const old = await lockMemory(tx, actor, replacesId);
+    await reword(tx, old, text, proposal);
+    if (old.status === 'forgotten') await activate(tx, { ...old, text });
     await tx.deleteFrom('memories').where('id', '=', id).execute();
   } else await activate(tx, proposal);
   await auditMemory(tx, actor, 'accepted', { id: replacesId ?? id, scope });

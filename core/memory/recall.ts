@@ -28,7 +28,7 @@ export async function recall(searcher: Searcher, reader: Reader, query: RecallQu
   const ids = ranked.filter(({ score }, place) => score >= least && place < 2 * MOST_RELEVANT).map(({ id }) => id);
   const columns = sql`memories.id, version, scope, memories.text, pinned, updated_at`;
   const { rows } = await sql<Recalled>`
-    select ${columns}, 0 as place from memories where owner_id = any(${owners}) and pinned
+    select ${columns}, 0 as place from memories where owner_id = any(${owners}) and pinned and status = 'active'
     union all
     select ${columns}, array_position(${ids}::bigint[], passages.id) from passages
     join memories on memories.id = memory_id where passages.id = any(${ids}) and not pinned

@@ -91,7 +91,7 @@ export async function reword(
     .updateTable('memories')
     .set({ text, source, authorId, fingerprint: fingerprintOf(text), version: memory.version + 1, updatedAt: now })
     // A proposal's conversation says who may see it.
-    .$if(memory.status === 'active', (update) => update.set({ conversationId }))
+    .$if(memory.status !== 'proposed', (update) => update.set({ conversationId }))
     .where('id', '=', memory.id)
     .execute();
   await tx.deleteFrom('passages').where('memoryId', '=', memory.id).execute();
@@ -99,14 +99,21 @@ export async function reword(
   if (memory.pinned) await assertPinsFit(tx, memory.ownerId);
 }
 
-export async function activate(tx: Transaction, proposal: StoredMemory): Promise<void> {
-  await tx.updateTable('memories').set({ status: 'active' }).where('id', '=', proposal.id).execute();
-  await addPassages(tx, [passageOf(proposal)]);
+export async function activate(tx: Transaction, memory: StoredMemory): Promise<void> {
+  await tx.updateTable('memories').set({ status: 'active' }).where('id', '=', memory.id).execute();
+  await addPassages(tx, [passageOf(memory)]);
+  if (memory.pinned) await assertPinsFit(tx, memory.ownerId);
+}
+
+export async function deactivate(tx: Transaction, { id }: StoredMemory): Promise<void> {
+  await tx.updateTable('memories').set({ status: 'forgotten' }).where('id', '=', id).execute();
+  await tx.deleteFrom('passages').where('memoryId', '=', id).execute();
 }
 
 export async function assertPinsFit(tx: Transaction, ownerId: string): Promise<void> {
   const { rows } = await sql<{ bytes: number }>`
-    select coalesce(sum(octet_length(text)), 0) as bytes from memories where owner_id = ${ownerId} and pinned
+    select coalesce(sum(octet_length(text)), 0) as bytes from memories
+    where owner_id = ${ownerId} and pinned and status = 'active'
   `.execute(tx);
   if ((rows[0]?.bytes ?? 0) <= PINNED_BYTES) return;
   throw new Refusal('conflict', `The pinned memories of one scope hold at most ${PINNED_BYTES} bytes. Unpin some.`);
@@ -116,7 +123,7 @@ export async function assertPinsFit(tx: Transaction, ownerId: string): Promise<v
 export async function auditMemory(
   tx: Transaction,
   actor: Actor,
-  verb: 'added' | 'changed' | 'deleted' | 'accepted' | 'imported',
+  verb: 'added' | 'changed' | 'deleted' | 'forgotten' | 'accepted' | 'imported',
   { id, scope }: { id?: string; scope: MemoryScope },
 ): Promise<void> {
   if (scope !== 'personal')

@@ -9,7 +9,7 @@ import { isAttended } from '../runs/attended.ts';
 import { defineTool, type Tool, type ToolContext } from '../tools/tool.ts';
 import { withoutUntrusted } from '../web/untrusted.ts';
 import { readerOfRun, type Reader } from './access.ts';
-import { addMemory, changeMemory, deleteMemory, getMemory } from './memories.ts';
+import { addMemory, changeMemory, forgetMemory, getMemory } from './memories.ts';
 import { termsOf } from './search/terms.ts';
 
 /** Of a text's terms, for it to count as the person's own words. */
@@ -34,6 +34,8 @@ export const createRemember = ({ db }: Pick<Services, 'db'>): Tool =>
       const reader = await requireReader(db, run);
       const text = redact.text(written);
       const old = replaces ? await getMemory(db, reader, replaces) : undefined;
+      if (old?.status === 'forgotten')
+        throw new Refusal('invalid', 'Not remembered: that memory was forgotten. Leave out replaces to add a new one.');
       if (old && wanted && wanted !== old.scope) {
         const problem = `Not remembered: an update keeps its scope, here ${old.scope}.`;
         throw new Refusal('invalid', `${problem} Leave out replaces to add a new memory.`);
@@ -70,8 +72,10 @@ export const createForget = ({ db }: Pick<Services, 'db'>): Tool =>
       const { scope } = await getMemory(db, reader, id);
       if (!(await mayChange(db, context, scope)))
         throw new Refusal('forbidden', 'Not forgotten: from here, only a person can delete that memory, under Memory.');
-      await db.transaction().execute((tx) => deleteMemory(tx, reader, id));
-      return { text: 'Forgotten.' };
+      await db.transaction().execute((tx) => forgetMemory(tx, reader, id));
+      return {
+        text: 'Forgotten. It stays under Memory > Forgotten until a person restores it or deletes it for good.',
+      };
     },
   });
 

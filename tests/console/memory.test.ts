@@ -42,7 +42,18 @@ test('memories are added, edited, pinned, accepted, imported, exported and delet
     '# Memory\n\n## Workspace\n\n- Releases need two reviews.\n\n## Personal\n\n- I prefer charts. <!-- pinned -->\n',
   );
   await row('charts').getByRole('link', { name: 'History' }).click();
-  await page.getByText('I prefer tables.').waitFor();
+  await row('tables').getByRole('button', { name: 'Restore' }).click();
+  await row('tables').getByText('Pinned').waitFor();
+
+  model.replies(call('forget', { id: page.url().split('/').at(-1) }), say('Done'));
+  await stack.run('Forget my taste');
+  await page.goto('/memory');
+  await page.getByRole('main').getByText('Forgotten').click();
+  await row('tables').waitFor();
+  await inspect(page, 'forgotten');
+  await button(page, 'Restore').click();
+  await page.getByText('What the agent forgets stays here').waitFor();
+  expect((await stack.client.memory.list({ pinned: true })).items).toMatchObject([{ text: 'I prefer tables.' }]);
 });
 
 test('an answer shows what it was given, and one box searches everything', async ({ page, stack, model }) => {
