@@ -74,6 +74,8 @@ export interface Press {
   place: ChatLocation;
   account: string;
   value: string;
+  /** It came just after their press of another button. */
+  secondTap?: boolean;
 }
 
 export type Incoming = ChatMessage | Press;

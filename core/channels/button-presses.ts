@@ -9,14 +9,31 @@ import { readAction, type Action } from './buttons.ts';
 import { findLinked } from './links.ts';
 import { consoleLink, type Session } from './session.ts';
 
+/** A double tap, and the difference that the platform's delivery can add. */
+const DOUBLE_TAP_MS = 1000;
+
+/** The first half of a double tap takes a card's buttons away, and the next card slides under the finger. */
+export function markSecondTaps(): (press: Press) => Press {
+  const latest = new Map<string, { press: Press; at: number }>();
+  return (press) => {
+    const [last, at] = [latest.get(press.account), performance.now()];
+    const isClose = last !== undefined && at - last.at < DOUBLE_TAP_MS;
+    const marked = { ...press, secondTap: isClose && (last.press.secondTap || last.press.value !== press.value) };
+    latest.set(press.account, { press: marked, at });
+    return marked;
+  };
+}
+
 /** A card changes when the log says so. Only a refusal is answered here, to the one who pressed. */
-export async function handlePress(session: Session, { value, account, place }: Press): Promise<void> {
+export async function handlePress(session: Session, { value, account, place, secondTap }: Press): Promise<void> {
   const { db, channel, adapter, words } = session;
   const action = readAction(value);
   if (!action) return;
   const linked = await findLinked(db, channel.id, account);
   try {
     if (!linked) throw new Refusal('forbidden', words.stranger(consoleLink(session, '/settings/channels')));
+    // Stopping is never put off, and a stopped run can be resumed.
+    if (secondTap && action.do !== 'stop') throw new Refusal('conflict', words.secondTap);
     await perform(session, linked.actor, action);
   } catch (error) {
     if (!(error instanceof Refusal) || isOutage(error)) throw error;

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { jsonb, now, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Incoming } from './adapter.ts';
-import { handlePress } from './button-presses.ts';
+import { handlePress, markSecondTaps } from './button-presses.ts';
 import { handleMessage } from './messages.ts';
 import { show } from './posts.ts';
 import { oneAtATime, retryLater } from './retries.ts';
@@ -27,6 +27,7 @@ export function openInbox(session: Session): Inbox {
   const { db, channel, lease } = session;
   const inOrder = pLimit(1);
   const start = oneAtATime(session);
+  const mark = markSecondTaps();
   const unhandled = db
     .selectFrom('channelEvents')
     .where('channelId', '=', channel.id)
@@ -68,7 +69,7 @@ export function openInbox(session: Session): Inbox {
     const id = derivedId('cev', channel.id, incoming.place.chat, incoming.id);
     const insert = db
       .insertInto('channelEvents')
-      .values({ id, channelId: channel.id, incoming: jsonb(incoming) })
+      .values({ id, channelId: channel.id, incoming: jsonb(incoming.kind === 'press' ? mark(incoming) : incoming) })
       .onConflict((conflict) => conflict.doNothing());
     await inOrder(() => insert.execute());
     handle().catch(() => {});

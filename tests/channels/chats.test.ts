@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
@@ -7,7 +8,7 @@ import { applyRetention } from '../../core/actions/retention.ts';
 import { forgetOld } from '../../core/channels/posts.ts';
 import { jsonb } from '../../core/platform/database.ts';
 import { createInstallation } from '../support/installation.ts';
-import { bash, call, fail, hold, say, textOf } from '../support/scripted-model.ts';
+import { bash, call, calls, fail, hold, say, textOf } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { TRUSTING } from './chat-service.ts';
@@ -230,6 +231,25 @@ describe.for(['slack', 'feishu'] as const)('%s', (platform) => {
     expect(await chat.untilWhisper(muted)).toContain('already approved by Approver');
     expect([outsider, muted, member].flatMap((one) => chat.postedIn(one.chat))).toEqual([]);
     for (const { memberId } of [approver, muted]) await stack.client.members.remove(memberId);
+  });
+
+  test('a double tap approves one command', async ({ chats, stack, model }) => {
+    const chat = chats[platform];
+    const approver = await chat.link('member', { canApprove: true });
+    model.replies(calls(bash('echo ship one'), bash('echo ship two')), say('Shipped.'));
+    chat.say(approver, { text: 'Ship both' });
+    const cards = () => chat.postedIn(approver.chat).filter(({ buttons }) => buttons[0]?.label === 'Approve');
+    await expect.poll(cards, PATIENCE).toHaveLength(2);
+    const [first, next] = cards();
+    await Promise.all([chat.press(approver, first!, 'Approve'), chat.press(approver, next!, 'Approve')]);
+    expect(await chat.untilWhisper(approver)).toContain('double tap');
+    await expect.poll(cards, PATIENCE).toEqual([next]);
+    expect((await approver.client.approvals.list()).items.filter(({ status }) => status === 'pending')).toHaveLength(1);
+
+    await sleep(1000);
+    await chat.press(approver, next!, 'Approve');
+    await chat.until(approver.chat, 'Shipped.');
+    await stack.client.members.remove(approver.memberId);
   });
 
   test('a question is answered with a button by the one who was asked, and stop works both ways', async ({
