@@ -17,6 +17,7 @@ export async function tidySandbox(
   { id: sandboxId, storeId }: { id: string; storeId: string },
 ): Promise<void> {
   const { db } = deps;
+  await thinScheduledArtifacts(db, sandboxId);
   await pruneSnapshots(deps, { sandboxId, pinned: await findPinned(db, sandboxId) });
   await db
     .updateTable('sandboxChanges')
@@ -41,6 +42,38 @@ function claimDue(db: Database): Promise<{ id: string; storeId: string } | undef
     .where('id', '=', due)
     .returning(['id', 'storeId'])
     .executeTakeFirst();
+}
+
+/**
+ * Of a file that a schedule keeps presenting, these versions stay: a week's, the last of each day for a year, the last
+ * of each month, and any that someone has answered or shared. A schedule is known by how its conversations' titles
+ * begin, which outlasts it and its log.
+ */
+async function thinScheduledArtifacts(db: Database, sandboxId: string): Promise<void> {
+  await sql`
+    with versions as (
+      select artifacts.id, runs.created_at as run_at, rank() over (
+        partition by runs.member_id, regexp_replace(title, ' · [^·]*$', ''), path, date_trunc(case
+          when artifacts.created_at > now() - make_interval(days => ${KEPT_DAYS.ofPeople}) then 'day' else 'month'
+        end, artifacts.created_at, 'UTC')
+        order by artifacts.created_at desc
+      ) as place
+      from artifacts
+      join runs on runs.id = run_id
+      join conversations on conversations.id = artifacts.conversation_id
+      where sandbox_id = ${sandboxId} and trigger = 'schedule'
+        and artifacts.created_at < now() - make_interval(days => ${KEPT_DAYS.ofAutomations})
+    )
+    delete from artifacts using versions
+    where artifacts.id = versions.id and place > 1
+      and not exists (
+        select from shares where conversation_id = artifacts.conversation_id and created_at > artifacts.created_at
+      )
+      and 'schedule' = all(
+        select trigger from runs where conversation_id = artifacts.conversation_id and created_at > run_at
+        order by created_at limit 1
+      )
+  `.execute(db);
 }
 
 /**

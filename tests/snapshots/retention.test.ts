@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { expect } from 'vitest';
 import type { RunTrigger } from '../../contracts/runs.ts';
 import { tidySandbox } from '../../core/actions/tidy-sandboxes.ts';
+import { titleOf } from '../../core/automations/task.ts';
 import { read, test } from './support.ts';
 
 test("a run's files are kept for a year, an automation's for a week, and none of a deleted conversation", async ({
@@ -60,4 +61,67 @@ test("a run's files are kept for a year, an automation's for a week, and none of
     .execute();
   expect(await left()).toEqual(events.slice(-20));
   expect(await read(deps, (await box.snapshots()).at(-1)!, 'report')).toBe('current\n');
+});
+
+test('the versions that a schedule presents are thinned, but for those that people have taken up', async ({
+  box,
+  deps,
+  owner: { workspaceId, memberId },
+}) => {
+  const { db } = deps;
+  const current = await box.save('echo current > report');
+  const stays: string[] = [];
+  let number = -100;
+  /** Each is a second after the one before, so those with the same `days` share a day. */
+  async function present(
+    id: string,
+    days: number,
+    kept: boolean,
+    { name = 'hourly', path = 'report', trigger = 'schedule' as RunTrigger } = {},
+  ) {
+    const createdAt = new Date(new Date().setUTCHours(12, 0, ++number) - days * 86_400_000);
+    const title = titleOf({ name, kind: 'schedule', definition: { timezone: 'UTC' } }, { at: createdAt });
+    const row = { id, workspaceId, createdAt };
+    const run = { ...row, memberId, conversationId: id, trigger, status: 'completed', endedAt: createdAt } as const;
+    await db
+      .insertInto('conversations')
+      .values({ ...row, sandboxId: box.id, memberId, title, kind: 'direct' })
+      .execute();
+    await db.insertInto('runs').values(run).execute();
+    await db
+      .insertInto('snapshots')
+      .values({ ...current, ...row, number, skipped: sql`'[]'` })
+      .execute();
+    await db
+      .insertInto('artifacts')
+      .values({ ...row, conversationId: id, runId: id, snapshotId: id, path, version: 1, digest: id, bytes: 8 })
+      .execute();
+    if (kept) stays.push(id);
+    return run;
+  }
+  const midMonth = 730 + new Date(Date.now() - 730 * 86_400_000).getUTCDate() - 15;
+  await present('earlier in an old month', midMonth + 1, false);
+  await present('last of an old month', midMonth, true);
+  await present('last of the day before', 101, true);
+  await present('earlier in a day', 100, false);
+  await present("another schedule's", 100, true, { name: 'weekly' });
+  await present('another file', 100, true, { path: 'other' });
+  await present("an event's", 100, true, { trigger: 'trigger' });
+  await present('shared', 100, true);
+  const answered = await present('answered', 100, true);
+  await present('last of a day', 100, true);
+  for (let hour = 1; hour <= 20; hour++) await present(`hour ${hour}`, 3, true);
+  await db
+    .insertInto('runs')
+    .values({ ...answered, id: 'reply', trigger: 'console', createdAt: new Date() })
+    .execute();
+  await db
+    .insertInto('shares')
+    .values({ id: 'link', workspaceId, memberId, conversationId: 'shared', token: 'link', title: '', lastSeq: 1 })
+    .execute();
+
+  await tidySandbox(deps, box);
+  const artifacts = await db.selectFrom('artifacts').select('id').orderBy('createdAt').execute();
+  expect(artifacts.map(({ id }) => id)).toEqual(stays);
+  expect((await box.snapshots()).map(({ id }) => id)).toEqual([...stays, current.id]);
 });
