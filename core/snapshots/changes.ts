@@ -15,7 +15,7 @@ const FOLDERS_A_FETCH = 200;
 const MAX_DIFF_BYTES = 1024 * 1024;
 /** The cost of a diff grows with the square of this. */
 const MAX_DIFF_EDITS = 2000;
-const HISTORY_SNAPSHOTS = 1000;
+const SNAPSHOTS_A_FETCH = 1000;
 
 export interface Pair {
   path: string;
@@ -155,7 +155,7 @@ async function side(
   return { entry, content: entry.size > MAX_DIFF_BYTES ? undefined : await buffer(contentOf(tree, { path, entry })) };
 }
 
-/** The versions of a file in a sandbox's newest snapshots, newest first. */
+/** The versions of a file in a sandbox's snapshots, newest first. */
 export async function fileHistory(deps: SnapshotDeps, sandboxId: string, path: string): Promise<FileVersion[]> {
   const names = splitPath(path);
   const snapshots = await deps.db
@@ -163,12 +163,25 @@ export async function fileHistory(deps: SnapshotDeps, sandboxId: string, path: s
     .select(['id', 'storeId', 'root', 'createdAt', 'runId'])
     .where('sandboxId', '=', sandboxId)
     .orderBy('number', 'desc')
-    .limit(HISTORY_SNAPSHOTS + 1)
     .execute();
-  if (!snapshots[0]) return [];
-  const tree = new Tree(deps, snapshots[0].storeId);
+  const files: (Placed | undefined)[] = [];
+  for (const batch of inBatches(snapshots, SNAPSHOTS_A_FETCH)) files.push(...(await findInEach(deps, batch, names)));
+  return snapshots.flatMap(({ id, createdAt, runId }, index) => {
+    const file = files[index];
+    const change = changeBetween(files[index + 1]?.entry, file?.entry);
+    if (!change) return [];
+    return [{ snapshotId: id, createdAt: createdAt.toISOString(), runId, change, file: file ? describe(file) : null }];
+  });
+}
+
+/** The snapshots descend together, so that each level is one fetch. */
+async function findInEach(
+  deps: SnapshotDeps,
+  snapshots: SnapshotRef[],
+  names: string[],
+): Promise<(Placed | undefined)[]> {
+  const tree = new Tree(deps, snapshots[0]?.storeId ?? '');
   await tree.preload([{ path: '', pages: snapshots.map(({ root }) => root) }]);
-  // All the snapshots descend together, so that each level is one fetch.
   let found: (Placed | undefined)[] = await Promise.all(snapshots.map(({ root }) => tree.top(root)));
   for (const name of names) {
     const small = found.filter(isFolder).filter(({ entry }) => entry.pages.length === 1);
@@ -177,11 +190,5 @@ export async function fileHistory(deps: SnapshotDeps, sandboxId: string, path: s
     for (const folder of found) next.push(isFolder(folder) ? await tree.child(folder, name) : undefined);
     found = next;
   }
-  const files = found.map((one) => (one?.entry.kind === 'folder' ? undefined : one));
-  return snapshots.slice(0, HISTORY_SNAPSHOTS).flatMap(({ id, createdAt, runId }, index) => {
-    const file = files[index];
-    const change = changeBetween(files[index + 1]?.entry, file?.entry);
-    if (!change) return [];
-    return [{ snapshotId: id, createdAt: createdAt.toISOString(), runId, change, file: file ? describe(file) : null }];
-  });
+  return found.map((one) => (one?.entry.kind === 'folder' ? undefined : one));
 }

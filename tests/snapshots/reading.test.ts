@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { FileChanges, FolderListing } from '../../contracts/files.ts';
+import { jsonb } from '../../core/platform/database.ts';
 import {
   diffFile,
   fileHistory,
@@ -170,4 +171,12 @@ test("a file's history has one line for each version", async ({ box, deps }) => 
     [1, 'added', 2],
   ]);
   expect(await fileHistory(deps, box.id, 'never')).toEqual([]);
+
+  const last = (await box.snapshots()).at(-1)!;
+  const later = Array.from({ length: 1500 }, (_, index) => ({ id: `later ${index}`, number: last.number + 1 + index }));
+  await deps.db
+    .insertInto('snapshots')
+    .values(later.map((one) => ({ ...last, ...one, skipped: jsonb([]) })))
+    .execute();
+  expect(await fileHistory(deps, box.id, 'd/f')).toEqual(history);
 });
