@@ -10,7 +10,7 @@ export const MAX_BLOB_BYTES = 16 * 1024 * 1024;
 export const MAX_ENTRIES = 1_000_000;
 /** Below the top folder. Leaves room for that folder's own path within Linux's limit of 4,096. */
 export const MAX_PATH_BYTES = 3900;
-/** The holes of sparse files are outside the quota, but each MiB of them has to be read and listed. */
+/** The holes of sparse files are outside the quota, but each MiB of them has to be listed. */
 export const MAX_HOLE_BYTES = 100e9;
 export const ROOT_NAME = 'workspace';
 export const ROOT_MODE = 0o755;

@@ -1,5 +1,16 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  globSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PACKAGES } from '../../contracts/sandbox-protocol-constants.ts';
 import { unlessRejected, type DevTools } from './devtools.ts';
 
@@ -10,6 +21,9 @@ export const PROFILE = `${BROWSER_HOME}/profile`;
 const KEPT = `${PACKAGES}/browser`;
 const COOKIES = `${KEPT}/cookies.json`;
 const KEPT_FOLDERS = ['Local Storage', 'IndexedDB'];
+
+/** Chromium writes local storage a second after a page has changed it, and later on a busy machine. */
+const STORED_MS = { usual: 1100, latest: 4000 };
 
 /** Each would ask a server of Google's, or show a bubble that nobody answers. */
 const PREFERENCES = {
@@ -30,6 +44,8 @@ interface Cookie {
   session: boolean;
   expires?: number;
 }
+
+let storageChangedAt = 0;
 
 /** Anew for each start, so that nothing of a crash, or of files that were reset since, is left in it. */
 export function prepareProfile(): void {
@@ -61,6 +77,21 @@ export async function saveCookies(devtools: DevTools): Promise<void> {
   if (isProfileGone() || json === JSON.stringify(readCookies())) return;
   writeFileSync(`${COOKIES}.new`, json, { mode: 0o600 });
   renameSync(`${COOKIES}.new`, COOKIES);
+}
+
+export function noteStorageChange(): void {
+  storageChangedAt = Date.now();
+}
+
+/** A snapshot waits for this, so the call that made the change need not. */
+export async function untilStorageWritten(): Promise<void> {
+  const since = storageChangedAt;
+  const isWritten = (): boolean =>
+    globSync(`${KEPT}/Local Storage/**`).some(
+      (path) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since,
+    );
+  const isWithin = (ms: number): boolean => Date.now() < since + ms;
+  while (isWithin(STORED_MS.usual) || (isWithin(STORED_MS.latest) && !isWritten())) await sleep(50);
 }
 
 function readCookies(): Cookie[] {

@@ -1,4 +1,5 @@
 import type { DevTools, BrowserGone } from './devtools.ts';
+import { noteStorageChange } from './profile.ts';
 
 interface Request {
   requestId: string;
@@ -65,9 +66,11 @@ export class Tab {
     this.frames.add(targetId);
     this.#watchLoading();
     this.#watchInterruptions();
+    this.#watchStorage();
     this.ready = Promise.allSettled([
       this.send('Page.enable'),
       this.send('Runtime.enable'),
+      this.send('DOMStorage.enable'),
       this.send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }),
       this.send('Page.setInterceptFileChooserDialog', { enabled: true }),
       this.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
@@ -119,6 +122,15 @@ export class Tab {
       if (type === 'Document' && frameId === this.targetId && response.status >= 400)
         this.visit.tell(`The server answered ${response.status}.`);
     });
+  }
+
+  /** Only during a call: a page that keeps writing by itself must not hold up every snapshot. */
+  #watchStorage(): void {
+    for (const change of ['ItemAdded', 'ItemUpdated', 'ItemRemoved', 'ItemsCleared']) {
+      this.#on<{ storageId: { isLocalStorage: boolean } }>(`DOMStorage.domStorage${change}`, ({ storageId }) => {
+        if (storageId.isLocalStorage && this.visit.isBusy) noteStorageChange();
+      });
+    }
   }
 
   #watchInterruptions(): void {

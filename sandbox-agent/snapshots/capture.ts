@@ -15,6 +15,7 @@ import {
   type CaptureResult,
   type Send,
 } from '../../contracts/snapshot-protocol.ts';
+import { untilStorageWritten } from '../browser/profile.ts';
 import { holdStill, type Hold } from '../commands/hold-still.ts';
 import { Failure } from '../failure.ts';
 import { Activity } from './activity.ts';
@@ -53,6 +54,7 @@ export async function capture(
   { base, quotaBytes }: CaptureRequest,
   send: Send,
 ): Promise<CaptureResult> {
+  await untilStorageWritten();
   const before = cache.useBase(base);
   const shared: Shared = { disk, send, delivered: new Set(), logs: new Set() };
   const first = await survey(disk, before);

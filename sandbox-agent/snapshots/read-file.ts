@@ -1,9 +1,10 @@
 import { closeSync, fstatSync, type Stats } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { CHUNK_BYTES, type ByteString, type Hash } from '../../contracts/snapshot-format.ts';
+import { CHUNK_BYTES, ZEROS, type ByteString, type Hash } from '../../contracts/snapshot-format.ts';
 import type { Hold } from '../commands/hold-still.ts';
 import type { Activity } from './activity.ts';
 import { modeOf, readChunk, type Disk } from './disk.ts';
+import { findFilledChunks } from './holes.ts';
 import { isBeingWritten, isDatabase, journalsOf, jointStamp, recover, type Contents } from './sqlite.ts';
 import { matches, mtimeOf, RACY_MS, settledStamp, stampOf, type Node } from './stat-cache.ts';
 
@@ -67,7 +68,7 @@ async function readOpen(
 
   if (!isSteady() || (journals?.size === 0 && !activity.wasQuiet && isBeingWritten(stats))) return UNSTEADY;
   if (hold && !settled && stats.size > LARGEST_HELD_BYTES && !activity.isLog(stats)) return UNSTEADY;
-  using contents = (journals && (await recover(disk, path, file, stats))) ?? plainContents(file, stats);
+  using contents = (journals && (await recover(disk, path, file, stats))) ?? (await plainContents(file, stats));
   const chunks: Hash[] = [];
   let size = 0;
   while (size < contents.size) {
@@ -87,11 +88,16 @@ async function readOpen(
   return node;
 }
 
-function plainContents(file: number, { size }: Stats): Contents {
+async function plainContents(file: number, stats: Stats): Promise<Contents> {
+  const { size } = stats;
+  const filled = await findFilledChunks(file, stats);
   return {
     size,
     mtime: mtimeOf(fstatSync(file, { bigint: true })),
-    chunkAt: (index) => readChunk(file, index, size),
+    chunkAt(index) {
+      const isHole = filled && !filled.has(index) && (index + 1) * CHUNK_BYTES <= size;
+      return isHole ? ZEROS : readChunk(file, index, size);
+    },
     [Symbol.dispose]() {},
   };
 }

@@ -3,6 +3,7 @@ import { joinPath, MAX_ENTRIES, MAX_PATH_BYTES, shownPath, type ByteString } fro
 import { MAX_SKIPPED_NAMED, type SkippedPath } from '../../contracts/snapshot-protocol.ts';
 import type { Activity } from './activity.ts';
 import { errnoOf, modeOf, type Disk } from './disk.ts';
+import { holeBytesOf } from './holes.ts';
 import { findCompanions, isCurrent } from './sqlite.ts';
 import { matches, settledStamp, type Node, type Stamp } from './stat-cache.ts';
 
@@ -15,7 +16,6 @@ export type Suspect = { name: ByteString; before: Node | undefined; size: number
 /** The base's own node if nothing in or below it has changed. */
 export type Found = Node | Suspect;
 
-const BLOCK_BYTES = 512;
 // The path vanished or became something else while we looked. The next capture sees what came of it.
 const OVERTAKEN = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL', 'ENXIO']);
 const UNREADABLE = new Set(['EACCES', 'EPERM', 'ENAMETOOLONG']);
@@ -98,7 +98,7 @@ export class Scan {
     if (before && ((same && !this.#activity.isMapped(stats)) || this.#accepts?.(before))) return before;
     this.toRead++;
     const size = kind === 'file' ? stats.size : 0;
-    return { kind, name, before, size, holes: Math.max(size - stats.blocks * BLOCK_BYTES, 0) };
+    return { kind, name, before, size, holes: kind === 'file' ? holeBytesOf(stats) : 0 };
   }
 
   #skip(path: ByteString, reason: string): undefined {

@@ -16,7 +16,6 @@ const REMEMBERING = `<!doctype html><body><script type="module">
   });
 </script>`;
 const UNTIL_SHOWN = call('browser_act', { steps: [{ action: 'wait', text: 'database:' }] });
-const UNTIL_STORED = 'until grep -rqa kept .perdure/browser/Local*; do sleep 0.1; done';
 
 async function startSite(stack: Stack) {
   const bookings: object[] = [];
@@ -64,14 +63,16 @@ describe.runIf(HAS_CHROMIUM)("the agent's browser", () => {
   test('keeps cookies and stored data through a restore', async ({ stack, model }) => {
     const site = await startSite(stack);
     model.replies(
+      bash('touch /tmp/before'),
       call('browser_read', { url: `${site.url}/me?sign-in` }),
       UNTIL_SHOWN,
-      bash(`${UNTIL_STORED}; touch /tmp/before`),
       say('done'),
     );
     const run = await stack.run('Sign in');
-    expect(run.results()[1]).toContain('cookies: ; stored: undefined; database: new');
+    expect(run.results()[2]).toContain('cookies: ; stored: undefined; database: new');
     const { sandboxId } = await stack.client.conversations.get(run.conversationId);
+    const { toSnapshotId } = await stack.client.runs.changes(run.runId);
+    await stack.client.sandboxes.operate(sandboxId, { kind: 'restore', snapshotId: toSnapshotId! });
     expect((await stack.cli(['sandbox', 'recycle', sandboxId])).exitCode).toBe(0);
 
     model.replies(

@@ -23,6 +23,20 @@ function metered(box: Box) {
   return { meter, connection };
 }
 
+test("a sparse file's holes are not read, and its data is kept wherever it lies", async ({ box, fork }) => {
+  const bytesRead = async () => Number(await box.sh("sed -n 's/rchar: //p' /proc/$PPID/io"));
+  const before = await bytesRead();
+  const places = [0, 2 ** 20 - 2, 5 * 2 ** 30, 11e9 - 4];
+  const snapshot = await box.save(`truncate -s 11000000000 ends-in-data; truncate -s 100000001 empty
+    for at in ${places.join(' ')}; do printf data | dd of=ends-in-data bs=1 seek=$at conv=notrunc status=none; done`);
+  expect((await bytesRead()) - before).toBeLessThan(20e6);
+
+  const copy = await fork(snapshot);
+  await copy.restore(snapshot);
+  const look = `for at in ${places.join(' ')}; do dd if=ends-in-data bs=1 skip=$at count=4 status=none; done`;
+  expect(await copy.sh(`stat -c %s *; ${look}`)).toBe('100000001\n11000000000\ndatadatadatadata');
+});
+
 test('an unchanged tree is one request and no write, and a small change is one write', async ({ box, deps }) => {
   const first = await box.save('mkdir d; echo a > d/a', { runId: 'run_1', callId: 'call_1' });
   expect(first).toMatchObject({ number: 1, files: 1, bytes: 2, runId: 'run_1', callId: 'call_1' });
