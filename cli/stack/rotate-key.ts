@@ -1,3 +1,5 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Client, Reencryption } from '../../client/index.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import { withFileLock } from '../../launcher/lock.js';
@@ -22,13 +24,16 @@ export async function rotateKey(client: Client, report: Report): Promise<Reencry
     writeJson(secretsFile(home), { ...ensureSecrets(home), encryptionKeys });
   return withFileLock(`${secretsFile(home)}.lock`, async () => {
     const key = generateEncryptionKey();
-    storeKeys([key, ...ensureSecrets(home).encryptionKeys]);
+    const [old, retired] = [ensureSecrets(home).encryptionKeys, join(home, 'retired-keys.txt')];
+    // A backup without its keys would otherwise lose its secrets for good.
+    appendFileSync(retired, `${old.join('\n')}\n`, { mode: 0o600, flush: true });
+    storeKeys([key, ...old]);
     report('Restarting the API and the worker with a new key. Runs go on.');
     await stopApplications(home);
     await untilHealthy(config, report);
     const outcome = await client.secrets.reencrypt();
     if (outcome.problems.length === 0) storeKeys([key]);
-    report(`Back up ${secretsFile(home)} again. An older backup of the database needs the older copy.`);
+    report(`Back up ${secretsFile(home)} again. An older backup needs an older key: those are in ${retired}.`);
     return outcome;
   });
 }

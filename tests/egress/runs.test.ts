@@ -49,6 +49,7 @@ test(
     const [oldKey] = ensureSecrets(stack.home).encryptionKeys;
     await perdure(stack, 'secrets', 'rotate-key');
     expect(ensureSecrets(stack.home).encryptionKeys).toEqual([expect.not.stringContaining(oldKey!)]);
+    expect(readFileSync(join(stack.home, 'retired-keys.txt'), 'utf8').split('\n')).toContain(oldKey);
     await stack.kill('worker');
 
     model.replies(bash(`${tracker.curl} | tee reply.txt; env > env.txt; echo; echo "$PERDURE_SECRETS"`), say('done'));
