@@ -11,6 +11,7 @@ import { openDatabase } from '../../core/platform/database.ts';
 import { openObjectStore } from '../../core/platform/objects.ts';
 import { withoutRemovals, yieldingToBackups } from '../../core/platform/removal-lock.ts';
 import { cast, delegate } from '../agent/support.ts';
+import { BANK, checkBank, SERVE } from '../snapshots/bank.ts';
 import { enterPreview, PATIENCE } from '../support/computer.ts';
 import { gate } from '../support/gates.ts';
 import { createInstallation } from '../support/installation.ts';
@@ -19,14 +20,19 @@ import { createDatabase, nameBucket } from '../support/services.ts';
 import { test } from '../support/stack.ts';
 import { startPostgresTls } from './postgres-tls.ts';
 
-test('a backup taken mid-run restores into an empty home, where each run waits to be resumed and then finishes', async ({
+test('a backup taken mid-run, beside a database under write, restores into an empty home, where each run waits to be resumed and then finishes', async ({
   stack,
   model,
 }) => {
   await stack.client.secrets.set('workspace', 'TOKEN', { value: 'a-long-enough-value', hosts: ['api.example.com'] });
   await stack.client.policy.set('workspace', { commands: [{ match: 'tee *', action: 'confirm' }] });
   const [stuck, thinking] = [gate('never'), hold('Thinking', bash('cat helper.txt'))];
+  const serve = `python3 /tmp/bank.py "pragma journal_mode = wal" "${SERVE}" 3000 > /dev/null 2>&1 &`;
   const requestsOf = cast(model, {
+    bank: [
+      call('write_file', { path: '/tmp/bank.py', content: BANK }),
+      bash(`${serve} until [ -e /tmp/ready ]; do sleep 0.02; done`),
+    ],
     command: [bash('echo early > early.txt'), bash(stuck.wait), bash('cat early.txt')],
     gated: [bash('echo ran | tee -a gated.txt')],
     asking: [call('ask_user', { question: 'Which?' })],
@@ -34,6 +40,7 @@ test('a backup taken mid-run restores into an empty home, where each run waits t
     lead: [delegate('helper')],
     helper: [bash('echo helped >> helper.txt'), thinking],
   });
+  await stack.run('bank');
   const [gated, lead] = [await stack.start('gated'), await stack.start('lead')];
   const { approvalId } = await gated.until('approval.requested');
   const [asking, sleeping] = [await stack.start('asking'), await stack.start('sleeping')];
@@ -53,6 +60,7 @@ test('a backup taken mid-run restores into an empty home, where each run waits t
   await stack.stopActiveRuns();
   await Promise.all([gated, lead, command].map((run) => run.ended()));
   thinking.release();
+  await stack.client.sandboxes.operate(sandboxId, { kind: 'reset' });
 
   await using target = createInstallation({ OPENAI_BASE_URL: model.url, PERDURE_MODEL: 'scripted' });
   expect(await target.cli(['restore', folder])).toMatchObject({
@@ -69,6 +77,8 @@ test('a backup taken mid-run restores into an empty home, where each run waits t
   expect((await client.operations.overview()).stuckCounts).toEqual({ restore: 5 });
   expect(await client.runs.get(gated.runId)).toMatchObject({ status: 'running', paused: 'restore' });
   expect(model.requests).toHaveLength(asked);
+  const database = await client.files.download(sandboxId, { path: 'app.db' });
+  expect(checkBank(Buffer.from(await database.arrayBuffer()), target.folder)).toBeGreaterThan(0);
   expect(await client.secrets.reencrypt()).toEqual({ reencrypted: 1, problems: [] });
   await expect
     .poll(async () => (await client.audit.list({ target: terminal.id })).items[0], PATIENCE)
