@@ -2,6 +2,7 @@ import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from
 import { hasZodFastifySchemaValidationErrors } from 'fastify-type-provider-zod';
 import { ERROR_STATUS, type ErrorBody } from '../contracts/errors.ts';
 import { isOutage, RateLimited, Refusal } from '../core/platform/errors.ts';
+import { StaleSave } from '../core/platform/stale-saves.ts';
 
 export const BODY_LIMIT = 2 * 1024 * 1024;
 
@@ -15,7 +16,8 @@ export function handleErrors(server: FastifyInstance): void {
 
 export function replyWithError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
   const { code, message } = prepareErrorReply(error, request, reply);
-  void reply.send({ error: { code, message } } satisfies ErrorBody);
+  const current = error instanceof StaleSave ? error.current : undefined;
+  void reply.send({ error: { code, message, current } } satisfies ErrorBody);
 }
 
 /** Sets all of the answer but its body, whose shape is each protocol's own. */

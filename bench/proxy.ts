@@ -15,7 +15,6 @@ import { SetSecret } from '../contracts/secrets.ts';
 import { HOST_MACHINE } from '../core/egress/destination.ts';
 import { systemNetwork, trusting } from '../core/egress/network.ts';
 import { createAuthority, openAuthority } from '../core/egress/proxy/authority.ts';
-import { setWorkspaceNetwork } from '../core/egress/rules.ts';
 import { loadConfig, required } from '../core/platform/config.ts';
 import { openDatabase } from '../core/platform/database.ts';
 import { newId } from '../core/platform/ids.ts';
@@ -29,6 +28,7 @@ import { attachEgress, serveConnections } from '../core/sandboxes/egress.ts';
 import { place, renewLease } from '../core/sandboxes/placement.ts';
 import { ensureSandbox } from '../core/sandboxes/sandboxes.ts';
 import { setSecret } from '../core/secrets/secrets.ts';
+import { saveSetting } from '../core/settings/save.ts';
 import { ensureLocalOwner } from '../core/tenancy/local-owner.ts';
 import { generateApiKey } from '../core/tenancy/tokens.ts';
 import { ensurePrograms } from '../launcher/programs.js';
@@ -69,7 +69,7 @@ export async function benchProxy(report: Report): Promise<Figure[]> {
   const owner = await ensureLocalOwner(db, generateApiKey());
   await db.transaction().execute(async (tx) => {
     const allow = Object.values(ports).map((port) => `127.0.0.1:${port}`);
-    await setWorkspaceNetwork(tx, owner, NetworkRules.parse({ allow }));
+    await saveSetting(tx, owner, 'network', NetworkRules.parse({ allow }));
     const secret = SetSecret.parse({
       value: randomBytes(30).toString('base64url'),
       hosts: [`${HOST_MACHINE}:${ports.secret}`],

@@ -20,6 +20,8 @@ export class PerdureError extends Error {
   override readonly name = 'PerdureError';
   readonly code: string;
   readonly status: number | undefined;
+  /** If a write was refused because someone else was first: what is stored now, or null if it is gone. */
+  current?: Record<string, unknown> | null;
 
   constructor(code: string, message: string, status?: number, options?: ErrorOptions) {
     super(message, options);
@@ -138,7 +140,10 @@ async function readError(response: Response): Promise<PerdureError> {
   const { status, url } = response;
   const body = (await response.json().catch(() => undefined)) as Partial<ErrorBody> | undefined;
   const Failure = status === 429 && response.headers.get('retry-after') === '1' ? Throttled : PerdureError;
-  if (body?.error?.message) return new Failure(body.error.code, body.error.message, status);
+  if (body?.error?.message) {
+    const { code, message, current } = body.error;
+    return Object.assign(new Failure(code, message, status), { current });
+  }
   // Not one of ours: a proxy in front of the server, or some other server.
   const code = AWAY_STATUSES.has(status) ? 'unreachable' : 'unexpected_response';
   return new PerdureError(code, `${url} answered ${status}, and not as Perdure does.`, status);

@@ -1,3 +1,4 @@
+import type { WithSeen } from '../contracts/common.ts';
 import type { EndEvent, RunEvent } from '../contracts/events.ts';
 import type { KnowledgeDocument, Imported, MemoryFormat } from '../contracts/memory.ts';
 import type { NetworkPolicy, NetworkRulesInput } from '../contracts/network.ts';
@@ -10,6 +11,7 @@ import type { Methods } from './methods.ts';
 import { AttachedTerminal, type AttachOptions } from './terminal-socket.ts';
 
 type Abortable = { signal?: AbortSignal };
+type Settings = Methods['settings'];
 
 /** The methods that take several requests, or other arguments than their route. */
 export interface Shortcuts {
@@ -19,6 +21,8 @@ export interface Shortcuts {
     result(runId: string, options?: Abortable): Promise<EndEvent>;
   };
   sandboxes: {
+    settings: Settings['sandbox'];
+    changeSettings: Settings['setSandbox'];
     /** Resolves when it is done, and rejects with the cause if it fails. `onWait` hears why it has not begun. */
     operate(
       id: string,
@@ -42,14 +46,16 @@ export interface Shortcuts {
     /** Its text becomes the newest version. */
     restore(id: string, version: number): Promise<KnowledgeDocument>;
   };
-  policy: { set(scope: PolicyScope, policy: PolicyInput): Promise<Policies> };
-  network: { set(level: keyof NetworkPolicy, rules: NetworkRulesInput): Promise<NetworkPolicy> };
+  policy: { set(scope: PolicyScope, policy: WithSeen<PolicyInput>): Promise<Policies> };
+  network: { set(level: keyof NetworkPolicy, rules: WithSeen<NetworkRulesInput>): Promise<NetworkPolicy> };
+  models: { routing: Settings['models']; setRouting: Settings['setModels'] };
+  workspaces: Pick<Settings, 'retention' | 'setRetention'>;
 }
 
 const SETTERS = { workspace: 'setWorkspace', organization: 'setOrganization' } as const;
 
 export function createShortcuts(methods: Methods, http: Http): Shortcuts {
-  const { runs, sandboxes, files, skills, memory, knowledge, policy, network } = methods;
+  const { runs, sandboxes, files, skills, memory, knowledge, policy, network, settings } = methods;
   return {
     runs: {
       start: (request) => runs.start({ ...request, idempotencyKey: request.idempotencyKey ?? randomKey() }),
@@ -62,6 +68,8 @@ export function createShortcuts(methods: Methods, http: Http): Shortcuts {
       },
     },
     sandboxes: {
+      settings: settings.sandbox,
+      changeSettings: settings.setSandbox,
       async operate(id, action, { onWait } = {}) {
         let operation = await sandboxes.operate(id, action);
         for (let pause = 50; operation.status === 'pending'; pause = Math.min(pause * 1.5, 1000)) {
@@ -89,6 +97,8 @@ export function createShortcuts(methods: Methods, http: Http): Shortcuts {
     },
     policy: { set: (scope, rules) => policy[SETTERS[scope]](rules) },
     network: { set: (level, rules) => network[SETTERS[level]](rules) },
+    models: { routing: settings.models, setRouting: settings.setModels },
+    workspaces: { retention: settings.retention, setRetention: settings.setRetention },
   };
 }
 

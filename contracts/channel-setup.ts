@@ -1,3 +1,4 @@
+import type { Channel } from './channels.ts';
 // Free of zod, so that the console can import it.
 
 /** What Slack's "Create an app from a manifest" takes. */
@@ -52,3 +53,11 @@ export const FEISHU_SCOPES = {
     user: [],
   },
 };
+
+type Editable = Pick<Channel, 'platform' | 'language' | 'enabled'>;
+
+/** A channel's settings as they are written, and so as a write names them in `seen`. */
+export function editablePart(channel: Editable & { url: string | null }): Editable & { url?: string } {
+  const { platform, url, language, enabled } = channel;
+  return { platform, url: url ?? undefined, language, enabled };
+}

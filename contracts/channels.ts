@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Timestamp } from './common.ts';
+import { Id, Timestamp, withSeen } from './common.ts';
 
 /** As a destination's `chat`: the member's own direct chat with the bot. */
 export const OWN_CHAT = 'me';
@@ -48,7 +48,7 @@ const Feishu = z.strictObject({
 const UNKNOWN_PLATFORM = 'The platform must be slack, feishu or lark.';
 
 export const SetChannel = z
-  .discriminatedUnion('platform', [Slack, Feishu], UNKNOWN_PLATFORM)
+  .discriminatedUnion('platform', [withSeen(Slack), withSeen(Feishu)], UNKNOWN_PLATFORM)
   .describe('Credentials that are left out stay, unless the platform or the address changes.');
 export type SetChannel = z.infer<typeof SetChannel>;
 export type SetChannelInput = z.input<typeof SetChannel>;

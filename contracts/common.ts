@@ -19,3 +19,20 @@ export interface Page<Item> {
 export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.infer<Item>>> {
   return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 }
+
+/** In the body of a write: the version that it was made from. */
+export const Seen = z
+  .record(z.string(), z.unknown())
+  .nullish()
+  .describe(
+    'The same fields as you read them, or null if there was nothing. If the write would undo a change that was made ' +
+      'since, it is refused with `conflict`, and the error has `current`.',
+  );
+export type Seen = z.infer<typeof Seen>;
+export type WithSeen<Body> = Body & { seen?: Seen };
+
+export function withSeen<Shape extends z.core.$ZodLooseShape, Config extends z.core.$ZodObjectConfig>(
+  body: z.ZodObject<Shape, Config>,
+): z.ZodObject<Shape & { seen: typeof Seen }, Config> {
+  return body.safeExtend({ seen: Seen } as never) as never;
+}

@@ -20,6 +20,10 @@ export const ErrorBody = z
     error: z.object({
       code: z.string().describe(`One of ${Object.keys(ERROR_STATUS).join(', ')}. More may be added.`),
       message: z.string().describe('The cause and the way out, written for a person.'),
+      current: z
+        .record(z.string(), z.unknown())
+        .nullish()
+        .describe('If the write named what it had `seen`: what is stored now.'),
     }),
   })
   .meta({ id: 'Error' });

@@ -5,6 +5,7 @@ import { WorkerStrikes } from './0004-worker-strikes.ts';
 import { AuthorsOfChanges } from './0005-authors-of-changes.ts';
 import { SandboxWarnings } from './0006-sandbox-warnings.ts';
 import { CallsThatDelegate } from './0007-calls-that-delegate.ts';
+import { OneTableOfSettings } from './0008-one-table-of-settings.ts';
 
 /** In order. A released migration never changes: add the next one. */
 export const migrations = [
@@ -15,4 +16,5 @@ export const migrations = [
   { name: '0005-authors-of-changes', class: AuthorsOfChanges },
   { name: '0006-sandbox-warnings', class: SandboxWarnings },
   { name: '0007-calls-that-delegate', class: CallsThatDelegate },
+  { name: '0008-one-table-of-settings', class: OneTableOfSettings },
 ];

@@ -1,7 +1,8 @@
 import { decideApproval } from '../../core/actions/decide-approval.ts';
 import { countApprovals, getApproval, listApprovals } from '../../core/approvals/inbox.ts';
 import { judge, toGatedCall } from '../../core/policy/gate.ts';
-import { getPolicies, setPolicy } from '../../core/policy/policies.ts';
+import { getPolicies } from '../../core/policy/policies.ts';
+import { changeSetting } from '../../core/settings/save.ts';
 import type { Handlers } from '../routes.ts';
 
 export const approvals: Handlers<'approvals'> = (services) => {
@@ -18,6 +19,7 @@ export const approvals: Handlers<'approvals'> = (services) => {
 export const policy: Handlers<'policy'> = ({ db }) => ({
   get: ({ actor }) => getPolicies(db, actor),
   explain: async ({ actor, body }) => judge(await getPolicies(db, actor), toGatedCall(body.tool, body)),
-  setWorkspace: ({ actor, body }) => db.transaction().execute((tx) => setPolicy(tx, actor, 'workspace', body)),
-  setOrganization: ({ actor, body }) => db.transaction().execute((tx) => setPolicy(tx, actor, 'organization', body)),
+  setWorkspace: ({ actor, body }) => changeSetting(db, actor, 'policy', body).then(() => getPolicies(db, actor)),
+  setOrganization: ({ actor, body }) =>
+    changeSetting(db, actor, 'policy', body, 'organization').then(() => getPolicies(db, actor)),
 });

@@ -13,6 +13,7 @@ export * from './operations.ts';
 export * from './runs.ts';
 export * from './sandboxes.ts';
 export * from './secrets.ts';
+export * from './settings.ts';
 export * from './skills.ts';
 export * from './team.ts';
 export * from './usage.ts';

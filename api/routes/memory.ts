@@ -17,9 +17,10 @@ import {
   listRecalled,
   listVersions,
 } from '../../core/memory/memories.ts';
-import { changeMemorySettings, getMemorySettings } from '../../core/memory/settings.ts';
+import { getMemorySettings, setLearnFromMe } from '../../core/memory/settings.ts';
 import { exportMemories, importMemories } from '../../core/memory/transfer.ts';
 import { createEmbedder } from '../../core/models/embeddings/embedder.ts';
+import { saveSetting } from '../../core/settings/save.ts';
 import { sendDownload } from '../download.ts';
 import type { Handlers } from '../routes.ts';
 
@@ -43,7 +44,12 @@ export const memory: Handlers<'memory'> = ({ db, config, log }) => {
       return sendDownload(reply, format === 'jsonl' ? 'memory.jsonl' : 'memory.md', { body });
     },
     settings: ({ actor }) => getMemorySettings(db, actor),
-    changeSettings: ({ actor, body }) => db.transaction().execute((tx) => changeMemorySettings(tx, actor, body)),
+    changeSettings: ({ actor, body: { learn, learnFromMe } }) =>
+      db.transaction().execute(async (tx) => {
+        if (learn !== undefined) await saveSetting(tx, actor, 'memory', { learn });
+        if (learnFromMe !== undefined) await setLearnFromMe(tx, actor, learnFromMe);
+        return getMemorySettings(tx, actor);
+      }),
   };
 };
 

@@ -4,7 +4,7 @@ import { setDefaultModel } from '../../core/models/default-model.ts';
 import { changeFacts, listFacts } from '../../core/models/facts/entered.ts';
 import { createFactFinder, type FactFinder } from '../../core/models/facts/finder.ts';
 import { PRESETS } from '../../core/models/presets.ts';
-import { describeModelInForce, getRouting, listModels, setRouting } from '../../core/models/routing.ts';
+import { describeModelInForce, listModels } from '../../core/models/routing.ts';
 import {
   addProvider,
   changeProvider,
@@ -29,8 +29,6 @@ export const models: Handlers<'models'> = (services) => {
     list: ({ actor }) => listModels(db, actor),
     facts: async ({ actor }) => listFacts(db, await finder(), actor),
     changeFacts: async ({ actor, body }) => changeFacts(db, await finder(), actor, body),
-    routing: ({ actor }) => getRouting(db, actor),
-    setRouting: ({ actor, body }) => db.transaction().execute((tx) => setRouting(tx, actor, body)),
     choice: ({ actor, params }) => getModelChoice(db, actor, params.id),
     choose: ({ actor, params, body }) => chooseModel(db, actor, params.id, body),
     presets: () => PRESETS,

@@ -1,10 +1,6 @@
 import { listGrants, revokeGrant } from '../../core/egress/grants.ts';
-import {
-  explainDestination,
-  getNetworkPolicy,
-  setOrganizationNetwork,
-  setWorkspaceNetwork,
-} from '../../core/egress/rules.ts';
+import { explainDestination, getNetworkPolicy } from '../../core/egress/rules.ts';
+import { changeSetting } from '../../core/settings/save.ts';
 import { getWebSearch, setWebSearch } from '../../core/web/settings.ts';
 import { createWeb, trySearch } from '../../core/web/web.ts';
 import type { Handlers } from '../routes.ts';
@@ -13,12 +9,15 @@ export const network: Handlers<'network'> = (services) => {
   const { db } = services;
   return {
     get: ({ actor }) => getNetworkPolicy(db, actor),
-    removeOrganizationRules: ({ actor }) => db.transaction().execute((tx) => setOrganizationNetwork(tx, actor, null)),
+    removeOrganizationRules: ({ actor }) =>
+      changeSetting(db, actor, 'network', null, 'organization').then(() => getNetworkPolicy(db, actor)),
     explain: ({ actor, query }) => explainDestination(services, actor, query.destination),
     grants: ({ actor }) => listGrants(db, actor),
     revokeGrant: ({ actor, params }) => db.transaction().execute((tx) => revokeGrant(tx, actor, params.id)),
-    setWorkspace: ({ actor, body }) => db.transaction().execute((tx) => setWorkspaceNetwork(tx, actor, body)),
-    setOrganization: ({ actor, body }) => db.transaction().execute((tx) => setOrganizationNetwork(tx, actor, body)),
+    setWorkspace: ({ actor, body }) =>
+      changeSetting(db, actor, 'network', body).then(() => getNetworkPolicy(db, actor)),
+    setOrganization: ({ actor, body }) =>
+      changeSetting(db, actor, 'network', body, 'organization').then(() => getNetworkPolicy(db, actor)),
   };
 };
 

@@ -6,8 +6,9 @@ import { requestCompaction } from '../../core/conversations/conversations.ts';
 import { announceTyping } from '../../core/conversations/typing.ts';
 import { shareRead } from '../../core/platform/shared-reads.ts';
 import { findRunEnd, getRun, listRuns, toRun, withHelpers } from '../../core/runs/runs.ts';
-import { changeAgentSettings, getAgentSettings } from '../../core/runs/settings.ts';
+import { getAgentSettings } from '../../core/runs/settings.ts';
 import { listRunChanges } from '../../core/sandboxes/history.ts';
+import { changeSetting } from '../../core/settings/save.ts';
 import { sendEvents } from '../event-stream.ts';
 import type { Handlers } from '../routes.ts';
 
@@ -46,7 +47,7 @@ export const runs: Handlers<'runs'> = (services) => {
 
 export const agent: Handlers<'agent'> = ({ db }) => ({
   settings: ({ actor }) => getAgentSettings(db, actor),
-  changeSettings: ({ actor, body }) => db.transaction().execute((tx) => changeAgentSettings(tx, actor, body)),
+  changeSettings: ({ actor, body }) => changeSetting(db, actor, 'agent', body).then(() => getAgentSettings(db, actor)),
   compact: ({ actor, params }) => requestCompaction(db, actor, params.id),
   typing: ({ actor, body }) => announceTyping(db, actor, body),
 });

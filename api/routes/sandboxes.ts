@@ -5,7 +5,6 @@ import { originOf, requirePreviewSite } from '../../core/previews/site.ts';
 import { listSnapshots } from '../../core/sandboxes/history.ts';
 import { getJob, requestJob } from '../../core/sandboxes/jobs.ts';
 import { listSandboxes } from '../../core/sandboxes/sandboxes.ts';
-import { changeSandboxSettings, getSandboxSettings } from '../../core/sandboxes/settings.ts';
 import {
   attachTerminal,
   closeTerminal,
@@ -23,8 +22,6 @@ export const sandboxes: Handlers<'sandboxes'> = (services) => {
   return {
     list: ({ actor }) => listSandboxes(db, actor),
     snapshots: ({ actor, params, query }) => listSnapshots(db, actor, params.id, query),
-    settings: ({ actor }) => getSandboxSettings(db, actor),
-    changeSettings: ({ actor, body }) => db.transaction().execute((tx) => changeSandboxSettings(tx, actor, body)),
     operate: ({ actor, params, body }) => requestJob(services, actor, params.id, body),
     operation: ({ actor, params }) => getJob(db, actor, params.id),
   };

@@ -1,7 +1,8 @@
 import { checkGitAccount, connectGitAccount, disconnectGitAccount, listGitAccounts } from '../../core/git/accounts.ts';
-import { getRedaction, setRedaction } from '../../core/secrets/patterns.ts';
+import { getRedaction } from '../../core/secrets/patterns.ts';
 import { reencryptAll } from '../../core/secrets/rotation.ts';
 import { deleteSecret, listSecrets, setSecret } from '../../core/secrets/secrets.ts';
+import { changeSetting } from '../../core/settings/save.ts';
 import type { Handlers } from '../routes.ts';
 
 export const secrets: Handlers<'secrets'> = ({ db, config }) => ({
@@ -11,7 +12,7 @@ export const secrets: Handlers<'secrets'> = ({ db, config }) => ({
   delete: ({ actor, params }) => db.transaction().execute((tx) => deleteSecret(tx, actor, params)),
   redaction: ({ actor }) => getRedaction(db, actor),
   setRedaction: ({ actor, params, body }) =>
-    db.transaction().execute((tx) => setRedaction(tx, actor, params.level, body.patterns)),
+    changeSetting(db, actor, 'redaction', body, params.level).then(() => getRedaction(db, actor)),
   reencrypt: ({ actor }) => reencryptAll(db, config, actor),
 });
 

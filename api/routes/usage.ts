@@ -1,5 +1,6 @@
 import { getRun } from '../../core/runs/runs.ts';
-import { getBudgets, setBudget } from '../../core/usage/budgets.ts';
+import { changeSetting } from '../../core/settings/save.ts';
+import { getBudgets } from '../../core/usage/budgets.ts';
 import { exportUsage } from '../../core/usage/export.ts';
 import { listPrices, removePrice, setPrice } from '../../core/usage/prices.ts';
 import { reportUsage, sumRunUsage } from '../../core/usage/report.ts';
@@ -14,12 +15,7 @@ export const usage: Handlers<'usage'> = ({ db }) => ({
   setPrice: ({ actor, body }) => setPrice(db, actor, body),
   removePrice: ({ actor, query }) => removePrice(db, actor, query.model),
   budgets: ({ actor }) => getBudgets(db, actor),
-  setWorkspaceBudget: async ({ actor, body }) => {
-    await db.transaction().execute((tx) => setBudget(tx, actor, 'workspace', body));
-    return getBudgets(db, actor);
-  },
-  setOrganizationBudget: async ({ actor, body }) => {
-    await db.transaction().execute((tx) => setBudget(tx, actor, 'organization', body));
-    return getBudgets(db, actor);
-  },
+  setWorkspaceBudget: ({ actor, body }) => changeSetting(db, actor, 'budget', body).then(() => getBudgets(db, actor)),
+  setOrganizationBudget: ({ actor, body }) =>
+    changeSetting(db, actor, 'budget', body, 'organization').then(() => getBudgets(db, actor)),
 });

@@ -1,10 +1,9 @@
 import { deleteWorkspace } from '../../core/actions/delete-workspace.ts';
-import { getRetention, setRetention } from '../../core/actions/retention.ts';
-import { applyWorkspaceFile, exportWorkspaceFile } from '../../core/actions/workspace-file/apply.ts';
-import { SECTIONS } from '../../core/actions/workspace-file/sections.ts';
 import { AUTOMATION_SECTIONS } from '../../core/automations/sections.ts';
 import { deleteAutomationsOf } from '../../core/automations/workspace-states.ts';
 import { CHANNELS_SECTION } from '../../core/channels/section.ts';
+import { SECTIONS } from '../../core/settings/sections.ts';
+import { applyWorkspaceFile, exportWorkspaceFile } from '../../core/settings/workspace-file.ts';
 import { createKeyElsewhere } from '../../core/team/keys.ts';
 import { changePersona, getPersona, listPersonas } from '../../core/team/persona.ts';
 import {
@@ -28,8 +27,6 @@ export const workspaces: Handlers<'workspaces'> = (services) => {
     rename: ({ actor, body }) => renameWorkspace(db, actor, body.name),
     renameOrganization: ({ actor, body }) => renameOrganization(db, actor, body.name),
     delete: ({ actor, query }) => deleteWorkspace({ db, outbox }, actor, query.name, deleteAutomationsOf),
-    retention: ({ actor }) => getRetention(db, actor),
-    setRetention: ({ actor, body }) => db.transaction().execute((tx) => setRetention(tx, actor, body)),
     apply: ({ actor, body, query }) => applyWorkspaceFile(services, actor, body, ALL_SECTIONS, query),
     export: ({ actor }) => exportWorkspaceFile(services, actor, ALL_SECTIONS),
   };

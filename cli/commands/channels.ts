@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, Option, type Command } from 'commander';
 import type { Channel, ChannelLanguage, ChannelPlatform, Client, SetChannelInput } from '../../client/index.ts';
-import { FEISHU_SCOPES, slackManifest } from '../../contracts/channel-setup.ts';
+import { editablePart, FEISHU_SCOPES, slackManifest } from '../../contracts/channel-setup.ts';
 import { connect } from '../connect.ts';
 import { addListing } from '../listing.ts';
 import { print, printJson, report } from '../output.ts';
@@ -67,8 +67,8 @@ export function addChannelCommands(program: Command): void {
       .argument('<name>')
       .action(async (name: string) => {
         const client = await connect();
-        const { platform, url, language } = await find(client, name);
-        await client.channels.set(name, { platform, url: url ?? undefined, language, enabled });
+        const seen = editablePart(await find(client, name));
+        await client.channels.set(name, { ...seen, enabled, seen });
         report(enabled ? describe(await settled(client, name)) : `Disabled ${name}.`);
       });
   }
@@ -113,9 +113,11 @@ async function add(platform: ChannelPlatform, { name = platform, url, language }
     credentials[field] = ask ? await readWithoutEcho(`${variable}: `) : readVariable(variable);
   }
   const client = await connect();
-  const old = (await client.channels.list()).find((one) => one.name === name && one.platform === platform);
-  const kept = { url: url ?? old?.url ?? undefined, language: language ?? old?.language };
-  await client.channels.set(name, { platform, ...kept, ...credentials } as SetChannelInput);
+  const found = (await client.channels.list()).find((one) => one.name === name);
+  const seen = found ? editablePart(found) : null;
+  const old = seen?.platform === platform ? seen : undefined;
+  const kept = { url: url ?? old?.url, language: language ?? old?.language };
+  await client.channels.set(name, { platform, ...kept, ...credentials, seen } as SetChannelInput);
   report(`${describe(await settled(client, name))} Link your account with \`perdure channels link ${name}\`.`);
 }
 

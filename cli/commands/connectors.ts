@@ -115,12 +115,14 @@ async function add(name: string, [first, ...args]: string[], options: AddOptions
   const isUrl = /^https?:\/\//i.test(first ?? '');
   if (isUrl && args.length > 0) throw new UsageError('An address takes no further arguments.');
   const { connectors } = await connect();
-  if (!options.replace && (await connectors.list()).some((installed) => installed.name === name)) {
+  const old = (await connectors.list()).find((installed) => installed.name === name);
+  if (old && !options.replace) {
     throw new Error(
       `${name} is installed already. Enable it with \`perdure connectors enable ${name}\`, or pass --replace.`,
     );
   }
   const installed = await connectors.install(name, {
+    seen: old?.settings ?? null,
     ...(first === undefined ? {} : isUrl ? { url: first } : { command: first, args }),
     template: options.template ?? (first === undefined ? name : undefined),
     description,

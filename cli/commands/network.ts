@@ -94,7 +94,7 @@ async function change({ organization }: Level, edit: (rules: NetworkRules) => Ne
   const { network } = await connect();
   const level = organization ? 'organization' : 'workspace';
   const current = (await network.get())[level] ?? { default: 'allow', allow: [], confirm: [], deny: [] };
-  printRules(await network.set(level, edit(current)));
+  printRules(await network.set(level, { ...edit(current), seen: current }));
 }
 
 function without(rules: NetworkRules, hosts: string[]): NetworkRules {

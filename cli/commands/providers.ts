@@ -130,7 +130,8 @@ async function changeProvider(name: string, options: ProviderOptions & { models?
   const client = await connect();
   const provider = await findProvider(client, name);
   const models = options.models?.map((model) => provider.models.find((one) => one.name === model) ?? { name: model });
-  const changed = await client.models.changeProvider(provider.id, { models, ...(await readProviderSettings(options)) });
+  const changes = { models, ...(await readProviderSettings(options)) };
+  const changed = await client.models.changeProvider(provider.id, { ...changes, seen: provider });
   const moved = changed.defaultModel !== provider.defaultModel;
   report(moved ? `Stored. The organization's default is now ${name}/${changed.defaultModel}.` : 'Stored.');
 }

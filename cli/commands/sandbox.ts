@@ -76,7 +76,10 @@ export function addSandboxCommands(program: Command): void {
     .action(async (changes: string[]) => {
       const { sandboxes } = await connect();
       const current = await sandboxes.settings();
-      const settings = changes.length > 0 ? await sandboxes.changeSettings(parseSettings(changes, current)) : current;
+      const settings =
+        changes.length > 0
+          ? await sandboxes.changeSettings({ ...parseSettings(changes, current), seen: current })
+          : current;
       print(JSON.stringify(settings, null, 2));
     });
 }

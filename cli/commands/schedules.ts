@@ -71,7 +71,9 @@ async function setSchedule(name: string, options: SetOptions): Promise<void> {
   const { catchUp = old?.catchUp, overlap = old?.overlap, timezone = old?.timezone ?? localZone() } = options;
   const { cron, every, at } = (options.cron ?? options.every ?? options.at) === undefined && old ? old : options;
   const definition = { ...mergeTask(name, options, old), cron, every, at, timezone, catchUp, overlap };
-  const schedule = await (found ? schedules.change(found.id, definition) : schedules.create(definition));
+  const schedule = await (found
+    ? schedules.change(found.id, { ...definition, seen: old })
+    : schedules.create(definition));
   if (options.json) return printJson(schedule);
   report(
     schedule.nextAt ? `${name} runs next on ${inZone(schedule.nextAt, timezone)}.` : `${name} is ${schedule.status}.`,

@@ -80,6 +80,7 @@ async function setSecret(name: string, { scope, host, header, allowHttp, fromEnv
   if (!hosts) throw new UsageError(`Say where ${name} may be sent, as in --host api.example.com.`);
   const value = fromEnv ? readVariable(fromEnv) : await readWithoutEcho(`Value of ${name}: `);
   const reach = { hosts, headers: header ?? old?.headers, allowHttp: allowHttp ?? old?.allowHttp };
-  await secrets.set(scope, name, { value, ...reach });
+  const seen = old ? { hosts: old.hosts, headers: old.headers, allowHttp: old.allowHttp } : null;
+  await secrets.set(scope, name, { value, ...reach, seen });
   report(`Stored. In a sandbox, $${name} stands for it in requests to ${hosts.join(', ')}.`);
 }

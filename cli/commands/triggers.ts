@@ -76,7 +76,7 @@ async function setTrigger(name: string, options: SetOptions): Promise<void> {
     unless: options.unless ? toConditions(options.unless) : old?.unless,
     secret: secretFrom(options),
   };
-  const trigger = await (found ? triggers.change(found.id, definition) : triggers.create(definition));
+  const trigger = await (found ? triggers.change(found.id, { ...definition, seen: old }) : triggers.create(definition));
   if (options.json) return printJson(trigger);
   const made = 'secret' in trigger && !definition.secret ? [['Secret', String(trigger.secret)]] : [];
   print(formatTable([['URL', trigger.url], ...made]));

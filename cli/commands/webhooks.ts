@@ -80,7 +80,8 @@ async function setWebhook(name: string, options: SetOptions): Promise<void> {
   const { url = old?.url, event: events = old?.events } = options;
   if (!url) throw new UsageError('Say where to post with --url.');
   const definition = { name: old?.name ?? name, url, events: events?.filter(Boolean), secret: secretFrom(options) };
-  const webhook = await (old ? webhooks.change(old.id, definition) : webhooks.create(definition));
+  const seen = old && { name: old.name, url: old.url, events: old.events };
+  const webhook = await (old ? webhooks.change(old.id, { ...definition, seen }) : webhooks.create(definition));
   if (options.json) return printJson(webhook);
   report(`Saved ${name}. Try it with: perdure webhooks test ${name}`);
   if ('secret' in webhook && !definition.secret) print(String(webhook.secret));

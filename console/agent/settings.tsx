@@ -1,31 +1,28 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { AgentRole, AgentSettings, RunLimits } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { wordsOf } from '../app/lines.ts';
+import { useSave } from '../app/save.ts';
 import { useIsAdmin } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
 import {
   Badge,
   Button,
+  EditDialog,
   Field,
-  Form,
-  FormDialog,
   IconButton,
   Input,
   List,
   ListRow,
   Loaded,
   Section,
+  SettingForm,
   Textarea,
   type ReadField,
 } from '../ui/index.ts';
 import { rolesInForce, useAgentSettings } from './queries.ts';
 import { useStrings } from './strings.ts';
-
-const REFRESH = [['agent-settings']];
 
 export default function RolesAndLimits(): ReactNode {
   return (
@@ -44,17 +41,12 @@ function Roles({ settings }: { settings: AgentSettings }): ReactNode {
   const t = useStrings();
   const client = useClient();
   const isAdmin = useIsAdmin();
-  const [editing, setEditing] = useState<Partial<AgentRole>>();
-  const others = (role?: Partial<AgentRole>): AgentRole[] => settings.roles.filter(({ name }) => name !== role?.name);
-  const remove = useAction((role: AgentRole) => client.agent.changeSettings({ roles: others(role) }), {
-    refresh: REFRESH,
-  });
-  const save = useAction((role: AgentRole) => client.agent.changeSettings({ roles: [...others(editing), role] }), {
-    refresh: REFRESH,
-    quiet: true,
-  });
+  const [editing, setEditing] = useState<{ role: Partial<AgentRole>; among: AgentRole[] }>();
+  const change = useSave<{ roles: AgentRole[] }>(client.agent.changeSettings);
+  const { roles } = settings;
+  const remove = (role: AgentRole): void => change.mutate({ seen: { roles }, mine: { roles: without(role, roles) } });
   const add = isAdmin && (
-    <Button icon={Plus} onClick={() => setEditing({})}>
+    <Button icon={Plus} onClick={() => setEditing({ role: {}, among: roles })}>
       {t.add}
     </Button>
   );
@@ -62,39 +54,56 @@ function Roles({ settings }: { settings: AgentSettings }): ReactNode {
     <Section title={t.roles} description={t.rolesAbout} actions={add}>
       <List>
         {rolesInForce(settings).map((role) => {
-          const own = settings.roles.includes(role);
+          const own = roles.includes(role);
           return (
             <ListRow key={role.name} title={role.name} detail={role.description}>
               {!own && <Badge>{t.builtIn}</Badge>}
-              {isAdmin && own && (
-                <IconButton icon={Trash2} label={t.remove(role.name)} onClick={() => remove.mutate(role)} />
+              {isAdmin && own && <IconButton icon={Trash2} label={t.remove(role.name)} onClick={() => remove(role)} />}
+              {isAdmin && (
+                <IconButton
+                  icon={Pencil}
+                  label={t.edit(role.name)}
+                  onClick={() => setEditing({ role, among: roles })}
+                />
               )}
-              {isAdmin && <IconButton icon={Pencil} label={t.edit(role.name)} onClick={() => setEditing(role)} />}
             </ListRow>
           );
         })}
       </List>
-      {editing && <RoleDialog role={editing} onSave={save.mutateAsync} onClose={() => setEditing(undefined)} />}
+      {editing && <RoleDialog {...editing} onClose={() => setEditing(undefined)} />}
     </Section>
   );
 }
 
+function without(role: Partial<AgentRole>, roles: AgentRole[]): AgentRole[] {
+  return roles.filter(({ name }) => name !== role.name);
+}
+
 interface RoleDialogProps {
   role: Partial<AgentRole>;
-  onSave: (role: AgentRole) => Promise<unknown>;
+  /** The workspace's roles when it was opened. */
+  among: AgentRole[];
   onClose: () => void;
 }
 
-function RoleDialog({ role, onSave, onClose }: RoleDialogProps): ReactNode {
+function RoleDialog({ role, among, onClose }: RoleDialogProps): ReactNode {
   const t = useStrings();
-  const common = useCommonStrings();
-  function save(text: ReadField): Promise<unknown> {
+  const client = useClient();
+  function read(text: ReadField): { roles: AgentRole[] } {
     const tools = wordsOf(text('tools'));
     const written = { name: text('name'), description: text('description'), instructions: text('instructions') };
-    return onSave({ ...role, ...written, ...readChoice(text), tools: tools.length > 0 ? tools : undefined });
+    const edited = { ...role, ...written, ...readChoice(text), tools: tools.length > 0 ? tools : undefined };
+    return { roles: [...without(role, among), edited] };
   }
   return (
-    <FormDialog wide title={t.role} action={common.save} onSubmit={save} onClose={onClose}>
+    <EditDialog
+      wide
+      title={t.role}
+      saved={{ roles: among }}
+      read={read}
+      send={client.agent.changeSettings}
+      onClose={onClose}
+    >
       <Field label={t.name} hint={t.nameHint}>
         <Input name="name" required autoComplete="off" autoCapitalize="off" defaultValue={role.name} />
       </Field>
@@ -108,54 +117,44 @@ function RoleDialog({ role, onSave, onClose }: RoleDialogProps): ReactNode {
       <Field label={t.tools} hint={t.toolsHint}>
         <Input name="tools" autoComplete="off" autoCapitalize="off" defaultValue={role.tools?.join(', ')} />
       </Field>
-    </FormDialog>
+    </EditDialog>
   );
 }
 
-function Limits({ limits }: { limits: RunLimits }): ReactNode {
-  const t = useStrings();
-  const common = useCommonStrings();
-  const client = useClient();
-  const isAdmin = useIsAdmin();
-  const save = useAction(
-    (text: ReadField) =>
-      client.agent.changeSettings({
-        limits: {
-          steps: Number(text('steps')),
-          time: text('time'),
-          runs: Number(text('runs')),
-          helpers: Number(text('helpers')),
-          depth: Number(text('depth')),
-        },
-      }),
-    { refresh: REFRESH, done: common.saved },
-  );
+function Limits(saved: { limits: RunLimits }): ReactNode {
+  const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
+  const read = (text: ReadField): { limits: RunLimits } => ({
+    limits: {
+      steps: Number(text('steps')),
+      time: text('time'),
+      runs: Number(text('runs')),
+      helpers: Number(text('helpers')),
+      depth: Number(text('depth')),
+    },
+  });
   return (
     <Section title={t.limits} description={t.limitsAbout}>
-      <Form onSubmit={save.mutate}>
-        <fieldset disabled={!isAdmin} className="grid min-w-0 gap-4 sm:grid-cols-2">
-          <Field label={t.steps}>
-            <Input name="steps" type="number" required min={1} defaultValue={limits.steps} />
-          </Field>
-          <Field label={t.time} hint={t.timeHint}>
-            <Input name="time" required autoCapitalize="off" defaultValue={limits.time} />
-          </Field>
-          <Field label={t.runs}>
-            <Input name="runs" type="number" required min={1} max={250} defaultValue={limits.runs} />
-          </Field>
-          <Field label={t.helpers}>
-            <Input name="helpers" type="number" required min={1} max={64} defaultValue={limits.helpers} />
-          </Field>
-          <Field label={t.depth} hint={t.depthHint}>
-            <Input name="depth" type="number" required min={0} max={5} defaultValue={limits.depth} />
-          </Field>
-        </fieldset>
-        {isAdmin && (
-          <Button type="submit" variant="primary" busy={save.isPending} className="justify-self-start">
-            {common.save}
-          </Button>
+      <SettingForm label={t.limits} saved={saved} read={read} send={client.agent.changeSettings} editable={isAdmin}>
+        {({ limits }) => (
+          <fieldset disabled={!isAdmin} className="grid min-w-0 gap-4 sm:grid-cols-2">
+            <Field label={t.steps}>
+              <Input name="steps" type="number" required min={1} defaultValue={limits.steps} />
+            </Field>
+            <Field label={t.time} hint={t.timeHint}>
+              <Input name="time" required autoCapitalize="off" defaultValue={limits.time} />
+            </Field>
+            <Field label={t.runs}>
+              <Input name="runs" type="number" required min={1} max={250} defaultValue={limits.runs} />
+            </Field>
+            <Field label={t.helpers}>
+              <Input name="helpers" type="number" required min={1} max={64} defaultValue={limits.helpers} />
+            </Field>
+            <Field label={t.depth} hint={t.depthHint}>
+              <Input name="depth" type="number" required min={0} max={5} defaultValue={limits.depth} />
+            </Field>
+          </fieldset>
         )}
-      </Form>
+      </SettingForm>
     </Section>
   );
 }

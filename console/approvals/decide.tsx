@@ -1,15 +1,26 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Approval, ApproveInput } from '../../client/index.ts';
+import type { Approval, ApproveInput, PerdureError } from '../../client/index.ts';
 import { parseExact, stringifyExact } from '../../contracts/exact-json.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { Button, Field, FormDialog, SteadyFieldset, Textarea } from '../ui/index.ts';
+import type { Send } from '../app/save.ts';
+import {
+  Button,
+  EditDialog,
+  Field,
+  FormDialog,
+  LITERAL,
+  SteadyFieldset,
+  Textarea,
+  type ReadField,
+} from '../ui/index.ts';
 import { commandOf } from './card.tsx';
 import { useStrings } from './strings.ts';
 
-export function Decide({ approval: { id, subject, revision } }: { approval: Approval }): ReactNode {
+export function Decide({ approval }: { approval: Approval }): ReactNode {
+  const { id, subject, revision } = approval;
   const t = useStrings();
   const { approvals } = useClient();
   const queries = useQueryClient();
@@ -26,33 +37,31 @@ export function Decide({ approval: { id, subject, revision } }: { approval: Appr
     call: { once: t.approve, lasting: t.forRun, hint: t.forRunHint, rejecting: t.rejectTitle },
     network: { once: t.forCall, lasting: t.forSandbox, hint: t.forSandboxHint, rejecting: t.rejectHostTitle },
   }[subject.kind === 'network' ? 'network' : 'call'];
-  const command = commandOf(subject);
-
-  async function approveEdit(text: string): Promise<unknown> {
-    if (subject.kind !== 'call') return undefined;
-    return approve({
-      arguments: command === undefined ? parse(text, t.notJson) : { ...subject.arguments, command: text },
-    });
-  }
 
   return (
-    <SteadyFieldset key={revision} disabled={answer.isPending} className="flex flex-wrap gap-2 max-sm:*:flex-1">
-      <Button variant="primary" icon={Check} onClick={() => answer.mutate(() => approve({}))}>
-        {isLimit ? t.goOn : wording.once}
-      </Button>
-      <Button onClick={() => (isLimit ? answer.mutate(() => reject()) : setDialog('reject'))}>
-        {isLimit ? t.stop : t.reject}
-      </Button>
-      {!isLimit && (
-        <Button variant="ghost" title={wording.hint} onClick={() => answer.mutate(() => approve({ reach: 'lasting' }))}>
-          {wording.lasting}
+    <>
+      <SteadyFieldset key={revision} disabled={answer.isPending} className="flex flex-wrap gap-2 max-sm:*:flex-1">
+        <Button variant="primary" icon={Check} onClick={() => answer.mutate(() => approve({}))}>
+          {isLimit ? t.goOn : wording.once}
         </Button>
-      )}
-      {subject.kind === 'call' && (
-        <Button variant="ghost" onClick={() => setDialog('edit')}>
-          {t.edit}
+        <Button onClick={() => (isLimit ? answer.mutate(() => reject()) : setDialog('reject'))}>
+          {isLimit ? t.stop : t.reject}
         </Button>
-      )}
+        {!isLimit && (
+          <Button
+            variant="ghost"
+            title={wording.hint}
+            onClick={() => answer.mutate(() => approve({ reach: 'lasting' }))}
+          >
+            {wording.lasting}
+          </Button>
+        )}
+        {subject.kind === 'call' && (
+          <Button variant="ghost" onClick={() => setDialog('edit')}>
+            {t.edit}
+          </Button>
+        )}
+      </SteadyFieldset>
       {dialog === 'reject' && (
         <FormDialog
           title={wording.rejecting}
@@ -65,29 +74,53 @@ export function Decide({ approval: { id, subject, revision } }: { approval: Appr
           </Field>
         </FormDialog>
       )}
-      {dialog === 'edit' && subject.kind === 'call' && (
-        <FormDialog
-          wide
-          title={t.editTitle}
-          description={t.editHint}
-          action={t.approve}
-          onClose={() => setDialog(undefined)}
-          onSubmit={(text) => approveEdit(text('edited'))}
-        >
-          <Field label={command === undefined ? t.arguments : t.command}>
-            <Textarea
-              name="edited"
-              rows={8}
-              required
-              spellCheck={false}
-              autoCapitalize="off"
-              className="font-mono text-xs/5"
-              defaultValue={command ?? stringifyExact(subject.arguments, 2)}
-            />
-          </Field>
-        </FormDialog>
-      )}
-    </SteadyFieldset>
+      {dialog === 'edit' && <EditCall approval={approval} onClose={() => setDialog(undefined)} />}
+    </>
+  );
+}
+
+/** A command is edited by itself, and any other call as JSON. */
+function editableIn({ subject, revision }: Approval): { revision: number; command?: string; arguments: string } {
+  const command = commandOf(subject);
+  const given = subject.kind === 'call' ? subject.arguments : {};
+  return { revision, command, arguments: stringifyExact(command === undefined ? given : { ...given, command: '' }, 2) };
+}
+
+function EditCall({ approval, onClose }: { approval: Approval; onClose: () => void }): ReactNode {
+  const [t, { approvals }] = [useStrings(), useClient()];
+  const [opened] = useState(editableIn(approval));
+  const field = opened.command === undefined ? 'arguments' : 'command';
+  const send: Send<typeof opened> = async ({ revision, command, arguments: json }) => {
+    const edited = { ...parse(json, t.notJson), ...(command !== undefined && { command }) };
+    await approvals.approve(approval.id, { revision, arguments: edited }).catch(async (error: PerdureError) => {
+      const now = await approvals.get(approval.id);
+      if (now.canDecide && now.revision !== revision) error.current = editableIn(now);
+      throw error;
+    });
+  };
+  return (
+    <EditDialog
+      wide
+      title={t.editTitle}
+      description={t.editHint}
+      action={t.approve}
+      saved={opened}
+      read={(text: ReadField) => ({ ...opened, [field]: text('edited') })}
+      send={send}
+      refresh={['approvals']}
+      onClose={onClose}
+    >
+      <Field label={t[field]}>
+        <Textarea
+          name="edited"
+          rows={8}
+          required
+          className="font-mono text-xs/5"
+          defaultValue={opened[field]}
+          {...LITERAL}
+        />
+      </Field>
+    </EditDialog>
   );
 }
 

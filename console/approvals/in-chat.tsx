@@ -1,4 +1,4 @@
-import { useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ShieldCheck, ShieldX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Approval } from '../../client/index.ts';
@@ -15,7 +15,13 @@ export function ApprovalInChat({ entry: { approval } }: { entry: { approval: App
   const { id, status, revision, votes } = approval;
   const pending = status === 'pending';
   const queryKey = ['approvals', id, revision, votes.length];
-  const { data } = useQuery({ queryKey, queryFn: () => client.approvals.get(id), enabled: pending });
+  const { data } = useQuery({
+    queryKey,
+    queryFn: () => client.approvals.get(id),
+    enabled: pending,
+    // Someone else's answer must not close the dialog in which an edit is being written.
+    placeholderData: keepPreviousData,
+  });
   if (pending) {
     return (
       <div className="my-2">

@@ -1,33 +1,31 @@
 import { useState, type ReactNode } from 'react';
-import type { CatchUp, Overlap, Schedule } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
+import type { CatchUp, Overlap, Schedule, ScheduleInput } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
-import { Field, FormDialog, Input, Textarea, type ReadField } from '../ui/index.ts';
-import { REFRESH } from './queries.ts';
+import { EditDialog, Field, Input, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 import { Choice, readTask, TaskOptions } from './task-fields.tsx';
 import { initialTiming, TimingFields } from './timing.tsx';
 
 /** Without a schedule, it adds one. */
 export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onClose: () => void }): ReactNode {
-  const [t, common, { schedules }] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, { schedules }] = [useStrings(), useClient()];
   const old = schedule?.definition;
   const [timing, setTiming] = useState(() => initialTiming(old));
-  const save = useAction(
-    (text: ReadField) => {
-      const policies = { catchUp: text('catchUp') as CatchUp, overlap: text('overlap') as Overlap };
-      const definition = { ...readTask(text), ...timing, ...policies };
-      return schedule ? schedules.change(schedule.id, definition) : schedules.create(definition);
-    },
-    { ...REFRESH, quiet: true },
-  );
+  const read = (text: ReadField): ScheduleInput => ({
+    ...readTask(text),
+    ...timing,
+    catchUp: text('catchUp') as CatchUp,
+    overlap: text('overlap') as Overlap,
+  });
   return (
-    <FormDialog
+    <EditDialog
       wide
       title={schedule?.name ?? t.schedules.add}
-      action={common.save}
-      onSubmit={save.mutateAsync}
+      saved={old}
+      read={read}
+      send={({ seen, ...body }) =>
+        schedule ? schedules.change(schedule.id, { ...body, seen }) : schedules.create(body)
+      }
       onClose={onClose}
     >
       <Field label={t.name}>
@@ -41,6 +39,6 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
         <Choice label={t.overlap} name="overlap" value={old?.overlap} options={t.overlaps} />
         <Choice label={t.schedules.catchUp} name="catchUp" value={old?.catchUp} options={t.schedules.catchUps} />
       </TaskOptions>
-    </FormDialog>
+    </EditDialog>
   );
 }

@@ -1,11 +1,15 @@
 import type { ReactNode } from 'react';
-import type { Conditions, CreatedTrigger, Signature, Trigger, TriggerDefinition } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
+import type {
+  Conditions,
+  CreatedTrigger,
+  Signature,
+  Trigger,
+  TriggerDefinition,
+  TriggerInput,
+} from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
-import { useCommonStrings } from '../app/strings.ts';
-import { Field, FormDialog, Input, LITERAL, Textarea, type ReadField } from '../ui/index.ts';
-import { REFRESH } from './queries.ts';
+import { EditDialog, Field, Input, LITERAL, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 import { Choice, readTask, TaskOptions } from './task-fields.tsx';
 
@@ -31,34 +35,28 @@ function readConditions(text: string, complaint: (line: string) => string): Cond
 }
 
 export function TriggerDialog({ trigger, onCreated, onClose }: TriggerDialogProps): ReactNode {
-  const [t, common, { triggers }] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, { triggers }] = [useStrings(), useClient()];
   const old = trigger?.definition;
-  const save = useAction(
-    async (text: ReadField) => {
-      const definition = {
-        ...readTask(text),
-        signature: text('signature') as Signature,
-        overlap: text('overlap') as TriggerDefinition['overlap'],
-        when: readConditions(text('when'), t.triggers.badCondition),
-        unless: readConditions(text('unless'), t.triggers.badCondition),
-        secret: text('secret') || undefined,
-      };
-      if (trigger) {
-        await triggers.change(trigger.id, definition);
-        return;
-      }
-      const created = await triggers.create(definition);
-      if (!definition.secret) onCreated?.(created);
-    },
-    { ...REFRESH, quiet: true },
-  );
+  const read = (text: ReadField): TriggerInput => ({
+    ...readTask(text),
+    signature: text('signature') as Signature,
+    overlap: text('overlap') as TriggerDefinition['overlap'],
+    when: readConditions(text('when'), t.triggers.badCondition),
+    unless: readConditions(text('unless'), t.triggers.badCondition),
+    secret: text('secret') || undefined,
+  });
+  async function create(body: TriggerInput): Promise<void> {
+    const created = await triggers.create(body);
+    if (!body.secret) onCreated?.(created);
+  }
   const { allow, queue } = t.overlaps;
   return (
-    <FormDialog
+    <EditDialog
       wide
       title={trigger?.name ?? t.triggers.add}
-      action={common.save}
-      onSubmit={save.mutateAsync}
+      saved={old}
+      read={read}
+      send={({ seen, ...body }) => (trigger ? triggers.change(trigger.id, { ...body, seen }) : create(body))}
       onClose={onClose}
     >
       <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">
@@ -89,6 +87,6 @@ export function TriggerDialog({ trigger, onCreated, onClose }: TriggerDialogProp
           <Input name="secret" type="password" autoComplete="new-password" />
         </Field>
       </TaskOptions>
-    </FormDialog>
+    </EditDialog>
   );
 }

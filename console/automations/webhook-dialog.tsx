@@ -1,10 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CreatedWebhook, Webhook, WebhookEvent } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
-import { Checkbox, Field, FormDialog, Input, LITERAL, type ReadField } from '../ui/index.ts';
-import { REFRESH } from './queries.ts';
+import { Checkbox, EditDialog, Field, Input, LITERAL } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 interface WebhookDialogProps {
@@ -15,22 +12,17 @@ interface WebhookDialogProps {
 }
 
 export function WebhookDialog({ webhook, onCreated, onClose }: WebhookDialogProps): ReactNode {
-  const [t, common, { webhooks }] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, { webhooks }] = [useStrings(), useClient()];
   const events = Object.keys(t.webhooks.eventNames) as WebhookEvent[];
-  const save = useAction(
-    async (text: ReadField) => {
-      const definition = { name: text('name'), url: text('url'), events: events.filter(text) };
-      if (webhook) await webhooks.change(webhook.id, definition);
-      else await webhooks.create(definition).then(onCreated);
-    },
-    { ...REFRESH, quiet: true },
-  );
   return (
-    <FormDialog
+    <EditDialog
       wide
       title={webhook?.name ?? t.webhooks.add}
-      action={common.save}
-      onSubmit={save.mutateAsync}
+      saved={webhook && { name: webhook.name, url: webhook.url, events: webhook.events }}
+      read={(text) => ({ name: text('name'), url: text('url'), events: events.filter(text) })}
+      send={({ seen, ...body }) =>
+        webhook ? webhooks.change(webhook.id, { ...body, seen }) : webhooks.create(body).then(onCreated)
+      }
       onClose={onClose}
     >
       <Field label={t.name}>
@@ -51,6 +43,6 @@ export function WebhookDialog({ webhook, onCreated, onClose }: WebhookDialogProp
           />
         ))}
       </fieldset>
-    </FormDialog>
+    </EditDialog>
   );
 }

@@ -1,10 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import type { Channel, ChannelLanguage, ChannelPlatform, SetChannelInput } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
+import { editablePart } from '../../contracts/channel-setup.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
-import { Disclosure, Field, FormDialog, Input, Segments, Select, type ReadField } from '../ui/index.ts';
-import { CHANNELS } from './queries.ts';
+import { Disclosure, EditDialog, Field, Input, Segments, Select, type ReadField } from '../ui/index.ts';
 import { SetupSteps } from './steps.tsx';
 import { PLATFORM_NAMES, useStrings } from './strings.ts';
 
@@ -18,32 +16,25 @@ interface ChannelDialogProps {
 const PLACEHOLDERS = { botToken: 'xoxb-…', appToken: 'xapp-…', appId: 'cli_…', appSecret: '' };
 
 export function ChannelDialog({ channel, existing = [], onClose }: ChannelDialogProps): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, client] = [useStrings(), useClient()];
   const [platform, setPlatform] = useState<ChannelPlatform>(channel?.platform ?? 'slack');
   const [url, setUrl] = useState(channel?.url ?? '');
   const fields = platform === 'slack' ? (['botToken', 'appToken'] as const) : (['appId', 'appSecret'] as const);
   const keeps = channel && url === (channel.url ?? '');
-  const save = useAction(
-    async (text: ReadField) => {
-      const name = channel?.name ?? text('name').trim();
-      if (existing.some((other) => other.name === name)) throw new Error(t.taken);
-      const credentials = Object.fromEntries(fields.map((field) => [field, text(field) || undefined]));
-      const settings = {
-        url: url || undefined,
-        language: text('language') as ChannelLanguage,
-        enabled: channel?.enabled,
-      };
-      await client.channels.set(name, { platform, ...settings, ...credentials } as SetChannelInput);
-    },
-    { refresh: [CHANNELS], quiet: true },
-  );
-
+  function read(text: ReadField): SetChannelInput & { name: string } {
+    const name = channel?.name ?? text('name').trim();
+    if (existing.some((other) => other.name === name)) throw new Error(t.taken);
+    const credentials = Object.fromEntries(fields.map((field) => [field, text(field) || undefined]));
+    const language = text('language') as ChannelLanguage;
+    return { name, platform, url: url || undefined, language, enabled: channel?.enabled, ...credentials };
+  }
   return (
-    <FormDialog
+    <EditDialog
       wide
       title={channel ? t.edit(channel.name) : t.add}
-      action={common.save}
-      onSubmit={save.mutateAsync}
+      saved={channel && editablePart(channel)}
+      read={read}
+      send={({ name, ...body }) => client.channels.set(name, body)}
       onClose={onClose}
     >
       {!channel && <Segments label={t.platform} options={PLATFORM_NAMES} value={platform} onChange={setPlatform} />}
@@ -79,6 +70,6 @@ export function ChannelDialog({ channel, existing = [], onClose }: ChannelDialog
           <Input type="url" value={url} onChange={(event) => setUrl(event.target.value)} />
         </Field>
       </Disclosure>
-    </FormDialog>
+    </EditDialog>
   );
 }

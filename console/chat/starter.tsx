@@ -22,7 +22,7 @@ export function Starter({ topicId, ref }: { topicId?: string; ref?: Ref<Composer
   return (
     <Composer ref={ref} draftKey={topicId ?? 'new'} typing={{ role, model: choice.model }} onSend={start}>
       <RolePicker value={role} onChange={setRole} />
-      <ModelPicker choice={choice} onChange={setChoice} />
+      <ModelPicker choice={choice} onChange={(chosen) => setChoice(chosen)} />
     </Composer>
   );
 }

@@ -6,13 +6,12 @@ import type {
   ConnectorTemplate,
   InstallConnector,
 } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useScopeRights } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Field, FormDialog, Input, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
-import { REFRESH, SCOPES } from './queries.ts';
+import { EditDialog, Field, Input, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
+import { SCOPES } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 interface InstallProps {
@@ -28,22 +27,24 @@ export function InstallDialog({ connector, template, taken, onClose }: InstallPr
   const enables = useScopeRights().workspace && !connector;
   const old = connector?.settings ?? template?.settings ?? {};
   const [kind, setKind] = useState<string>(connector?.kind ?? 'remote');
-  const save = useAction(
-    async (text: ReadField) => {
-      const name = connector?.name ?? text('name').trim();
-      if (taken.includes(name)) throw new Error(t.taken);
-      const server = kind === 'remote' ? readRemote(text, old) : readProgram(text);
-      await connectors.install(name, { ...old, ...server, description: text('description') || undefined });
-      if (enables) await connectors.enable(name, (text('credentials') || undefined) as AccountScope | undefined);
-    },
-    { ...REFRESH, quiet: true },
-  );
+  function read(text: ReadField): InstallConnector & { name: string; credentials?: AccountScope } {
+    const name = connector?.name ?? text('name').trim();
+    if (taken.includes(name)) throw new Error(t.taken);
+    const server = kind === 'remote' ? readRemote(text, old) : readProgram(text);
+    const credentials = (text('credentials') || undefined) as AccountScope | undefined;
+    return { ...old, ...server, description: text('description') || undefined, name, credentials };
+  }
   const title = connector ? `${t.edit} ${connector.name}` : template ? t.installNamed(template.title) : t.add;
   return (
-    <FormDialog
+    <EditDialog
       title={title}
       action={connector ? common.save : t.install}
-      onSubmit={save.mutateAsync}
+      saved={connector?.settings}
+      read={read}
+      send={async ({ name, credentials, ...body }) => {
+        await connectors.install(name, body);
+        if (enables) await connectors.enable(name, credentials);
+      }}
       onClose={onClose}
     >
       {!connector && (
@@ -70,7 +71,7 @@ export function InstallDialog({ connector, template, taken, onClose }: InstallPr
           </Select>
         </Field>
       )}
-    </FormDialog>
+    </EditDialog>
   );
 }
 

@@ -9,8 +9,8 @@ import {
   Badge,
   Button,
   Confirm,
+  EditDialog,
   Field,
-  FormDialog,
   IconButton,
   Options,
   Select,
@@ -115,16 +115,18 @@ export function Wording({ version, children }: { version: MemoryVersion; childre
 }
 
 export function MemoryDialog({ memory, onClose }: { memory?: Memory; onClose: () => void }): ReactNode {
-  const [t, common, client, scopes] = [useStrings(), useCommonStrings(), useClient(), useWritableScopes()];
-  const save = useAction(
-    (field: ReadField) =>
-      memory
-        ? client.memory.change(memory.id, { text: field('text') })
-        : client.memory.add({ text: field('text'), scope: field('scope') as MemoryScope }),
-    { ...REFRESH, quiet: true },
-  );
+  const [t, client, scopes] = [useStrings(), useClient(), useWritableScopes()];
+  const read = (field: ReadField) => ({ text: field('text'), scope: (field('scope') || undefined) as MemoryScope });
   return (
-    <FormDialog title={memory ? t.edit : t.add} action={common.save} onSubmit={save.mutateAsync} onClose={onClose}>
+    <EditDialog
+      title={memory ? t.edit : t.add}
+      saved={memory && { text: memory.text }}
+      read={read}
+      send={({ text, scope, seen }) =>
+        memory ? client.memory.change(memory.id, { text, seen }) : client.memory.add({ text, scope })
+      }
+      onClose={onClose}
+    >
       <Field label={t.text}>
         <Textarea name="text" required defaultValue={memory?.text} />
       </Field>
@@ -135,6 +137,6 @@ export function MemoryDialog({ memory, onClose }: { memory?: Memory; onClose: ()
           </Select>
         </Field>
       )}
-    </FormDialog>
+    </EditDialog>
   );
 }

@@ -2,10 +2,9 @@ import { useQuery } from '@tanstack/react-query';
 import { Cpu } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Effort, ModelChoice } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, FormDialog, Options, Select, type ReadField } from '../ui/index.ts';
+import type { Fields } from '../app/merge.ts';
+import { Button, EditDialog, Field, Options, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that the workspace may use. */
@@ -58,12 +57,12 @@ export function readChoice(text: ReadField): ModelChoice {
 
 interface PickerProps {
   choice: ModelChoice;
-  onChange: (choice: ModelChoice) => unknown;
+  onChange: (choice: ModelChoice, seen: Fields | null) => unknown;
 }
 
 /** Shown where there is something to choose from. */
 export function ModelPicker({ choice, onChange }: PickerProps): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const [open, setOpen] = useState(false);
   if (useModels().length < 2 && !choice.model && !choice.effort) return null;
   return (
@@ -72,14 +71,16 @@ export function ModelPicker({ choice, onChange }: PickerProps): ReactNode {
         <span className="max-w-24 truncate sm:max-w-48">{choice.model ?? t.model}</span>
       </Button>
       {open && (
-        <FormDialog
+        <EditDialog
           title={t.model}
-          action={common.save}
-          onSubmit={async (text) => onChange(readChoice(text))}
+          saved={choice}
+          read={readChoice}
+          send={async ({ seen, ...chosen }) => onChange(chosen, seen)}
+          refresh={['model']}
           onClose={() => setOpen(false)}
         >
           <ChoiceFields choice={choice} />
-        </FormDialog>
+        </EditDialog>
       )}
     </>
   );
@@ -89,9 +90,6 @@ export function ConversationModel({ conversationId }: { conversationId: string }
   const client = useClient();
   const queryKey = ['model', 'choice', conversationId];
   const { data } = useQuery({ queryKey, queryFn: () => client.models.choice(conversationId) });
-  const choose = useAction((choice: ModelChoice) => client.models.choose(conversationId, choice), {
-    refresh: [queryKey],
-    quiet: true,
-  });
-  return data && <ModelPicker choice={data} onChange={choose.mutateAsync} />;
+  const choose: PickerProps['onChange'] = (choice, seen) => client.models.choose(conversationId, { ...choice, seen });
+  return data && <ModelPicker choice={data} onChange={choose} />;
 }

@@ -1,11 +1,9 @@
 import { CircleDollarSign, Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelFacts } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useIsOrganizationAdmin } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
-import { Field, FormDialog, IconButton, Input, Loaded, Options, Section, Select, Table } from '../ui/index.ts';
+import { EditDialog, Field, IconButton, Input, Loaded, Options, Section, Select, Table } from '../ui/index.ts';
 import type { Column, ReadField } from '../ui/index.ts';
 import { PriceDialog } from '../usage/prices.tsx';
 import { useStrings as useUsageStrings } from '../usage/strings.ts';
@@ -89,16 +87,11 @@ function Actions({ facts }: { facts: ModelFacts }): ReactNode {
 }
 
 function FactsDialog({ facts, onClose }: { facts: ModelFacts; onClose: () => void }): ReactNode {
-  const [t, common, client] = [useFactStrings(), useCommonStrings(), useClient()];
-  const save = useAction(
-    (text: ReadField) =>
-      client.models.changeFacts({
-        model: facts.model,
-        ...Object.fromEntries(LIMITS.map((name) => [name, text(name) ? Number(text(name)) : null])),
-        ...Object.fromEntries(FLAGS.map((name) => [name, text(name) ? text(name) === 'true' : null])),
-      }),
-    { refresh: [['model']], quiet: true },
-  );
+  const [t, client] = [useFactStrings(), useClient()];
+  const read = (text: ReadField): object => ({
+    ...Object.fromEntries(LIMITS.map((name) => [name, text(name) ? Number(text(name)) : null])),
+    ...Object.fromEntries(FLAGS.map((name) => [name, text(name) ? text(name) === 'true' : null])),
+  });
   const entered = (name: (typeof LIMITS | typeof FLAGS)[number]): string =>
     facts[name]?.source === 'admin' ? String(facts[name].value) : '';
   const automatic = (name: (typeof LIMITS | typeof FLAGS)[number]): string => {
@@ -107,11 +100,12 @@ function FactsDialog({ facts, onClose }: { facts: ModelFacts; onClose: () => voi
     return `${t.automatic} (${typeof value === 'number' ? tokens(value) : value ? t.yes : t.no})`;
   };
   return (
-    <FormDialog
+    <EditDialog
       title={t.edit(facts.model)}
       description={t.emptyIsAutomatic}
-      action={common.save}
-      onSubmit={save.mutateAsync}
+      saved={read(entered as ReadField)}
+      read={read}
+      send={(body) => client.models.changeFacts({ model: facts.model, ...body })}
       onClose={onClose}
     >
       <div className="grid gap-4 sm:grid-cols-2">
@@ -134,6 +128,6 @@ function FactsDialog({ facts, onClose }: { facts: ModelFacts; onClose: () => voi
           </Field>
         ))}
       </div>
-    </FormDialog>
+    </EditDialog>
   );
 }

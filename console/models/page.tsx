@@ -1,12 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { ModelRouting } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, Form, Loaded, Notice, Section, Textarea, type ReadField } from '../ui/index.ts';
+import { Field, Loaded, Notice, Section, SettingForm, Textarea, type ReadField } from '../ui/index.ts';
 import { EffortField, ModelField, readChoice } from './choice.tsx';
 import { Facts } from './facts.tsx';
 import { nameOf, useModelInForce } from './in-force.ts';
@@ -28,44 +26,37 @@ export default function Models(): ReactNode {
       )}
       {useIsOrganizationAdmin() && <Providers />}
       <Section title={t.routing} description={t.routingAbout}>
-        <Loaded query={routing}>{(data) => <Routing routing={data} />}</Loaded>
+        <Loaded query={routing}>{(data) => <Routing saved={data} />}</Loaded>
       </Section>
       <Facts />
     </>
   );
 }
 
-function Routing({ routing }: { routing: ModelRouting }): ReactNode {
-  const [t, common, client, isAdmin] = [useStrings(), useCommonStrings(), useClient(), useIsAdmin()];
-  const save = useAction(
-    (text: ReadField) => {
-      const list = (name: string): string[] | undefined => (text(name).trim() ? linesOf(text(name)) : undefined);
-      const chosen = Object.fromEntries(USES.map((use) => [use, text(use) || undefined]));
-      const lists = { fallbacks: list('fallbacks'), allowed: list('allowed') };
-      return client.models.setRouting({ ...routing, ...chosen, ...lists, effort: readChoice(text).effort });
-    },
-    { refresh: [['model']], done: common.saved, quiet: true },
-  );
+function Routing({ saved }: { saved: ModelRouting }): ReactNode {
+  const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
+  function read(text: ReadField): ModelRouting {
+    const list = (name: string): string[] | undefined => (text(name).trim() ? linesOf(text(name)) : undefined);
+    const chosen = Object.fromEntries(USES.map((use) => [use, text(use) || undefined]));
+    const lists = { fallbacks: list('fallbacks'), allowed: list('allowed') };
+    return { ...saved, ...chosen, ...lists, effort: readChoice(text).effort };
+  }
   return (
-    <Form aria-label={t.routing} onSubmit={save.mutate}>
-      <fieldset disabled={!isAdmin} className="grid min-w-0 gap-4 sm:grid-cols-2">
-        {USES.map((use) => (
-          <ModelField key={use} label={t.uses[use]} name={use} value={routing[use]} />
-        ))}
-        <Field label={t.fallbacks} hint={t.fallbacksHint}>
-          <Textarea name="fallbacks" rows={3} spellCheck={false} defaultValue={routing.fallbacks?.join('\n')} />
-        </Field>
-        <Field label={t.allowed} hint={t.allowedHint}>
-          <Textarea name="allowed" rows={3} spellCheck={false} defaultValue={routing.allowed?.join('\n')} />
-        </Field>
-        <EffortField value={routing.effort} />
-      </fieldset>
-      {save.error && <Notice tone="danger">{save.error.message}</Notice>}
-      {isAdmin && (
-        <Button type="submit" variant="primary" busy={save.isPending} className="justify-self-start">
-          {common.save}
-        </Button>
+    <SettingForm label={t.routing} saved={saved} read={read} send={client.models.setRouting} editable={isAdmin}>
+      {(routing) => (
+        <fieldset disabled={!isAdmin} className="grid min-w-0 gap-4 sm:grid-cols-2">
+          {USES.map((use) => (
+            <ModelField key={use} label={t.uses[use]} name={use} value={routing[use]} />
+          ))}
+          <Field label={t.fallbacks} hint={t.fallbacksHint}>
+            <Textarea name="fallbacks" rows={3} spellCheck={false} defaultValue={routing.fallbacks?.join('\n')} />
+          </Field>
+          <Field label={t.allowed} hint={t.allowedHint}>
+            <Textarea name="allowed" rows={3} spellCheck={false} defaultValue={routing.allowed?.join('\n')} />
+          </Field>
+          <EffortField value={routing.effort} />
+        </fieldset>
       )}
-    </Form>
+    </SettingForm>
   );
 }

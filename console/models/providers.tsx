@@ -11,9 +11,9 @@ import {
   Button,
   Confirm,
   Dialog,
+  EditDialog,
   Empty,
   Field,
-  FormDialog,
   IconButton,
   Input,
   List,
@@ -22,7 +22,6 @@ import {
   Notice,
   Section,
   Textarea,
-  type ReadField,
 } from '../ui/index.ts';
 import { CredentialFields, readCredentials } from './credentials.tsx';
 import { DefaultModelForm } from './default-model.tsx';
@@ -100,7 +99,7 @@ function Provider({ provider }: { provider: ModelProvider }): ReactNode {
       <TrialButton providerId={id} name={name} models={models.map((model) => model.name)} label={t.test} />
       <IconButton icon={Pencil} size="sm" label={t.edit(name)} onClick={() => setDialog('edit')} />
       <IconButton icon={Trash2} size="sm" label={t.delete(name)} onClick={() => setDialog('delete')} />
-      {dialog === 'edit' && <EditDialog provider={provider} onClose={close} />}
+      {dialog === 'edit' && <ProviderDialog provider={provider} onClose={close} />}
       {dialog === 'delete' && (
         <Confirm
           title={t.delete(name)}
@@ -119,8 +118,8 @@ function toLines(models: ProviderModel[]): string {
   return models.map(({ name, contextTokens }) => `${name} ${contextTokens ?? ''}`.trim()).join('\n');
 }
 
-function EditDialog({ provider, onClose }: { provider: ModelProvider; onClose: () => void }): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+function ProviderDialog({ provider, onClose }: { provider: ModelProvider; onClose: () => void }): ReactNode {
+  const [t, client] = [useStrings(), useClient()];
   const [written, setWritten] = useState(toLines(provider.models));
   const models = linesOf(written).map((line): ProviderModel => {
     const [, name = line, size] = /^(.*\S)\s+(\d+)$/.exec(line) ?? [];
@@ -134,17 +133,14 @@ function EditDialog({ provider, onClose }: { provider: ModelProvider; onClose: (
       setWritten(toLines([...models, ...added]));
     },
   });
-  const save = useAction(
-    (text: ReadField) =>
-      client.models.changeProvider(provider.id, {
-        models,
-        ...readCredentials(text),
-        maxRequests: Number(text('maxRequests')) || null,
-      }),
-    { refresh, quiet: true },
-  );
   return (
-    <FormDialog title={t.edit(provider.name)} action={common.save} onSubmit={save.mutateAsync} onClose={onClose}>
+    <EditDialog
+      title={t.edit(provider.name)}
+      saved={{ models: provider.models, maxRequests: provider.maxRequests }}
+      read={(text) => ({ models, ...readCredentials(text), maxRequests: Number(text('maxRequests')) || null })}
+      send={(body) => client.models.changeProvider(provider.id, body)}
+      onClose={onClose}
+    >
       <CredentialFields cloud={provider.cloud?.name} keyLabel={t.newKey} hint={t.keepKey} />
       <Field label={t.models} hint={t.modelsHint}>
         <Textarea required spellCheck={false} value={written} onChange={({ target }) => setWritten(target.value)} />
@@ -155,6 +151,6 @@ function EditDialog({ provider, onClose }: { provider: ModelProvider; onClose: (
       <Field label={t.maxRequests} hint={t.maxRequestsHint}>
         <Input name="maxRequests" type="number" min={1} defaultValue={provider.maxRequests ?? undefined} />
       </Field>
-    </FormDialog>
+    </EditDialog>
   );
 }

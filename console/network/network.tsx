@@ -32,7 +32,7 @@ export default function Network(): ReactNode {
       {({ workspace, organization }) => (
         <>
           <Section title={t.workspace} description={t.workspaceAbout}>
-            <RulesForm key={JSON.stringify(workspace)} level="workspace" rules={workspace} editable={isAdmin} />
+            <RulesForm level="workspace" rules={workspace} editable={isAdmin} />
           </Section>
           {canWrite && <Check />}
           {isAdmin && <Grants />}
@@ -105,7 +105,7 @@ function OrganizationRules({ rules }: { rules: NetworkRules | null }): ReactNode
       description={shown ? t.organizationAbout : t.noOrganizationRules}
       actions={editable && action}
     >
-      {shown && <RulesForm key={JSON.stringify(shown)} level="organization" rules={shown} editable={editable} />}
+      {shown && <RulesForm level="organization" rules={shown} editable={editable} />}
       {doing === 'removing' && (
         <Confirm
           title={t.removeOrganizationRules}

@@ -2,13 +2,13 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useDeferredValue, useState, type ReactNode } from 'react';
 import type { Policy, PolicyRule, PolicyScope } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useSave, type Send } from '../app/save.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Findings } from '../approvals/findings.tsx';
 import { Button, Field, IconButton, Input, List, ListRow, Loaded, Notice, Section } from '../ui/index.ts';
 import { ActionBadge, ActionSelect } from './action.tsx';
-import { RuleDialog, type RuleList } from './rule-dialog.tsx';
+import { RuleDialog, without, type RuleList } from './rule-dialog.tsx';
 import { useStrings } from './strings.ts';
 
 const LISTS: RuleList[] = ['commands', 'tools'];
@@ -34,28 +34,19 @@ export default function PolicySettings(): ReactNode {
 function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy; editable: boolean }): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const [editing, setEditing] = useState<{ list?: RuleList; rule?: PolicyRule }>();
+  const [editing, setEditing] = useState<{ policy: Policy; list?: RuleList; rule?: PolicyRule }>();
   const members = useQuery({ queryKey: ['members'], queryFn: () => client.members.list() }).data;
   // An organization's rule may name someone of another workspace.
   const hasLeft = (name: string): boolean =>
     scope === 'workspace' &&
     name.includes('@') &&
     members?.some(({ email, canApprove }) => canApprove && email.toLowerCase() === name) === false;
-  const set = (changed: Policy): Promise<unknown> => client.policy.set(scope, changed);
-  const change = useAction(set, { refresh: [['policy']] });
-  const save = useAction(set, { refresh: [['policy']], quiet: true });
-  const without = (unwanted?: PolicyRule): Policy => ({
-    ...policy,
-    commands: policy.commands.filter((rule) => rule !== unwanted),
-    tools: policy.tools.filter((rule) => rule !== unwanted),
-  });
-  function onSave(list: RuleList, rule: PolicyRule): Promise<unknown> {
-    const rest = without(editing?.rule);
-    return save.mutateAsync({ ...rest, [list]: [...rest[list], rule] });
-  }
+  const send: Send<Policy> = (body) => client.policy.set(scope, body);
+  const save = useSave(send);
+  const change = (mine: Policy): void => save.mutate({ seen: policy, mine });
 
   const add = editable && (
-    <Button icon={Plus} onClick={() => setEditing({})}>
+    <Button icon={Plus} onClick={() => setEditing({ policy })}>
       {t.add}
     </Button>
   );
@@ -81,10 +72,10 @@ function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy
               >
                 <ActionBadge action={action} />
                 {editable && (
-                  <IconButton icon={Pencil} label={t.edit(match)} onClick={() => setEditing({ list, rule })} />
+                  <IconButton icon={Pencil} label={t.edit(match)} onClick={() => setEditing({ policy, list, rule })} />
                 )}
                 {editable && (
-                  <IconButton icon={Trash2} label={t.remove(match)} onClick={() => change.mutate(without(rule))} />
+                  <IconButton icon={Trash2} label={t.remove(match)} onClick={() => change(without(policy, rule))} />
                 )}
               </ListRow>
             );
@@ -95,14 +86,14 @@ function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy
             <ActionSelect
               aria-label={`${t.titles[scope]}: ${t.byDefault}`}
               value={policy.default}
-              onChange={(action) => change.mutate({ ...policy, default: action })}
+              onChange={(action) => change({ ...policy, default: action })}
             />
           ) : (
             <ActionBadge action={policy.default} />
           )}
         </ListRow>
       </List>
-      {editing && <RuleDialog {...editing} onSave={onSave} onClose={() => setEditing(undefined)} />}
+      {editing && <RuleDialog {...editing} send={send} onClose={() => setEditing(undefined)} />}
     </Section>
   );
 }

@@ -1,10 +1,8 @@
 import type { ReactNode } from 'react';
-import type { Secret, SecretScope } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
+import type { Secret, SecretScope, SetSecretInput } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { wordsOf } from '../app/lines.ts';
-import { useCommonStrings } from '../app/strings.ts';
-import { Checkbox, Field, FormDialog, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
+import { Checkbox, EditDialog, Field, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 interface SecretDialogProps {
@@ -16,25 +14,19 @@ interface SecretDialogProps {
 }
 
 export function SecretDialog({ secret, existing, scopes, onClose }: SecretDialogProps): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
-  const save = useAction(
-    async (text: ReadField) => {
-      const { scope, name } = secret ?? { scope: text('scope') as SecretScope, name: text('name').trim() };
-      if (!secret && existing.some((other) => other.scope === scope && other.name === name)) throw new Error(t.taken);
-      const reach = {
-        hosts: wordsOf(text('hosts')),
-        headers: wordsOf(text('headers')),
-        allowHttp: text('allowHttp') !== '',
-      };
-      await client.secrets.set(scope, name, { value: text('value') || undefined, ...reach });
-    },
-    { refresh: [['secrets']], quiet: true },
-  );
+  const [t, client] = [useStrings(), useClient()];
+  function read(text: ReadField): SetSecretInput & Pick<Secret, 'scope' | 'name'> {
+    const { scope, name } = secret ?? { scope: text('scope') as SecretScope, name: text('name').trim() };
+    if (!secret && existing.some((other) => other.scope === scope && other.name === name)) throw new Error(t.taken);
+    const [hosts, headers] = [wordsOf(text('hosts')), wordsOf(text('headers'))];
+    return { scope, name, value: text('value') || undefined, hosts, headers, allowHttp: text('allowHttp') !== '' };
+  }
   return (
-    <FormDialog
+    <EditDialog
       title={secret ? t.edit(secret.name) : t.add}
-      action={common.save}
-      onSubmit={save.mutateAsync}
+      saved={secret && { hosts: secret.hosts, headers: secret.headers, allowHttp: secret.allowHttp }}
+      read={read}
+      send={({ scope, name, ...body }) => client.secrets.set(scope, name, body)}
       onClose={onClose}
     >
       {!secret && (
@@ -66,6 +58,6 @@ export function SecretDialog({ secret, existing, scopes, onClose }: SecretDialog
         <Input name="headers" required defaultValue={secret?.headers.join(', ') ?? 'authorization'} {...LITERAL} />
       </Field>
       <Checkbox name="allowHttp" label={t.allowHttp} hint={t.allowHttpHint} defaultChecked={secret?.allowHttp} />
-    </FormDialog>
+    </EditDialog>
   );
 }

@@ -13,12 +13,12 @@ import {
   Confirm,
   Empty,
   Field,
-  Form,
   IconButton,
   List,
   ListRow,
   Loaded,
   Section,
+  SettingForm,
   Textarea,
   Time,
 } from '../ui/index.ts';
@@ -123,51 +123,30 @@ function Redaction({ rights }: { rights: Record<RedactionLevel, boolean> }): Rea
         {(patterns) => (
           <div className="grid items-start gap-4 sm:grid-cols-2">
             {(['workspace', 'organization'] as const).map((level) => (
-              <Patterns
-                key={level + patterns[level].join()}
-                level={level}
-                patterns={patterns[level]}
+              <SettingForm
+                key={level}
+                label={t.patterns[level]}
+                saved={{ patterns: patterns[level] }}
+                read={(text) => ({ patterns: linesOf(text('patterns')) })}
+                send={(body) => client.secrets.setRedaction(level, body.patterns, { seen: body.seen })}
                 editable={rights[level]}
-              />
+              >
+                {(shown) => (
+                  <Field label={t.patterns[level]}>
+                    <Textarea
+                      name="patterns"
+                      defaultValue={shown.patterns.join('\n')}
+                      readOnly={!rights[level]}
+                      spellCheck={false}
+                      className="font-mono text-xs"
+                    />
+                  </Field>
+                )}
+              </SettingForm>
             ))}
           </div>
         )}
       </Loaded>
     </Section>
-  );
-}
-
-function Patterns({
-  level,
-  patterns,
-  editable,
-}: {
-  level: RedactionLevel;
-  patterns: string[];
-  editable: boolean;
-}): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
-  const save = useAction((text: string) => client.secrets.setRedaction(level, linesOf(text)), {
-    refresh: [['redaction']],
-    done: common.saved,
-    quiet: true,
-  });
-  return (
-    <Form aria-label={t.patterns[level]} className="grid gap-3" onSubmit={(text) => save.mutate(text('patterns'))}>
-      <Field label={t.patterns[level]} error={save.error?.message}>
-        <Textarea
-          name="patterns"
-          defaultValue={patterns.join('\n')}
-          readOnly={!editable}
-          spellCheck={false}
-          className="font-mono text-xs"
-        />
-      </Field>
-      {editable && (
-        <Button type="submit" busy={save.isPending} className="justify-self-start">
-          {common.save}
-        </Button>
-      )}
-    </Form>
   );
 }

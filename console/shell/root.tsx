@@ -1,11 +1,14 @@
 import { Link, Outlet } from '@tanstack/react-router';
 import { LoaderCircle } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
 import { Toaster } from 'sonner';
 import { useConnected } from '../app/client.tsx';
+import { conflicts, type Conflict } from '../app/save.ts';
 import { buttonClass, PublicPage, Failure } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
+
+const ConflictDialog = lazy(() => import('./conflict.tsx'));
 
 const TOAST = {
   toast: 'flex w-full items-center gap-2.5 rounded-xl border bg-raised px-4 py-3 font-sans text-sm shadow-float',
@@ -18,6 +21,7 @@ export function Root(): ReactNode {
   return (
     <Tooltip.Provider delayDuration={500} disableHoverableContent>
       <Outlet />
+      <Conflicts />
       <div role="status" className="pointer-events-none fixed inset-x-0 top-12 z-50 flex justify-center">
         {!connected && (
           <p className="flex items-center gap-2 rounded-full bg-warning-wash px-3.5 py-1.5 text-warning shadow-card">
@@ -33,6 +37,18 @@ export function Root(): ReactNode {
       />
     </Tooltip.Provider>
   );
+}
+
+function Conflicts(): ReactNode {
+  const [conflict, setConflict] = useState<Conflict>();
+  useEffect(() => {
+    conflicts.show = setConflict;
+  }, []);
+  const settle: Conflict['settle'] = (outcome) => {
+    setConflict(undefined);
+    conflict?.settle(outcome);
+  };
+  return <Suspense>{conflict && <ConflictDialog {...conflict} settle={settle} />}</Suspense>;
 }
 
 export function NotFound(): ReactNode {

@@ -1,15 +1,15 @@
 import { useState, type ReactNode } from 'react';
-import type { Member, OneTimeLink, Role } from '../../client/index.ts';
+import type { ChangeMember, Member, OneTimeLink, Role } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
 import { useIsOrganizationAdmin, useMe } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import {
   Button,
   Checkbox,
   CopyField,
   Dialog,
+  EditDialog,
   Field,
   FormDialog,
   Input,
@@ -65,36 +65,33 @@ export function InviteDialog(props: { onLink: (link: ShownLink) => void; onClose
 
 export function RightsDialog({ member, onClose }: { member: Member; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const common = useCommonStrings();
   const client = useClient();
   const rulesOrganization = useIsOrganizationAdmin();
-  const change = useAction(
-    (text: ReadField) =>
-      client.members.change(member.id, {
-        ...rightsIn(text),
-        canUseTerminal: text('canUseTerminal') !== '',
-        ...(rulesOrganization && { organizationRole: text('organizationAdmin') ? 'admin' : 'member' }),
-      }),
-    { quiet: true, refresh: [['members'], ['me'], ['invitations']] },
-  );
+  const { role, canApprove, canUseTerminal, organizationRole } = member;
+  const read = (text: ReadField): ChangeMember => ({
+    ...rightsIn(text),
+    canUseTerminal: text('canUseTerminal') !== '',
+    ...(rulesOrganization && { organizationRole: text('organizationAdmin') ? 'admin' : 'member' }),
+  });
   return (
-    <FormDialog title={t.rightsOf(member.name)} action={common.save} onClose={onClose} onSubmit={change.mutateAsync}>
-      <RightsFields role={member.role} canApprove={member.canApprove} />
-      <Checkbox
-        name="canUseTerminal"
-        label={t.canUseTerminal}
-        hint={t.aboutTerminal}
-        defaultChecked={member.canUseTerminal}
-      />
+    <EditDialog
+      title={t.rightsOf(member.name)}
+      onClose={onClose}
+      saved={{ role, canApprove, canUseTerminal, ...(rulesOrganization && { organizationRole }) }}
+      read={read}
+      send={(body) => client.members.change(member.id, body)}
+    >
+      <RightsFields role={role} canApprove={canApprove} />
+      <Checkbox name="canUseTerminal" label={t.canUseTerminal} hint={t.aboutTerminal} defaultChecked={canUseTerminal} />
       {rulesOrganization && (
         <Checkbox
           name="organizationAdmin"
           label={t.organizationAdmin}
           hint={t.aboutOrganizationAdmin}
-          defaultChecked={member.organizationRole === 'admin'}
+          defaultChecked={organizationRole === 'admin'}
         />
       )}
-    </FormDialog>
+    </EditDialog>
   );
 }
 

@@ -1,11 +1,23 @@
 import { useQuery } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { ChangePersona, Persona } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useSave } from '../app/save.ts';
 import { useIsAdmin, useMemberNames } from '../app/session.tsx';
 import { defineStrings, useCommonStrings } from '../app/strings.ts';
-import { Badge, Button, Disclosure, Field, Form, Input, Loaded, Section, Textarea, Time } from '../ui/index.ts';
+import {
+  Badge,
+  Button,
+  Disclosure,
+  Field,
+  Input,
+  Loaded,
+  Section,
+  SettingForm,
+  Textarea,
+  Time,
+  type ReadField,
+} from '../ui/index.ts';
 
 const useStrings = defineStrings({
   en: {
@@ -44,50 +56,39 @@ export default function PersonaPage(): ReactNode {
   const client = useClient();
   const current = useQuery({ queryKey: ['persona'], queryFn: () => client.persona.get() });
   const history = useQuery({ queryKey: ['persona', 'history'], queryFn: () => client.persona.history() });
-  // A draft outlives a refresh that brings someone else's version, so that no typing is lost.
-  const [draft, setDraft] = useState<ChangePersona>({});
-  const save = useAction((changes: ChangePersona) => client.persona.change(changes), {
-    refresh: [['persona'], ['me']],
-    done: common.saved,
-  });
-  const saveNow = (changes: ChangePersona): void => save.mutate(changes, { onSuccess: () => setDraft({}) });
+  const restore = useSave<ChangePersona>(client.persona.change, { done: common.saved });
+  const onRestore = (mine: ChangePersona): void =>
+    restore.mutate({ seen: { name: current.data?.name, persona: current.data?.persona }, mine });
   const admin = useIsAdmin();
   return (
     <>
       <Section title={t.title} description={t.about}>
         <Loaded query={current}>
           {({ name, persona }) => (
-            <Form onSubmit={() => saveNow(draft)}>
-              <Field label={t.name} className="max-w-xs">
-                <Input
-                  required
-                  maxLength={100}
-                  readOnly={!admin}
-                  value={draft.name ?? name}
-                  onChange={(event) => setDraft({ ...draft, name: event.target.value })}
-                />
-              </Field>
-              <Field label={t.persona} hint={!admin && t.onlyAdmins}>
-                <Textarea
-                  rows={9}
-                  readOnly={!admin}
-                  placeholder={admin ? t.example : t.blank}
-                  value={draft.persona ?? persona}
-                  onChange={(event) => setDraft({ ...draft, persona: event.target.value })}
-                />
-              </Field>
-              {admin && (
-                <Button
-                  type="submit"
-                  variant="primary"
-                  className="justify-self-start"
-                  busy={save.isPending}
-                  disabled={Object.keys(draft).length === 0}
-                >
-                  {common.save}
-                </Button>
+            <SettingForm
+              label={t.title}
+              saved={{ name, persona }}
+              read={(text: ReadField) => ({ name: text('name'), persona: text('persona') })}
+              send={client.persona.change}
+              editable={admin}
+            >
+              {(shown) => (
+                <>
+                  <Field label={t.name} className="max-w-xs">
+                    <Input name="name" required maxLength={100} readOnly={!admin} defaultValue={shown.name} />
+                  </Field>
+                  <Field label={t.persona} hint={!admin && t.onlyAdmins}>
+                    <Textarea
+                      name="persona"
+                      rows={9}
+                      readOnly={!admin}
+                      placeholder={admin ? t.example : t.blank}
+                      defaultValue={shown.persona}
+                    />
+                  </Field>
+                </>
               )}
-            </Form>
+            </SettingForm>
           )}
         </Loaded>
       </Section>
@@ -96,7 +97,7 @@ export default function PersonaPage(): ReactNode {
           {(versions) => (
             <div>
               {versions.map((version, index) => (
-                <Version key={version.version} version={version} current={index === 0} onRestore={saveNow} />
+                <Version key={version.version} version={version} current={index === 0} onRestore={onRestore} />
               ))}
             </div>
           )}

@@ -1,11 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { enterWorkspace } from '../app/workspace.ts';
-import { Button, Field, FormDialog, Input, List, ListRow, Prompt, Section } from '../ui/index.ts';
+import { Button, EditDialog, Field, Input, List, ListRow, Prompt, Section, type ReadField } from '../ui/index.ts';
 
 const useStrings = defineStrings({
   en: {
@@ -13,7 +12,6 @@ const useStrings = defineStrings({
     retention: 'Conversations',
     kept: (days: number | null) => (days ? `Deleted after ${days} idle days` : 'Kept until someone deletes them'),
     change: 'Change',
-    save: 'Save',
     days: 'Idle days',
     aboutRetention: 'Conversations that are already older are deleted within minutes. Leave it empty to keep all.',
     deletion: 'Delete this workspace',
@@ -26,7 +24,6 @@ const useStrings = defineStrings({
     retention: '对话',
     kept: (days) => (days ? `闲置 ${days} 天后删除` : '一直保留，直到有人删除'),
     change: '更改',
-    save: '保存',
     days: '闲置天数',
     aboutRetention: '已超过期限的对话会在几分钟内删除。留空则全部保留。',
     deletion: '删除此工作区',
@@ -41,10 +38,6 @@ export function WorkspaceData(): ReactNode {
   const [open, setOpen] = useState<'retention' | 'deletion'>();
   const close = (): void => setOpen(undefined);
   const { data: retention } = useQuery({ queryKey: ['retention'], queryFn: () => workspaces.retention() });
-  const keep = useAction((days: string) => workspaces.setRetention({ conversationDays: days ? Number(days) : null }), {
-    quiet: true,
-    refresh: [['retention']],
-  });
   return (
     <Section title={t.title}>
       <List>
@@ -62,17 +55,18 @@ export function WorkspaceData(): ReactNode {
         )}
       </List>
       {open === 'retention' && (
-        <FormDialog
+        <EditDialog
           title={t.retention}
           description={t.aboutRetention}
-          action={t.save}
-          onSubmit={(text) => keep.mutateAsync(text('days'))}
+          saved={retention}
+          read={(text: ReadField) => ({ conversationDays: text('days') ? Number(text('days')) : null })}
+          send={workspaces.setRetention}
           onClose={close}
         >
           <Field label={t.days}>
             <Input name="days" type="number" min={1} defaultValue={retention?.conversationDays ?? ''} />
           </Field>
-        </FormDialog>
+        </EditDialog>
       )}
       {open === 'deletion' && (
         <Prompt

@@ -3,9 +3,8 @@ import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { Topic } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { PeoplePicker } from '../conversations/people.tsx';
-import { Checkbox, Field, FormDialog, Input, Textarea, type ReadField } from '../ui/index.ts';
+import { Checkbox, EditDialog, Field, FormDialog, Input, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode {
@@ -39,17 +38,19 @@ export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode 
 }
 
 export function EditTopicDialog({ topic, onClose }: { topic: Topic; onClose: () => void }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const client = useClient();
-  const queries = useQueryClient();
-  async function save(text: ReadField): Promise<void> {
-    await client.topics.change(topic.id, { name: text('name'), instructions: text('instructions') });
-    await queries.invalidateQueries({ queryKey: ['topics'] });
-  }
   return (
-    <FormDialog title={t.editTopic} action={common.save} wide onSubmit={save} onClose={onClose}>
+    <EditDialog
+      title={t.editTopic}
+      wide
+      saved={{ name: topic.name, instructions: topic.instructions }}
+      read={(text) => ({ name: text('name'), instructions: text('instructions') })}
+      send={(body) => client.topics.change(topic.id, body)}
+      onClose={onClose}
+    >
       <TopicFields topic={topic} />
-    </FormDialog>
+    </EditDialog>
   );
 }
 

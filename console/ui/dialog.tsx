@@ -8,7 +8,7 @@ import { Button, IconButton } from './button.tsx';
 import { Field, Form, Input, type ReadField } from './field.tsx';
 import { Notice } from './notice.tsx';
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
   description?: ReactNode;
   wide?: boolean;

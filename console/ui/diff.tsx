@@ -17,14 +17,16 @@ export function diffLines(patch: string): string[] {
   return firstHunk === -1 ? [] : lines.slice(firstHunk);
 }
 
-export function Diff({ patch, className }: { patch: string; className?: string }): ReactNode {
+/** With `prose`, long lines wrap, and no line numbers are shown. */
+export function Diff({ patch, prose, className }: { patch: string; prose?: boolean; className?: string }): ReactNode {
   const common = useCommonStrings();
-  const lines = diffLines(patch);
+  const all = diffLines(patch);
+  const lines = prose ? all.slice(1).map((line) => (line.startsWith('@@') ? '⋯' : line)) : all;
   return (
     <div tabIndex={0} className={clsx('overflow-auto py-1.5 font-mono text-xs/5 -outline-offset-2', className)}>
-      <div className="w-max min-w-full">
+      <div className={prose ? 'whitespace-pre-wrap wrap-anywhere' : 'w-max min-w-full whitespace-pre'}>
         {lines.slice(0, SHOWN_LINES).map((line, index) => (
-          <div key={index} className={clsx('min-h-5 px-3.5 whitespace-pre', LOOKS[line.charAt(0)] ?? 'text-soft')}>
+          <div key={index} className={clsx('min-h-5 px-3.5', LOOKS[line.charAt(0)] ?? 'text-soft')}>
             {line}
           </div>
         ))}

@@ -4,6 +4,7 @@ export * from './copy.tsx';
 export * from './dialog.tsx';
 export * from './diff.tsx';
 export * from './disclosure.tsx';
+export * from './edit.tsx';
 export * from './field.tsx';
 export * from './file-icon.tsx';
 export * from './marks.tsx';

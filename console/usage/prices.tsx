@@ -1,13 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { ModelFacts } from '../../client/index.ts';
+import type { ModelFacts, Price } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { useFactStrings } from '../models/fact-strings.ts';
 import { useFacts } from '../models/fact.tsx';
-import { Button, Field, FormDialog, IconButton, Input, Section, Table } from '../ui/index.ts';
+import { Button, EditDialog, Field, IconButton, Input, Section, Table } from '../ui/index.ts';
 import type { Column, ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -70,23 +69,21 @@ export function Prices({ used, editable }: { used: string[]; editable: boolean }
 type PriceDialogProps = Pick<ModelFacts, 'model' | 'price'> & { onClose: () => void };
 
 export function PriceDialog({ model, price, onClose }: PriceDialogProps): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, client] = [useStrings(), useClient()];
   const refresh = [['usage'], ['model', 'facts']];
-  const save = useAction(
-    (text: ReadField) => {
-      const optional = (name: string): number | null => (text(name) ? Number(text(name)) : null);
-      const rates = { input: Number(text('input')), output: Number(text('output')) };
-      return client.usage.setPrice({ model, ...rates, cached: optional('cached'), cacheWrite: optional('cacheWrite') });
-    },
-    { refresh, quiet: true },
-  );
+  function read(text: ReadField): Price {
+    const optional = (name: string): number | null => (text(name) ? Number(text(name)) : null);
+    const rates = { input: Number(text('input')), output: Number(text('output')) };
+    return { model, ...rates, cached: optional('cached'), cacheWrite: optional('cacheWrite') };
+  }
   const reset = useAction(() => client.usage.removePrice(model), { refresh, onSuccess: onClose });
   return (
-    <FormDialog
+    <EditDialog
       title={t.setPrice(model)}
       description={t.priceAbout}
-      action={common.save}
-      onSubmit={save.mutateAsync}
+      saved={price?.source === 'admin' ? { model, ...price.value } : null}
+      read={read}
+      send={client.usage.setPrice}
       onClose={onClose}
     >
       {RATES.map((rate) => (
@@ -106,6 +103,6 @@ export function PriceDialog({ model, price, onClose }: PriceDialogProps): ReactN
           {t.resetPrice}
         </Button>
       )}
-    </FormDialog>
+    </EditDialog>
   );
 }

@@ -3,8 +3,21 @@ import { useState, type ReactNode } from 'react';
 import type { SearchProvider, SetWebSearch, WebSearchSettings } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useSave, type Send } from '../app/save.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, Field, Form, Input, Loaded, Notice, Options, Section, Select } from '../ui/index.ts';
+import {
+  Button,
+  Field,
+  Form,
+  Input,
+  Loaded,
+  Notice,
+  Options,
+  Section,
+  Select,
+  SettingForm,
+  type ReadField,
+} from '../ui/index.ts';
 import { WebLinks } from './links.tsx';
 import { useStrings } from './strings.ts';
 
@@ -26,63 +39,50 @@ export default function WebSearchPage(): ReactNode {
   );
 }
 
-function ProviderForm({ saved }: { saved: WebSearchSettings }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
-  const client = useClient();
-  const [provider, setProvider] = useState(saved.provider);
-  const [key, setKey] = useState('');
-  const save = useAction((settings: SetWebSearch) => client.webSearch.set(settings), {
-    refresh: [['web-search']],
-    done: common.saved,
-    onSuccess: () => setKey(''),
+function ProviderForm({ saved: { provider, url, hasKey } }: { saved: WebSearchSettings }): ReactNode {
+  const [t, common, { webSearch }] = [useStrings(), useCommonStrings(), useClient()];
+  const saved = { provider, url: url ?? undefined };
+  const save = useSave<SetWebSearch>(webSearch.set, { done: common.saved });
+  const read = (text: ReadField): SetWebSearch & { keyFor: string } => ({
+    provider: text('provider') as SearchProvider,
+    url: text('url') || undefined,
+    key: text('key') || undefined,
+    keyFor: text('provider'),
   });
-  const hasKey = saved.hasKey && provider === saved.provider;
+  // A merge may bring someone else's provider, which must not be sent this one's key.
+  const send: Send<ReturnType<typeof read>> = ({ keyFor, key, ...body }) =>
+    webSearch.set({ ...body, key: body.provider === keyFor ? key : undefined });
+  const removeKey = hasKey && provider === 'tavily' && (
+    <Button onClick={() => save.mutate({ seen: saved, mine: { provider, key: null } })}>{t.removeKey}</Button>
+  );
   return (
-    <Form
-      className="grid max-w-md gap-4"
-      onSubmit={(text) => save.mutate({ provider, url: text('url') || undefined, key: key || undefined })}
-    >
+    <SettingForm label={t.title} saved={saved} read={read} send={send} editable actions={removeKey}>
+      {(shown) => <ProviderFields saved={shown} hasKey={hasKey} />}
+    </SettingForm>
+  );
+}
+
+function ProviderFields({ saved, hasKey }: { saved: SetWebSearch; hasKey: boolean }): ReactNode {
+  const t = useStrings();
+  const [provider, setProvider] = useState(saved.provider);
+  const keeps = hasKey && provider === saved.provider;
+  return (
+    <div className="grid max-w-md gap-4">
       <Field label={t.provider} hint={t.hints[provider]}>
-        <Select
-          value={provider}
-          onChange={(event) => {
-            setProvider(event.target.value as SearchProvider);
-            setKey('');
-          }}
-        >
+        <Select name="provider" value={provider} onChange={({ target }) => setProvider(target.value as SearchProvider)}>
           <Options names={NAMES} />
         </Select>
       </Field>
       {provider === 'searxng' ? (
-        <Field key="url" label={t.address} hint={t.addressHint}>
-          <Input
-            name="url"
-            type="url"
-            required
-            defaultValue={saved.url ?? ''}
-            placeholder="https://search.example.com"
-          />
+        <Field key={provider} label={t.address} hint={t.addressHint}>
+          <Input name="url" type="url" required defaultValue={saved.url} placeholder="https://search.example.com" />
         </Field>
       ) : (
-        <Field key="key" label={t.key} hint={hasKey ? t.keyKept : t.keyHint}>
-          <Input
-            type="password"
-            autoComplete="new-password"
-            required={provider === 'brave' && !hasKey}
-            value={key}
-            onChange={(event) => setKey(event.target.value)}
-          />
+        <Field key={provider} label={t.key} hint={keeps ? t.keyKept : t.keyHint}>
+          <Input name="key" type="password" autoComplete="new-password" required={provider === 'brave' && !keeps} />
         </Field>
       )}
-      <div className="flex gap-2">
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {common.save}
-        </Button>
-        {hasKey && provider === 'tavily' && (
-          <Button onClick={() => save.mutate({ provider, key: null })}>{t.removeKey}</Button>
-        )}
-      </div>
-    </Form>
+    </div>
   );
 }
 

@@ -1,5 +1,5 @@
 import { ApprovalCount, ApprovalsQuery, Approve, OfferedApproval, Reject } from '../approvals.ts';
-import { pageOf } from '../common.ts';
+import { pageOf, withSeen } from '../common.ts';
 import { ExplainCall, Policies, Policy, Verdict } from '../policy.ts';
 import { route } from '../route.ts';
 
@@ -53,13 +53,13 @@ export const policy = {
   setWorkspace: route('PUT /policy/workspace', {
     id: 'setWorkspacePolicy',
     summary: "Replace the workspace's rules",
-    body: Policy,
+    body: withSeen(Policy),
     returns: Policies,
   }),
   setOrganization: route('PUT /policy/organization', {
     id: 'setOrganizationPolicy',
     summary: "Replace the organization's rules",
-    body: Policy,
+    body: withSeen(Policy),
     returns: Policies,
   }),
 };

@@ -8,7 +8,7 @@ import {
   RevealedSecret,
   type AutomationKind,
 } from '../automations.ts';
-import { pageOf, PageQuery } from '../common.ts';
+import { pageOf, PageQuery, withSeen } from '../common.ts';
 import { route } from '../route.ts';
 import { PreviewTiming, Schedule, ScheduleDefinition, TimingPreview } from '../schedules.ts';
 import { CreatedTrigger, EventParams, SetTrigger, Trigger, TriggerEvent } from '../triggers.ts';
@@ -69,7 +69,7 @@ export const schedules = {
     id: 'changeSchedule',
     summary: 'Replace its definition',
     params: AutomationParams,
-    body: ScheduleDefinition,
+    body: withSeen(ScheduleDefinition),
     returns: Schedule,
   }),
   create: route('POST /schedules', {
@@ -106,7 +106,7 @@ export const triggers = {
     id: 'changeTrigger',
     summary: 'Replace its definition',
     params: AutomationParams,
-    body: SetTrigger,
+    body: withSeen(SetTrigger),
     returns: Trigger,
   }),
   create: route('POST /triggers', {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withSeen } from '../common.ts';
 import {
   Authorization,
   Connector,
@@ -31,7 +32,7 @@ export const connectors = {
     summary: 'Install a connector for the organization, or replace its settings',
     description: 'A new address ends all of its grants.',
     params: ConnectorParams,
-    body: InstallConnector,
+    body: withSeen(InstallConnector),
     returns: Connector,
   }),
   uninstall: route('DELETE /connectors/:name', {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pageOf } from '../common.ts';
+import { pageOf, withSeen } from '../common.ts';
 import {
   ChangeConversation,
   ChangeTopic,
@@ -111,7 +111,7 @@ export const topics = {
   change: route('PATCH /topics/:id', {
     id: 'changeTopic',
     summary: 'Change its name or instructions',
-    body: ChangeTopic,
+    body: withSeen(ChangeTopic),
     returns: Topic,
   }),
   delete: route('DELETE /topics/:id', {

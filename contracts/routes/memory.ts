@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pageOf } from '../common.ts';
+import { pageOf, withSeen } from '../common.ts';
 import {
   ChangeMemory,
   DocumentQuery,
@@ -52,7 +52,7 @@ export const memory = {
   change: route('PATCH /memories/:id', {
     id: 'changeMemory',
     summary: 'Edit or pin a memory',
-    body: ChangeMemory,
+    body: withSeen(ChangeMemory),
     returns: Memory,
   }),
   delete: route('DELETE /memories/:id', {

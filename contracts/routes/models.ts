@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withSeen } from '../common.ts';
 import { ChangeModelFacts, ModelFacts } from '../model-facts.ts';
 import {
   AddedModelProvider,
@@ -9,7 +10,6 @@ import {
   ModelInForce,
   ModelOutage,
   ModelProvider,
-  ModelRouting,
   OfferedModel,
   ProviderModel,
   ProviderPreset,
@@ -38,19 +38,8 @@ export const models = {
   changeFacts: route('PATCH /model-facts', {
     id: 'changeModelFacts',
     summary: "Override a model's window, output limit or abilities, or reset them",
-    body: ChangeModelFacts,
+    body: withSeen(ChangeModelFacts),
     returns: ModelFacts,
-  }),
-  routing: route('GET /model-routing', {
-    id: 'getModelRouting',
-    summary: 'Get which model this workspace uses for what',
-    returns: ModelRouting,
-  }),
-  setRouting: route('PUT /model-routing', {
-    id: 'setModelRouting',
-    summary: 'Set which model this workspace uses for what',
-    body: ModelRouting,
-    returns: ModelRouting,
   }),
   choice: route('GET /conversations/:id/model', {
     id: 'getConversationModel',
@@ -61,7 +50,7 @@ export const models = {
   choose: route('PUT /conversations/:id/model', {
     id: 'setConversationModel',
     summary: "Choose a conversation's model, from its next call on",
-    body: ModelChoice,
+    body: withSeen(ModelChoice),
     returns: ModelChoice,
   }),
   presets: route('GET /model-presets', {
@@ -94,7 +83,7 @@ export const models = {
   changeProvider: route('PATCH /model-providers/:id', {
     id: 'changeModelProvider',
     summary: "Change a provider's key, models or limit",
-    body: ChangeModelProvider,
+    body: withSeen(ChangeModelProvider),
     returns: ModelProvider,
   }),
   testProvider: route('POST /model-providers/:id/test', {

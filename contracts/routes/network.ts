@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withSeen } from '../common.ts';
 import { NetworkGrant, NetworkPolicy, NetworkQuestion, NetworkRules, NetworkVerdict } from '../network.ts';
 import { route } from '../route.ts';
 import { SetWebSearch, WebQuery, WebResult, WebSearchSettings } from '../web.ts';
@@ -34,13 +35,13 @@ export const network = {
   setWorkspace: route('PUT /network/workspace', {
     id: 'setWorkspaceNetwork',
     summary: "Replace the workspace's",
-    body: NetworkRules,
+    body: withSeen(NetworkRules),
     returns: NetworkPolicy,
   }),
   setOrganization: route('PUT /network/organization', {
     id: 'setOrganizationNetwork',
     summary: "Replace the organization's, which bind every workspace",
-    body: NetworkRules,
+    body: withSeen(NetworkRules),
     returns: NetworkPolicy,
   }),
 };
@@ -54,7 +55,7 @@ export const webSearch = {
   set: route('PUT /web-search', {
     id: 'setWebSearch',
     summary: 'Choose the search provider',
-    body: SetWebSearch,
+    body: withSeen(SetWebSearch),
     returns: WebSearchSettings,
   }),
   try: route('POST /web-search/trial', {

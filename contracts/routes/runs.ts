@@ -1,5 +1,5 @@
 import { AgentSettings, ChangeAgentSettings, Typing } from '../agent.ts';
-import { pageOf } from '../common.ts';
+import { pageOf, withSeen } from '../common.ts';
 import { FollowQuery } from '../events.ts';
 import { route } from '../route.ts';
 import { Answer, RetryMessage, Run, RunsQuery, StartedRun, StartRun } from '../runs.ts';
@@ -82,7 +82,7 @@ export const agent = {
   changeSettings: route('PATCH /agent-settings', {
     id: 'changeAgentSettings',
     summary: 'Replace the roles, the limits or both',
-    body: ChangeAgentSettings,
+    body: withSeen(ChangeAgentSettings),
     returns: AgentSettings,
   }),
   compact: route('POST /conversations/:id/compact', {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { pageOf, PageQuery } from '../common.ts';
 import { AddPreview, OpenPreview, Preview, PreviewLink } from '../previews.ts';
 import { route } from '../route.ts';
-import { Sandbox, SandboxAction, SandboxOperation, SandboxSettings, Snapshot } from '../sandboxes.ts';
+import { Sandbox, SandboxAction, SandboxOperation, Snapshot } from '../sandboxes.ts';
 import { AttachQuery, Terminal, TerminalSize } from '../terminals.ts';
 
 export const sandboxes = {
@@ -16,17 +16,6 @@ export const sandboxes = {
     summary: "List a sandbox's snapshots",
     query: PageQuery,
     returns: pageOf(Snapshot),
-  }),
-  settings: route('GET /sandbox-settings', {
-    id: 'getSandboxSettings',
-    summary: "Get the workspace's sandbox settings",
-    returns: SandboxSettings,
-  }),
-  changeSettings: route('PATCH /sandbox-settings', {
-    id: 'changeSandboxSettings',
-    summary: 'Change some of them',
-    body: SandboxSettings.partial(),
-    returns: SandboxSettings,
   }),
   operate: route('POST /sandboxes/:id/operations', {
     id: 'operateSandbox',

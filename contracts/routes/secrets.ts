@@ -1,15 +1,9 @@
 import { z } from 'zod';
+import { withSeen } from '../common.ts';
 import { ConnectGitAccount, GitAccount } from '../git.ts';
 import { route } from '../route.ts';
-import {
-  Redaction,
-  RedactionLevel,
-  RedactionPatterns,
-  Reencryption,
-  Secret,
-  SecretParams,
-  SetSecret,
-} from '../secrets.ts';
+import { Redaction, RedactionLevel, Reencryption, Secret, SecretParams, SetSecret } from '../secrets.ts';
+import { SETTINGS } from '../settings.ts';
 
 export const secrets = {
   list: route('GET /secrets', {
@@ -21,7 +15,7 @@ export const secrets = {
     id: 'setSecret',
     summary: 'Create or replace a secret',
     params: SecretParams,
-    body: SetSecret,
+    body: withSeen(SetSecret),
     returns: Secret,
   }),
   delete: route('DELETE /secrets/:scope/:name', {
@@ -38,7 +32,7 @@ export const secrets = {
     id: 'setRedaction',
     summary: "Replace the workspace's or the organization's",
     params: z.object({ level: RedactionLevel }),
-    body: z.strictObject({ patterns: RedactionPatterns }),
+    body: withSeen(SETTINGS.redaction.schema),
     positional: 'patterns',
     returns: Redaction,
   }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withSeen } from '../common.ts';
 import { route } from '../route.ts';
 import {
   ApiKey,
@@ -24,7 +25,7 @@ export const members = {
   change: route('PATCH /members/:id', {
     id: 'changeMember',
     summary: "Change a member's rights",
-    body: ChangeMember,
+    body: withSeen(ChangeMember),
     returns: Member,
   }),
   /** With your own id, you leave. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withSeen } from '../common.ts';
 import { route } from '../route.ts';
 import {
   Budgets,
@@ -38,7 +39,7 @@ export const usage = {
   setPrice: route('PUT /prices', {
     id: 'setPrice',
     summary: "Set one model's price",
-    body: Price,
+    body: withSeen(Price),
     returns: Price,
   }),
   removePrice: route('DELETE /prices', {
@@ -56,13 +57,13 @@ export const usage = {
   setWorkspaceBudget: route('PUT /budgets/workspace', {
     id: 'setWorkspaceBudget',
     summary: "Set the workspace's budgets",
-    body: WorkspaceBudget,
+    body: withSeen(WorkspaceBudget),
     returns: Budgets,
   }),
   setOrganizationBudget: route('PUT /budgets/organization', {
     id: 'setOrganizationBudget',
     summary: "Set the organization's monthly budget",
-    body: OrganizationBudget,
+    body: withSeen(OrganizationBudget),
     returns: Budgets,
   }),
 };

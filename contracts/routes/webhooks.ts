@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AutomationParams, ReplaceSecret, RevealedSecret } from '../automations.ts';
-import { pageOf, PageQuery } from '../common.ts';
+import { pageOf, PageQuery, withSeen } from '../common.ts';
 import { route } from '../route.ts';
 import { CreatedWebhook, Delivery, DeliveryParams, SetWebhook, Webhook } from '../webhooks.ts';
 
@@ -28,7 +28,7 @@ export const webhooks = {
     id: 'changeWebhook',
     summary: 'Replace its address and events',
     params: AutomationParams,
-    body: SetWebhook,
+    body: withSeen(SetWebhook),
     returns: Webhook,
   }),
   delete: route('DELETE /webhooks/:id', {

@@ -1,15 +1,7 @@
 import { z } from 'zod';
+import { withSeen } from '../common.ts';
 import { route } from '../route.ts';
-import {
-  ChangePersona,
-  CreateApiKey,
-  CreatedApiKey,
-  DeleteWorkspace,
-  Named,
-  Persona,
-  Retention,
-  Workspace,
-} from '../tenancy.ts';
+import { ChangePersona, CreateApiKey, CreatedApiKey, DeleteWorkspace, Named, Persona, Workspace } from '../tenancy.ts';
 import { AppliedFile, ApplyOptions, WorkspaceFile } from '../workspace-file.ts';
 
 export const workspaces = {
@@ -64,17 +56,6 @@ export const workspaces = {
     positional: 'name',
     repeatable: false,
   }),
-  retention: route('GET /retention', {
-    id: 'getRetention',
-    summary: 'How long conversations are kept',
-    returns: Retention,
-  }),
-  setRetention: route('PUT /retention', {
-    id: 'setRetention',
-    summary: 'Set how long conversations are kept',
-    body: Retention,
-    returns: Retention,
-  }),
   apply: route('PATCH /workspace-file', {
     id: 'applyWorkspaceFile',
     summary: 'Set the sections given, all or none',
@@ -98,7 +79,7 @@ export const persona = {
   change: route('PATCH /persona', {
     id: 'changePersona',
     summary: 'Change either, as a new version',
-    body: ChangePersona,
+    body: withSeen(ChangePersona),
     returns: Persona,
   }),
   history: route('GET /persona/history', {

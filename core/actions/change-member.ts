@@ -1,3 +1,4 @@
+import type { WithSeen } from '../../contracts/common.ts';
 import type { ChangeMember, Member } from '../../contracts/tenancy.ts';
 import type { Database } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
@@ -10,7 +11,7 @@ export async function changeMember(
   { db, outbox }: Pick<Services, 'db' | 'outbox'>,
   actor: Actor,
   memberId: string,
-  changes: ChangeMember,
+  changes: WithSeen<ChangeMember>,
 ): Promise<Member> {
   const changed = await db.transaction().execute(async (tx) => {
     const member = await changeRights(tx, actor, memberId, changes);

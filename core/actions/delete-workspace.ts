@@ -105,7 +105,6 @@ async function removeObjects(deps: Stores, workspaceId: string): Promise<void> {
 async function deleteRows(tx: Transaction, id: string): Promise<void> {
   const members = await tx.selectFrom('members').select('userId').where('workspaceId', '=', id).execute();
   await tx.deleteFrom('adminAlerts').where('workspaceId', '=', id).execute();
-  await tx.deleteFrom('budgets').where('ownerId', '=', id).execute();
   const gone = await tx.deleteFrom('workspaces').where('id', '=', id).returning('organizationId').executeTakeFirst();
   if (!gone) return;
   await sql`

@@ -1,31 +1,13 @@
 import { sql } from 'kysely';
-import type { Retention } from '../../contracts/tenancy.ts';
 import { recordAudit } from '../audit/record.ts';
-import { now, type Database, type Transaction } from '../platform/database.ts';
+import { now, type Database } from '../platform/database.ts';
 import { notify } from '../platform/notifications.ts';
-import { requireRole, type Actor } from '../tenancy/actor.ts';
+import { chosenSetting } from '../tenancy/settings.ts';
 
 const PER_ROUND = 1000;
 
-export function getRetention(db: Database, { workspaceId }: Actor): Promise<Retention> {
-  return db
-    .selectFrom('workspaces')
-    .select('keepConversationsDays as conversationDays')
-    .where('id', '=', workspaceId)
-    .executeTakeFirstOrThrow();
-}
-
-export async function setRetention(tx: Transaction, actor: Actor, retention: Retention): Promise<Retention> {
-  requireRole(actor, 'admin', 'set how long conversations are kept');
-  if ((await getRetention(tx, actor)).conversationDays === retention.conversationDays) return retention;
-  await tx
-    .updateTable('workspaces')
-    .set({ keepConversationsDays: retention.conversationDays })
-    .where('id', '=', actor.workspaceId)
-    .execute();
-  await recordAudit(tx, { ...actor, action: 'retention.changed', details: retention });
-  return retention;
-}
+/** For a query on `workspaces`. Null keeps all. */
+export const KEPT_CONVERSATION_DAYS = sql`(${chosenSetting('retention', 'workspaces.id')} ->> 'conversationDays')::int`;
 
 /** Deletes the conversations that have been idle for too long. One whose run is waiting is not idle. */
 export async function applyRetention(db: Database): Promise<void> {
@@ -36,7 +18,7 @@ export async function applyRetention(db: Database): Promise<void> {
       .select('idle.id')
       .where('idle.rootId', 'is', null)
       .where('idle.deletedAt', 'is', null)
-      .where('idle.updatedAt', '<', sql<Date>`now() - make_interval(days => keep_conversations_days)`)
+      .where('idle.updatedAt', '<', sql<Date>`now() - make_interval(days => ${KEPT_CONVERSATION_DAYS})`)
       .where(
         sql<boolean>`not exists (select from runs where conversation_id = idle.id and status in ('running', 'queued'))`,
       )

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { KEPT_CONVERSATION_DAYS } from '../actions/retention.ts';
 import { now, secondsFromNow, type Database } from '../platform/database.ts';
 import type { SendMail } from '../platform/mail.ts';
 import type { Chore } from '../platform/periodic.ts';
@@ -34,7 +35,7 @@ export async function sweepLogs(db: Database): Promise<void> {
   await sql`
     delete from firings using (
       select automations.id, case when kind = 'trigger'
-        then now() - make_interval(days => least(${KEPT_DAYS}::int, keep_conversations_days))
+        then now() - make_interval(days => least(${KEPT_DAYS}::int, ${KEPT_CONVERSATION_DAYS}))
         else (
           select least(at, ${longAgo}) from firings where automation_id = automations.id
           order by at desc offset ${KEPT_FIRINGS} limit 1

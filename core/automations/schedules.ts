@@ -1,8 +1,10 @@
+import type { WithSeen } from '../../contracts/common.ts';
 import type { PreviewTiming, Schedule, ScheduleDefinition, Timing, TimingPreview } from '../../contracts/schedules.ts';
 import type { Config } from '../platform/config.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { scheduleUrl } from '../platform/temporal.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { getAutomation, lockToChange, requireOwner, type ScheduleRow } from './access.ts';
@@ -36,10 +38,11 @@ export async function changeSchedule(
   tx: Transaction,
   actor: Actor,
   idOrName: string,
-  definition: ScheduleDefinition,
+  { seen, ...definition }: WithSeen<ScheduleDefinition>,
 ): Promise<string> {
   const old = await lockToChange(tx, actor, { kind: 'schedule', id: idOrName });
   requireOwner(actor, old, 'change it');
+  refuseStaleSave(seen, old.definition, definition);
   return storeSchedule(tx, actor, definition, { old });
 }
 

@@ -1,4 +1,5 @@
 import type { ReplaceSecret, RevealedSecret } from '../../contracts/automations.ts';
+import type { WithSeen } from '../../contracts/common.ts';
 import type { CreatedTrigger, SetTrigger, Trigger } from '../../contracts/triggers.ts';
 import { recordAudit } from '../audit/record.ts';
 import { publicUrl } from '../platform/addresses.ts';
@@ -6,6 +7,7 @@ import type { Config } from '../platform/config.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { decrypt, encrypt, type Cell } from '../secrets/encryption.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { getAutomation, lockToChange, requireOwner, type TriggerRow } from './access.ts';
@@ -51,10 +53,11 @@ export async function changeTrigger(
   config: Config,
   actor: Actor,
   idOrName: string,
-  { secret, ...definition }: SetTrigger,
+  { secret, seen, ...definition }: WithSeen<SetTrigger>,
 ): Promise<Trigger> {
   const old = await lockToChange(tx, actor, { kind: 'trigger', id: idOrName });
   requireOwner(actor, old, 'change it');
+  refuseStaleSave(seen, old.definition, definition);
   await storeTrigger(tx, config, actor, { ...definition, secret: secret ?? secretOfTrigger(config, old) }, { old });
   return getTrigger(tx, config, actor, old.id);
 }

@@ -1,10 +1,13 @@
 import { sql, type UpdateObject } from 'kysely';
 import type { ReplaceSecret, RevealedSecret } from '../../contracts/automations.ts';
+import type { WithSeen } from '../../contracts/common.ts';
 import type { CreatedWebhook, SetWebhook, Webhook } from '../../contracts/webhooks.ts';
 import { recordAudit } from '../audit/record.ts';
 import { jsonb, secondsFromNow, type Database, type Row, type Tables, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { lockByName } from '../platform/locks.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { decrypt, encrypt, readIfIntact, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
 import { requireRoom } from './quota.ts';
@@ -96,10 +99,12 @@ export async function changeWebhook(
   keys: KeySettings,
   actor: Actor,
   idOrName: string,
-  { name, url, events, secret }: SetWebhook,
+  { name, url, events, secret, seen }: WithSeen<SetWebhook>,
 ): Promise<Webhook> {
+  await lockByName(tx, `webhook edits ${actor.workspaceId}`);
   const old = await getWebhookRow(tx, actor, idOrName);
   if (name !== old.name) throw new Refusal('invalid', 'Results find a webhook by its name, so that cannot change.');
+  refuseStaleSave(seen, { name, url: old.url, events: old.events }, { name, url, events });
   if (url !== old.url || events.join() !== old.events.join()) {
     await updateWebhook(tx, old.id, { url, events: jsonb(events) });
     await audit(tx, actor, 'changed', old, { origin: new URL(url).origin, events });

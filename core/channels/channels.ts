@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sql } from 'kysely';
+import { editablePart } from '../../contracts/channel-setup.ts';
 import type { Channel, ChannelStatus, SetChannel } from '../../contracts/channels.ts';
 import { recordAudit } from '../audit/record.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { lockByName } from '../platform/locks.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { decrypt, encrypt, readIfIntact, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
 import { PLATFORMS } from './platforms.ts';
@@ -82,13 +84,15 @@ export async function setChannel(
   tx: Transaction,
   keys: KeySettings,
   actor: Actor,
-  { name, platform, url, language = PLATFORMS[platform].language, enabled, ...given }: SetChannel & { name: string },
+  wanted: SetChannel & { name: string },
 ): Promise<void> {
+  const { name, platform, url, language = PLATFORMS[platform].language, enabled, seen, ...given } = wanted;
   requireRole(actor, 'admin', 'set up a channel');
   const { workspaceId } = actor;
   await lockByName(tx, `channels ${workspaceId}`);
   const before = await findChannel(tx, actor, name);
   const settings = { platform, url: url ?? null, language, enabled };
+  refuseStaleSave(seen, before && editablePart(before), editablePart(settings));
   const needed = PLATFORMS[platform].credentials;
   const fresh = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   // Credentials go only where they were given for.

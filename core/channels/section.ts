@@ -1,5 +1,5 @@
 import { ChannelList } from '../../contracts/channels.ts';
-import { defineSection } from '../actions/workspace-file/section.ts';
+import { defineSection } from '../settings/section.ts';
 import { listChannels, removeChannel, setChannel } from './channels.ts';
 
 export const CHANNELS_SECTION = defineSection({

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { WithSeen } from '../../contracts/common.ts';
 import type { ConnectorSettings, AccountScope, InstallConnector } from '../../contracts/connectors.ts';
 import { recordAudit } from '../audit/record.ts';
 import { jsonb, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { derivedId, newId } from '../platform/ids.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { encrypt, type KeySettings } from '../secrets/encryption.ts';
 import { requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import { isStdio } from './access.ts';
@@ -58,11 +60,12 @@ export async function installConnector(
   keys: KeySettings,
   actor: Actor,
   name: string,
-  wanted: InstallConnector,
+  { seen, ...wanted }: WithSeen<InstallConnector>,
 ): Promise<void> {
   requireOrganizationAdmin(actor, 'install or change a connector');
   const settings = settingsOf(name, wanted);
   const old = await findInstalled(tx, actor, name, { lock: true });
+  refuseStaleSave(seen, old?.settings, settings);
   if (old && !wanted.clientSecret && isDeepStrictEqual(old.settings, settings)) return;
 
   const id = old?.id ?? newId('con');

@@ -1,8 +1,10 @@
 import { sql } from 'kysely';
+import type { WithSeen } from '../../contracts/common.ts';
 import type { ChangeTopic, CreateTopic, Topic } from '../../contracts/conversations.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { refuseStaleChange } from '../platform/stale-saves.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { requireSteward, withMembers } from './participants.ts';
 
@@ -46,10 +48,16 @@ export function createTopic(db: Database, actor: Actor, { participantIds, ...top
   });
 }
 
-export function changeTopic(db: Database, actor: Actor, id: string, changes: ChangeTopic): Promise<Topic> {
+export function changeTopic(
+  db: Database,
+  actor: Actor,
+  id: string,
+  { seen, ...changes }: WithSeen<ChangeTopic>,
+): Promise<Topic> {
   requireRole(actor, 'member', 'change a topic');
   return db.transaction().execute(async (tx) => {
     const topic = await getTopic(tx, actor, id, { lock: true });
+    refuseStaleChange(seen, topic, changes);
     const { name = topic.name, instructions = topic.instructions } = changes;
     await tx.updateTable('topics').set({ name, instructions }).where('id', '=', id).execute();
     return { ...topic, name, instructions };

@@ -1,22 +1,10 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { GrantScope, NetworkRules, NetworkVerdict } from '../../contracts/network.ts';
+import type { GrantScope, NetworkVerdict } from '../../contracts/network.ts';
 import type { Finding } from '../../contracts/policy.ts';
 import type { TableOf } from '../platform/database.ts';
-import { Organization, Workspace } from '../tenancy/entities.ts';
+import { Workspace } from '../tenancy/entities.ts';
 
 const workspace = () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').index();
-
-export const NetworkRuleSet = defineEntity({
-  name: 'NetworkRuleSet',
-  tableName: 'network_rules',
-  properties: {
-    /** The workspace's id, or the organization's. */
-    ownerId: p.text().primary(),
-    organizationId: () => p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade'),
-    workspaceId: () => workspace().nullable(),
-    rules: p.json<NetworkRules>(),
-  },
-});
 
 /** With `findings`, the policy's verdict on a change at a git host, whose text stands in place of a destination. */
 export type StoredVerdict = NetworkVerdict & { findings?: Finding[] };
@@ -55,7 +43,6 @@ export const NetworkGrant = defineEntity({
 
 declare module '../platform/database.ts' {
   interface Tables {
-    networkRules: TableOf<typeof NetworkRuleSet>;
     networkRefusals: TableOf<typeof PendingRefusal>;
     networkGrants: TableOf<typeof NetworkGrant>;
   }

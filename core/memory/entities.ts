@@ -51,7 +51,7 @@ export const MemoryVersion = defineEntity({
   },
 });
 
-/** A workspace or a member from whose words nothing is to be learned. */
+/** A member from whose words nothing is to be learned. */
 export const LearningOptOut = defineEntity({
   name: 'LearningOptOut',
   tableName: 'learning_opt_outs',

@@ -1,9 +1,10 @@
-import type { Page } from '../../contracts/common.ts';
+import type { Page, WithSeen } from '../../contracts/common.ts';
 import type { ChangeMemory, MemoriesQuery, Memory, MemoryVersion } from '../../contracts/memory.ts';
 import { getMessage } from '../conversations/messages.ts';
 import type { Database, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { toPage } from '../platform/paging.ts';
+import { refuseStaleChange } from '../platform/stale-saves.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { ownerOf, readableBy, requireWriter, type Reader } from './access.ts';
 import {
@@ -79,10 +80,11 @@ export async function changeMemory(
   tx: Transaction,
   reader: Reader,
   id: string,
-  { text, pinned }: ChangeMemory,
+  { text, pinned, seen }: WithSeen<ChangeMemory>,
   origin = BY_HAND,
 ): Promise<Memory> {
   const memory = await lockMemory(tx, reader, id);
+  refuseStaleChange(seen, memory, { text, pinned });
   if (pinned && memory.status === 'proposed') throw new Refusal('conflict', 'Accept this proposal before you pin it.');
   if (pinned !== undefined) await tx.updateTable('memories').set({ pinned }).where('id', '=', id).execute();
   if (text !== undefined) await reword(tx, memory, text, { ...origin, authorId: reader.userId });

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { ModelRouting, ProviderModel } from '../../contracts/models.ts';
 import type { Database, Row } from '../platform/database.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';
+import { chosenSetting } from '../tenancy/settings.ts';
 
 /** The provider that stands for the installation's settings, or for the embedded model. */
 export const INSTALLATION = 'default';
@@ -35,10 +36,10 @@ export async function loadCatalog(db: Database, workspaceId: string): Promise<Ca
     select name || '/' || model from default_models join model_providers on model_providers.id = provider_id
     where default_models.organization_id = workspaces.organization_id
   )`;
+  const routing = sql<ModelRouting>`coalesce(${chosenSetting('models', 'workspaces.id')}, '{}')`;
   return db
     .selectFrom('workspaces')
-    .leftJoin('modelRoutings', 'modelRoutings.workspaceId', 'workspaces.id')
-    .select(['organizationId', sql<ModelRouting>`coalesce(routing, '{}')`.as('routing'), providers.as('providers')])
+    .select(['organizationId', routing.as('routing'), providers.as('providers')])
     .select(chosen.as('organizationDefault'))
     .where('workspaces.id', '=', workspaceId)
     .executeTakeFirstOrThrow();

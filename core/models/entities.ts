@@ -1,7 +1,7 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { Cloud, ModelRouting as Routing, ProviderModel, WireFormat } from '../../contracts/models.ts';
+import type { Cloud, ProviderModel, WireFormat } from '../../contracts/models.ts';
 import type { TableOf } from '../platform/database.ts';
-import { Organization, Workspace } from '../tenancy/entities.ts';
+import { Organization } from '../tenancy/entities.ts';
 
 /** Its address never changes, so its key can never be sent anywhere else. */
 export const ModelProvider = defineEntity({
@@ -35,15 +35,6 @@ export const DefaultModel = defineEntity({
   },
 });
 
-export const ModelRouting = defineEntity({
-  name: 'ModelRouting',
-  tableName: 'model_routings',
-  properties: {
-    workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').primary(),
-    routing: p.json<Routing>(),
-  },
-});
-
 /** A request to a provider with a limit, waiting or under way. One whose worker died lapses. */
 export const ProviderRequest = defineEntity({
   name: 'ProviderRequest',
@@ -61,7 +52,6 @@ declare module '../platform/database.ts' {
   interface Tables {
     modelProviders: TableOf<typeof ModelProvider>;
     defaultModels: TableOf<typeof DefaultModel>;
-    modelRoutings: TableOf<typeof ModelRouting>;
     providerRequests: TableOf<typeof ProviderRequest>;
   }
 }

@@ -1,41 +1,23 @@
 import { existsSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
 import type { ModelInForce, ModelRouting, OfferedModel } from '../../contracts/models.ts';
-import { recordAudit } from '../audit/record.ts';
 import type { Config } from '../platform/config.ts';
-import { jsonb, type Database, type Transaction } from '../platform/database.ts';
+import type { Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
-import { requireRole, type Actor } from '../tenancy/actor.ts';
+import type { Actor } from '../tenancy/actor.ts';
 import { allOffers, allowedOffers, chainFor, findOffer, INSTALLATION, loadCatalog, type Catalog } from './catalog.ts';
 import { modelSource } from './embedded/source.ts';
 import { providerIn } from './environment.ts';
 import type { FactFinder } from './facts/finder.ts';
 
-export async function getRouting(db: Database, { workspaceId }: Actor): Promise<ModelRouting> {
-  return (await loadCatalog(db, workspaceId)).routing;
-}
-
-/** It applies from the next call of every run. */
-export async function setRouting(tx: Transaction, actor: Actor, routing: ModelRouting): Promise<ModelRouting> {
-  requireRole(actor, 'admin', 'choose its models');
-  const { workspaceId } = actor;
-  const before = await loadCatalog(tx, workspaceId);
-  if (isDeepStrictEqual(before.routing, routing)) return routing;
-  const catalog = { ...before, routing };
+export async function checkRouting(db: Database, { workspaceId }: Actor, routing: ModelRouting): Promise<void> {
+  const catalog = { ...(await loadCatalog(db, workspaceId)), routing };
   if (allowedOffers(catalog).length === 0) {
     const all = allOffers(catalog).map(({ ref }) => ref);
     throw new Refusal('invalid', `\`allowed\` matches no model. The models are ${all.join(', ')}.`);
   }
   const { helper, summary, title, memory, fallbacks = [] } = routing;
   assertOffered(catalog, [routing.default, helper, summary, title, memory, ...fallbacks]);
-  await tx
-    .insertInto('modelRoutings')
-    .values({ workspaceId, routing: jsonb(routing) })
-    .onConflict((conflict) => conflict.column('workspaceId').doUpdateSet({ routing: jsonb(routing) }))
-    .execute();
-  await recordAudit(tx, { ...actor, action: 'routing.changed', details: routing });
-  return routing;
 }
 
 export async function assertUsable(db: Database, actor: Actor, refs: (string | undefined)[]): Promise<void> {

@@ -1,3 +1,4 @@
+import type { WithSeen } from '../../contracts/common.ts';
 import type {
   AddedModelProvider,
   AddModelProvider,
@@ -12,6 +13,7 @@ import { jsonb, type Database, type Row } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
+import { refuseStaleChange } from '../platform/stale-saves.ts';
 import { requireOrganizationAdmin, type Actor } from '../tenancy/actor.ts';
 import { INSTALLATION } from './catalog.ts';
 import { assertCredentialsFit, cloudAddress, formatOn } from './clouds/settings.ts';
@@ -78,13 +80,13 @@ export async function changeProvider(
   deps: Deps,
   actor: Actor,
   id: string,
-  changes: ChangeModelProvider,
+  { seen, ...changes }: WithSeen<ChangeModelProvider>,
 ): Promise<ModelProvider> {
   const before = await getProvider(deps.db, actor, id);
-  const { models = before.models, maxRequests = before.maxRequests, ...credentials } = changes;
-  const twice = models.find(({ name }, index) => models.findIndex((other) => other.name === name) < index);
+  const { models: listed, maxRequests: limit, ...credentials } = changes;
+  const twice = listed?.find(({ name }, index) => listed.findIndex((other) => other.name === name) < index);
   if (twice) throw new Refusal('invalid', `The model ${twice.name} is listed twice.`);
-  const [first] = models as [ProviderModel];
+  const [first] = (listed ?? before.models) as [ProviderModel];
   const { name, baseUrl, format } = before;
   const address = { baseUrl, format, cloud: before.cloud ?? undefined, ...credentials };
   const keyChanged = Object.values(credentials).some((secret) => secret !== undefined);
@@ -94,6 +96,11 @@ export async function changeProvider(
   }
   const key = keyChanged && { encryptedKey: encryptCredentials(deps, id, address) };
   return deps.db.transaction().execute(async (tx) => {
+    // Read again: the key's test takes long, and what is not given stays as someone may have left it since.
+    await tx.selectFrom('modelProviders').select('id').where('id', '=', id).forUpdate().execute();
+    const current = await getProvider(tx, actor, id);
+    refuseStaleChange(seen, current, { models: listed, maxRequests: limit });
+    const { models = current.models, maxRequests = current.maxRequests } = changes;
     await tx
       .updateTable('modelProviders')
       .set({ models: jsonb(models), maxRequests, ...key })
@@ -102,7 +109,7 @@ export async function changeProvider(
     // Whoever takes the default off the list has put another model of this provider in its place.
     await tx
       .updateTable('defaultModels')
-      .set({ model: first.name })
+      .set({ model: models[0]?.name })
       .where('providerId', '=', id)
       .where(
         'model',

@@ -17,6 +17,8 @@ export function openOrm(url: string, entities: EntitySchema[] = [], lockTimeoutM
     driverOptions: { connectionString: url, lock_timeout: lockTimeoutMs },
     entities,
     discovery: { warnWhenNoEntities: false },
+    // No entity is a view. Migrations make them for the release before, whose processes go on during an upgrade.
+    schemaGenerator: { skipViews: [/./] },
     extensions: [Migrator],
     migrations: { migrationsList: migrations, tableName: 'migrations', snapshot: false, silent: true },
   });

@@ -1,51 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Policy, type Policies, type PolicyRule, type PolicyScope } from '../../contracts/policy.ts';
-import { recordAudit } from '../audit/record.ts';
-import { jsonb, type Database, type Transaction } from '../platform/database.ts';
+import type { Policies, Policy, PolicyRule, PolicyScope } from '../../contracts/policy.ts';
+import type { Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
-import { hasRole, requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
+import { hasRole, type Actor } from '../tenancy/actor.ts';
+import { readBothLevels, withDefaults } from '../tenancy/settings.ts';
 import { parsePattern } from './shell/patterns.ts';
 import { areEnough, describeTerms, listPeople, type Person } from './terms.ts';
 
-const OPEN = Policy.parse({});
-
-/** Read for every call and never cached, so that a change binds runs that are under way. */
-export async function getPolicies(db: Database, { workspaceId }: { workspaceId: string }): Promise<Policies> {
-  const row = await db
-    .selectFrom('workspaces')
-    .leftJoin('organizationPolicies', 'organizationPolicies.organizationId', 'workspaces.organizationId')
-    .leftJoin('workspacePolicies', 'workspacePolicies.workspaceId', 'workspaces.id')
-    .select(['organizationPolicies.policy as organization', 'workspacePolicies.policy as workspace'])
-    .where('workspaces.id', '=', workspaceId)
-    .executeTakeFirstOrThrow();
-  return { organization: row.organization ?? OPEN, workspace: row.workspace ?? OPEN };
+export async function getPolicies(db: Database, where: { workspaceId: string }): Promise<Policies> {
+  const { organization, workspace } = await readBothLevels(db, where, 'policy');
+  return { organization: withDefaults('policy', organization), workspace };
 }
 
-export async function setPolicy(tx: Transaction, actor: Actor, scope: PolicyScope, policy: Policy): Promise<Policies> {
-  const { organizationId, workspaceId, memberId } = actor;
-  if (scope === 'workspace') requireRole(actor, 'admin', 'change its policy');
-  else requireOrganizationAdmin(actor, 'change its policy');
-  const before = await getPolicies(tx, actor);
-  const people = await listPeople(tx, scope === 'workspace' ? { workspaceId } : { organizationId });
-  const problems = findProblems(policy, before[scope], people);
+export async function checkPolicy(
+  db: Database,
+  { organizationId, workspaceId }: Actor,
+  scope: PolicyScope,
+  policy: Policy,
+  stored: Policy,
+): Promise<void> {
+  const people = await listPeople(db, scope === 'workspace' ? { workspaceId } : { organizationId });
+  const problems = findProblems(policy, stored, people);
   if (problems.length > 0) throw new Refusal('invalid', problems.join('\n'));
-
-  if (isDeepStrictEqual(before[scope], policy)) return before;
-  const stored = { policy: jsonb(policy) };
-  const upsert =
-    scope === 'workspace'
-      ? tx
-          .insertInto('workspacePolicies')
-          .values({ workspaceId, ...stored })
-          .onConflict((conflict) => conflict.column('workspaceId').doUpdateSet(stored))
-      : tx
-          .insertInto('organizationPolicies')
-          .values({ organizationId, ...stored })
-          .onConflict((conflict) => conflict.column('organizationId').doUpdateSet(stored));
-  await upsert.execute();
-  const owner = scope === 'workspace' ? { workspaceId } : { organizationId };
-  await recordAudit(tx, { ...owner, memberId, action: 'policy.changed', target: scope, details: policy });
-  return { ...before, [scope]: policy };
 }
 
 /** Terms that are stored already are not held against it: their approvers may have left since. */

@@ -1,12 +1,11 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { ChangeAgentSettings } from '../../contracts/agent.ts';
 import type { Attachment } from '../../contracts/messages.ts';
 import type { RunStatus, RunTrigger, WaitingOn } from '../../contracts/runs.ts';
 import type { WaitKind } from '../../contracts/waits.ts';
 import { Conversation } from '../conversations/entities.ts';
 import type { SeqRange } from '../conversations/messages.ts';
 import type { TableOf } from '../platform/database.ts';
-import { Member, Workspace } from '../tenancy/entities.ts';
+import { Member } from '../tenancy/entities.ts';
 
 export interface PassedOver {
   model: string;
@@ -130,21 +129,11 @@ export const OpenCall = defineEntity({
   },
 });
 
-export const AgentSettings = defineEntity({
-  name: 'AgentSettings',
-  tableName: 'agent_settings',
-  properties: {
-    workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').primary(),
-    settings: p.json<ChangeAgentSettings>(),
-  },
-});
-
 declare module '../platform/database.ts' {
   interface Tables {
     runs: TableOf<typeof Run>;
     inbox: TableOf<typeof InboxMessage>;
     startReceipts: TableOf<typeof StartReceipt>;
     openCalls: TableOf<typeof OpenCall>;
-    agentSettings: TableOf<typeof AgentSettings>;
   }
 }

@@ -1,11 +1,5 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type {
-  OperationStatus,
-  SandboxAction,
-  SandboxOwner,
-  SandboxSettings,
-  SandboxState,
-} from '../../contracts/sandboxes.ts';
+import type { OperationStatus, SandboxAction, SandboxOwner, SandboxState } from '../../contracts/sandboxes.ts';
 import type { SkippedPath } from '../../contracts/snapshot-protocol.ts';
 import type { TableOf } from '../platform/database.ts';
 import { SnapshotStore } from '../snapshots/entities.ts';
@@ -135,16 +129,6 @@ export const SandboxOperation = defineEntity({
   },
 });
 
-/** Only what a workspace has changed, so that the rest follows the defaults of later releases. */
-export const WorkspaceSandboxSettings = defineEntity({
-  name: 'WorkspaceSandboxSettings',
-  tableName: 'sandbox_settings',
-  properties: {
-    workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').primary(),
-    settings: p.json<Partial<SandboxSettings>>(),
-  },
-});
-
 /** One state of a sandbox: the root of a tree in its store. */
 export const Snapshot = defineEntity({
   name: 'Snapshot',
@@ -179,6 +163,5 @@ declare module '../platform/database.ts' {
     sandboxChanges: TableOf<typeof SandboxChange>;
     manualChanges: TableOf<typeof ManualChange>;
     sandboxOperations: TableOf<typeof SandboxOperation>;
-    sandboxSettings: TableOf<typeof WorkspaceSandboxSettings>;
   }
 }

@@ -4,7 +4,7 @@ import type { SandboxSettings } from '../../contracts/sandboxes.ts';
 import { TASK_QUEUE } from '../../contracts/workflows.ts';
 import { now, secondsFromNow, type Database, type Row, type Tables } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
-import { withDefaults } from './settings.ts';
+import { chosenSetting, withDefaults } from '../tenancy/settings.ts';
 
 /** A sandbox as one host holds it, for one generation. */
 export type Placement = Row<'sandboxes'> & { settings: SandboxSettings };
@@ -40,13 +40,15 @@ export async function place(db: Database, sandboxId: string, hostId: string): Pr
     const row = await db
       .selectFrom('sandboxes')
       .leftJoin('hosts', 'hosts.id', 'sandboxes.hostId')
-      .leftJoin('sandboxSettings', 'sandboxSettings.workspaceId', 'sandboxes.workspaceId')
       .selectAll('sandboxes')
-      .select(['settings', sql<boolean | null>`lease_expires_at > now()`.as('leased')])
+      .select([
+        chosenSetting('sandbox', 'sandboxes.workspaceId').as('settings'),
+        sql<boolean | null>`lease_expires_at > now()`.as('leased'),
+      ])
       .where('sandboxes.id', '=', sandboxId)
       .executeTakeFirst();
     if (!row) throw notFound('sandbox', sandboxId);
-    if (row.hostId === hostId) return { ...row, settings: withDefaults(row.settings) };
+    if (row.hostId === hostId) return { ...row, settings: withDefaults('sandbox', row.settings) };
     if (row.hostId && row.leased) throw new SandboxElsewhere(row.hostId);
     await claim(db, row, hostId);
   }

@@ -3,9 +3,10 @@ import { GRACE_BYTES, roomOn } from '../../contracts/disk-room.ts';
 import { LimitsReport, type LimitsRequest } from '../../contracts/sandbox-protocol.ts';
 import type { Services } from '../platform/services.ts';
 import { storable } from '../platform/text.ts';
+import { chosenSetting, withDefaults } from '../tenancy/settings.ts';
 import { SandboxLost, type AgentConnection } from './agent-connection.ts';
 import type { SandboxBackend } from './backends/backend.ts';
-import { limitsOf, withDefaults } from './settings.ts';
+import { limitsOf } from './settings.ts';
 
 const ANSWER_SECONDS = 5;
 const UNGUARDED =
@@ -41,13 +42,13 @@ export function watchLimits(
     const room = await readRoom();
     const rows = await db
       .selectFrom('sandboxes')
-      .leftJoin('sandboxSettings', 'sandboxSettings.workspaceId', 'sandboxes.workspaceId')
-      .select(['id', 'warning', 'settings'])
+      .select(['id', 'warning', chosenSetting('sandbox', 'sandboxes.workspaceId').as('settings')])
       .where('id', 'in', [...connections.keys()])
       .execute();
     const asked = rows.map(async ({ id, warning: known, settings }) => {
       const connection = connections.get(id);
-      const warning = connection && (await ask(id, connection, { diskMb: limitsOf(withDefaults(settings)).diskMb }));
+      const warning =
+        connection && (await ask(id, connection, { diskMb: limitsOf(withDefaults('sandbox', settings)).diskMb }));
       if (warning === undefined || warning === known) return;
       await db.updateTable('sandboxes').set({ warning }).where('id', '=', id).execute();
     });

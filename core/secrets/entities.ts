@@ -29,15 +29,8 @@ export const Secret = defineEntity({
   uniques: [{ properties: ['ownerId', 'name'] }],
 });
 
-export const RedactionList = defineEntity({
-  name: 'RedactionList',
-  tableName: 'redaction_lists',
-  properties: { ownerId: p.text().primary(), ...owners, patterns: p.json<string[]>() },
-});
-
 declare module '../platform/database.ts' {
   interface Tables {
     secrets: TableOf<typeof Secret>;
-    redactionLists: TableOf<typeof RedactionList>;
   }
 }

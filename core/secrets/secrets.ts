@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { WithSeen } from '../../contracts/common.ts';
 import type { Secret, SecretList, SecretScope, SetSecret } from '../../contracts/secrets.ts';
 import { recordAudit } from '../audit/record.ts';
 import { jsonb, now, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { requireFullScope, requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import { encrypt, type KeySettings } from './encryption.ts';
 import { secretCell, findSecrets, valueOf } from './usable.ts';
@@ -26,10 +28,11 @@ export async function setSecret(
   tx: Transaction,
   keys: KeySettings,
   actor: Actor,
-  { scope, name, value, ...reach }: SecretKey & SetSecret,
+  { scope, name, value, seen, ...reach }: SecretKey & WithSeen<SetSecret>,
 ): Promise<Secret> {
   const { id, ...owner } = locate(actor, { scope, name });
   const old = await tx.selectFrom('secrets').selectAll().where('id', '=', id).forUpdate().executeTakeFirst();
+  refuseStaleSave(seen, old && reachOf(old), reach);
   const encryptedValue = value === undefined ? keptValue(old, name, reach) : encrypt(keys, secretCell(id), value);
   const valueChanged = value !== undefined && value !== (old && valueOf(keys, old));
   if (old && !valueChanged && isDeepStrictEqual(reachOf(old), reachOf(reach))) return describe(old);

@@ -1,8 +1,10 @@
+import type { WithSeen } from '../../contracts/common.ts';
 import type { ChangeMember, Member, OrganizationRole } from '../../contracts/tenancy.ts';
 import { recordAudit } from '../audit/record.ts';
 import { now, type Database, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { notify } from '../platform/notifications.ts';
+import { refuseStaleChange } from '../platform/stale-saves.ts';
 import {
   findActor,
   findActorOfUser,
@@ -46,11 +48,17 @@ export async function getMember(db: Database, actor: Actor, id: string): Promise
 }
 
 /** `changeMember` adds what concerns their runs. */
-export async function changeRights(tx: Transaction, actor: Actor, id: string, changes: ChangeMember): Promise<Member> {
+export async function changeRights(
+  tx: Transaction,
+  actor: Actor,
+  id: string,
+  { seen, ...changes }: WithSeen<ChangeMember>,
+): Promise<Member> {
   const inWorkspace = [changes.role, changes.canApprove, changes.canUseTerminal].some((change) => change !== undefined);
   if (changes.organizationRole) requireOrganizationAdmin(actor, 'choose its admins');
   if (inWorkspace || !changes.organizationRole) requireRole(actor, 'admin', "change a member's rights");
   const member = await lockMember(tx, actor, id);
+  refuseStaleChange(seen, member, changes);
   const { role = member.role, canApprove = member.canApprove, canUseTerminal, organizationRole } = changes;
   if (inWorkspace && [role, member.role].includes('owner')) requireRole(actor, 'owner', 'make or change an owner');
   if (role !== 'owner') await assertNotNeededAsOwner(tx, member);

@@ -1,6 +1,8 @@
+import type { WithSeen } from '../../contracts/common.ts';
 import type { ChangePersona, Persona } from '../../contracts/tenancy.ts';
 import { recordAudit } from '../audit/record.ts';
 import type { Database, Transaction } from '../platform/database.ts';
+import { refuseStaleChange } from '../platform/stale-saves.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 
 const DEFAULT_AGENT_NAME = 'Perdure';
@@ -28,11 +30,16 @@ export async function listPersonas(
 }
 
 /** Adds a version, unless nothing differs. */
-export async function changePersona(tx: Transaction, actor: Actor, changes: ChangePersona): Promise<Persona> {
+export async function changePersona(
+  tx: Transaction,
+  actor: Actor,
+  { seen, ...changes }: WithSeen<ChangePersona>,
+): Promise<Persona> {
   requireRole(actor, 'admin', "change the agent's name and persona");
   const { workspaceId, memberId } = actor;
   await tx.selectFrom('workspaces').select('id').where('id', '=', workspaceId).forNoKeyUpdate().execute();
   const current = await getPersona(tx, actor);
+  refuseStaleChange(seen, current, changes);
   const { name = current.name, persona = current.persona } = changes;
   if (name === current.name && persona === current.persona) return current;
   const version = current.version + 1;

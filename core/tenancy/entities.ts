@@ -20,8 +20,6 @@ export const Workspace = defineEntity({
     organizationId: () =>
       p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade').index(),
     name: p.text(),
-    /** Conversations that have been idle for longer are deleted. */
-    keepConversationsDays: p.integer().nullable(),
     createdAt: p.datetime().defaultRaw('now()'),
     pausedAt: p.datetime().nullable(),
     /** From then on it has no members. Its data goes once its runs have stopped. */
@@ -136,6 +134,20 @@ export const Persona = defineEntity({
   },
 });
 
+/** What a workspace or an organization has chosen, for one of the settings that contracts/settings.ts declares. */
+export const Setting = defineEntity({
+  name: 'Setting',
+  tableName: 'settings',
+  properties: {
+    /** The workspace's id, or the organization's. */
+    ownerId: p.text().primary(),
+    name: p.text().primary(),
+    organizationId: () => p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade'),
+    workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').nullable(),
+    value: p.json<object>(),
+  },
+});
+
 declare module '../platform/database.ts' {
   interface Tables {
     organizations: TableOf<typeof Organization>;
@@ -146,6 +158,7 @@ declare module '../platform/database.ts' {
     apiKeys: TableOf<typeof ApiKey>;
     invitations: TableOf<typeof Invitation>;
     signInLinks: TableOf<typeof SignInLink>;
+    settings: TableOf<typeof Setting>;
     personas: TableOf<typeof Persona>;
   }
 }

@@ -1,10 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { sql, type RawBuilder } from 'kysely';
-import type { Budgets, BudgetScope, BudgetState, BudgetUnit, WorkspaceBudget } from '../../contracts/usage.ts';
-import { recordAudit } from '../audit/record.ts';
-import type { Database, Transaction } from '../platform/database.ts';
-import { lockByName } from '../platform/locks.ts';
-import { requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
+import type { Budgets, BudgetState } from '../../contracts/usage.ts';
+import type { Database } from '../platform/database.ts';
+import type { Actor } from '../tenancy/actor.ts';
+import { readBothLevels } from '../tenancy/settings.ts';
 import type { Spender } from './record.ts';
 
 export interface BudgetStatus extends BudgetState {
@@ -14,23 +12,20 @@ export interface BudgetStatus extends BudgetState {
   warnedOf: number;
 }
 
-type Level = 'workspace' | 'organization';
-type Field = [name: keyof WorkspaceBudget, scope: BudgetScope, unit: BudgetUnit];
-
-const FIELDS: Record<Level, Field[]> = {
-  workspace: [
-    ['runTokens', 'run', 'tokens'],
-    ['runDollars', 'run', 'dollars'],
-    ['memberMonthlyTokens', 'member', 'tokens'],
-    ['memberMonthlyDollars', 'member', 'dollars'],
-    ['monthlyTokens', 'workspace', 'tokens'],
-    ['monthlyDollars', 'workspace', 'dollars'],
-  ],
-  organization: [
-    ['monthlyTokens', 'organization', 'tokens'],
-    ['monthlyDollars', 'organization', 'dollars'],
-  ],
-};
+/** One row for each amount that a workspace or an organization has set. */
+const BUDGETS = sql`(
+  select owner_id, unit, (value ->> field)::float8 as amount,
+    case when settings.workspace_id is null then 'organization' else scope end as scope
+  from settings join (values
+    ('runTokens', 'run', 'tokens'),
+    ('runDollars', 'run', 'dollars'),
+    ('memberMonthlyTokens', 'member', 'tokens'),
+    ('memberMonthlyDollars', 'member', 'dollars'),
+    ('monthlyTokens', 'workspace', 'tokens'),
+    ('monthlyDollars', 'workspace', 'dollars')
+  ) fields (field, scope, unit) on value -> field is not null
+  where name = 'budget'
+)`;
 
 const WARNING_SHARE = 0.8;
 
@@ -53,7 +48,7 @@ function statusesOf(workspaceId: unknown, memberId: unknown, runId: unknown): Ra
         from spending where holder_id = holder.id and month = holder.month
       )
     ) order by array_position(array['organization', 'workspace', 'member'], scope), budgets.unit), '[]')
-    from budgets
+    from ${BUDGETS} budgets
       cross join lateral (
         select case scope when 'run' then ${runId} when 'member' then ${memberId} else owner_id end as id,
           case scope when 'run' then '' else to_char(now() at time zone 'utc', 'YYYY-MM') end as month
@@ -102,36 +97,11 @@ export async function raiseMark(
 }
 
 export async function getBudgets(db: Database, actor: Actor): Promise<Budgets> {
+  const { workspace, organization } = await readBothLevels(db, actor, 'budget');
   const budgets = await findBudgetStatuses(db, actor);
   return {
-    workspace: await readBudget(db, actor, 'workspace'),
-    organization: await readBudget(db, actor, 'organization'),
+    workspace,
+    organization: organization ?? {},
     thisMonth: budgets.map(({ scope, unit, used, allowed }) => ({ scope, unit, used, allowed })),
   };
-}
-
-export async function readBudget(db: Database, actor: Actor, level: Level): Promise<WorkspaceBudget> {
-  const rows = await db.selectFrom('budgets').selectAll().where('ownerId', '=', actor[`${level}Id`]).execute();
-  const budget: WorkspaceBudget = {};
-  for (const [name, scope, unit] of FIELDS[level]) {
-    const row = rows.find((one) => one.scope === scope && one.unit === unit);
-    if (row) budget[name] = row.amount;
-  }
-  return budget;
-}
-
-/** What is left out has no limit. It applies from the next call of every run. */
-export async function setBudget(tx: Transaction, actor: Actor, level: Level, budget: WorkspaceBudget): Promise<void> {
-  if (level === 'workspace') requireRole(actor, 'admin', 'set its budget');
-  else requireOrganizationAdmin(actor, 'set its budget');
-  const ownerId = actor[`${level}Id`];
-  await lockByName(tx, `budget ${ownerId}`);
-  if (isDeepStrictEqual(await readBudget(tx, actor, level), budget)) return;
-  await tx.deleteFrom('budgets').where('ownerId', '=', ownerId).execute();
-  for (const [name, scope, unit] of FIELDS[level]) {
-    const amount = budget[name];
-    if (amount !== undefined) await tx.insertInto('budgets').values({ ownerId, scope, unit, amount }).execute();
-  }
-  const workspaceId = level === 'workspace' ? actor.workspaceId : null;
-  await recordAudit(tx, { ...actor, workspaceId, action: 'budget.changed', details: budget });
 }

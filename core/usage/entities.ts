@@ -1,5 +1,5 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { BudgetScope, BudgetUnit, UsageOutcome, UsagePurpose } from '../../contracts/usage.ts';
+import type { BudgetUnit, UsageOutcome, UsagePurpose } from '../../contracts/usage.ts';
 import type { TableOf } from '../platform/database.ts';
 import { Organization } from '../tenancy/entities.ts';
 
@@ -86,18 +86,6 @@ export const ModelPrice = defineEntity({
   },
 });
 
-export const Budget = defineEntity({
-  name: 'Budget',
-  tableName: 'budgets',
-  properties: {
-    /** The workspace or the organization that set it. */
-    ownerId: p.text().primary(),
-    scope: p.text().$type<BudgetScope>().primary(),
-    unit: p.text().$type<BudgetUnit>().primary(),
-    amount: p.double().$type<number>(),
-  },
-});
-
 /** What has happened to one holder's budget. It lapses when the budget is set to another amount. */
 export const BudgetMark = defineEntity({
   name: 'BudgetMark',
@@ -134,7 +122,6 @@ declare module '../platform/database.ts' {
     usageDays: TableOf<typeof UsageDay>;
     spending: TableOf<typeof Spending>;
     modelPrices: TableOf<typeof ModelPrice>;
-    budgets: TableOf<typeof Budget>;
     budgetMarks: TableOf<typeof BudgetMark>;
     adminAlerts: TableOf<typeof AdminAlert>;
   }

@@ -1,8 +1,11 @@
 import { sql } from 'kysely';
+import type { WithSeen } from '../../contracts/common.ts';
 import type { Price } from '../../contracts/usage.ts';
 import { recordAudit } from '../audit/record.ts';
 import type { Database } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
+import { lockByName } from '../platform/locks.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { requireOrganizationAdmin, type Actor } from '../tenancy/actor.ts';
 import { addToSums, COST } from './record.ts';
 
@@ -16,12 +19,15 @@ export function listPrices(db: Database, { organizationId }: Actor): Promise<Pri
 }
 
 /** It also prices the model's calls whose cost was unknown. Those that have a cost keep it. */
-export function setPrice(db: Database, actor: Actor, price: Price): Promise<Price> {
+export function setPrice(db: Database, actor: Actor, price: WithSeen<Price>): Promise<Price> {
   requireOrganizationAdmin(actor, 'set prices');
   const { organizationId } = actor;
   const { model, input, output, cached = null, cacheWrite = null } = price;
   const rates = { input, cached, cacheWrite, output };
   return db.transaction().execute(async (tx) => {
+    await lockByName(tx, `price ${organizationId} ${model}`);
+    const current = (await listPrices(tx, actor)).find((one) => one.model === model);
+    refuseStaleSave(price.seen, current, { model, ...rates });
     await tx
       .insertInto('modelPrices')
       .values({ organizationId, model, ...rates })

@@ -1,7 +1,10 @@
+import type { WithSeen } from '../../contracts/common.ts';
 import type { SetWebSearch, WebSearchSettings } from '../../contracts/web.ts';
 import { recordAudit } from '../audit/record.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
+import { lockByName } from '../platform/locks.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { decrypt, encrypt, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 
@@ -24,11 +27,13 @@ export async function setWebSearch(
   tx: Transaction,
   config: KeySettings,
   actor: Actor,
-  { provider, url, key }: SetWebSearch,
+  { provider, url, key, seen }: WithSeen<SetWebSearch>,
 ): Promise<WebSearchSettings> {
   requireRole(actor, 'admin', 'choose its search provider');
   const { workspaceId } = actor;
+  await lockByName(tx, `web search ${workspaceId}`);
   const before = await findStored(tx, workspaceId);
+  refuseStaleSave(seen, { provider: before.provider, url: before.url ?? undefined }, { provider, url });
   // One provider's key is never sent to another.
   const kept = key === undefined && provider === before.provider ? before.encryptedKey : null;
   const encryptedKey = key ? encrypt(config, keyCell(workspaceId), key) : kept;

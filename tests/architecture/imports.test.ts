@@ -33,7 +33,7 @@ const TIERS = [
   ['artifacts', 'skills', 'connectors', 'memory', 'web', 'git', 'terminals', 'previews'],
   ['plans', 'helpers'],
   ['agent'],
-  ['actions'],
+  ['settings', 'actions'],
   ['automations', 'channels', 'langgraph'],
   ['monitoring', 'backup'],
 ];

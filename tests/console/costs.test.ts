@@ -56,7 +56,7 @@ test('an admin adds a provider, a fallback, a price and a budget, and sees each 
   await page.getByRole('dialog').getByRole('button', { name: 'Save' }).click();
   await page.getByText(/^\$0\.\d+ \+ unknown$/).waitFor();
   await page.getByLabel('The workspace, monthly (dollars)').fill('25');
-  await button(page, 'Save').click();
+  await page.getByRole('form', { name: 'The workspace, monthly' }).getByRole('button', { name: 'Save' }).click();
   await page.getByText('of $25.00 used').waitFor();
   expect((await stack.client.usage.budgets()).workspace).toEqual({ monthlyDollars: 25 });
   await page.getByLabel('Whose').scrollIntoViewIfNeeded();

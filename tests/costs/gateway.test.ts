@@ -9,12 +9,11 @@ import { createFactFinder } from '../../core/models/facts/finder.ts';
 import { createGateway } from '../../core/models/gateway.ts';
 import { createModel } from '../../core/models/index.ts';
 import type { ModelRequest } from '../../core/models/model.ts';
-import { setRouting } from '../../core/models/routing.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import { jsonb, type Database } from '../../core/platform/database.ts';
 import { newId } from '../../core/platform/ids.ts';
+import { changeSetting } from '../../core/settings/save.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
-import { setBudget } from '../../core/usage/budgets.ts';
 import { setPrice } from '../../core/usage/prices.ts';
 import { recordUsage } from '../../core/usage/record.ts';
 import { EVENTS, startOtherFormat } from '../support/other-formats.ts';
@@ -68,7 +67,7 @@ async function serve(models?: object[], port?: number) {
 
 /** A worker's gateway, with these settings, for an organization that has nothing stored. */
 async function open(db: Database, owner: Actor, settings: Record<string, string> = {}) {
-  for (const table of ['modelProviders', 'modelRoutings', 'modelPrices', 'budgets'] as const) {
+  for (const table of ['modelProviders', 'modelPrices', 'settings'] as const) {
     await db.deleteFrom(table).execute();
   }
   const deps = { db, config: loadConfig(settings), log: pino({ level: 'silent' }) };
@@ -85,7 +84,7 @@ async function open(db: Database, owner: Actor, settings: Record<string, string>
       recordUsage(db, (await (await route(model)).reply(request, { signal })).record),
     facts: () => listFacts(db, finder, owner),
     change: (changes: Parameters<typeof changeFacts>[3]) => changeFacts(db, finder, owner, changes),
-    limit: () => db.transaction().execute((tx) => setBudget(tx, owner, 'organization', { monthlyDollars: 1000 })),
+    limit: () => changeSetting(db, owner, 'budget', { monthlyDollars: 1000 }, 'organization'),
     records: async () => {
       const rows = db.selectFrom('usageRecords').selectAll().where('runId', '=', spender.runId).orderBy('id');
       return (await rows.execute()).map((row) => ({
@@ -207,7 +206,7 @@ test('under a budget in dollars no kind of call reaches a model without a price'
   const { store, step, ask, limit } = await open(db, owner);
   await store('priced', failing.url, { name: 'acme/big' });
   await store('free', unpriced.url, { name: 'scripted' });
-  await db.transaction().execute((tx) => setRouting(tx, owner, { fallbacks: ['free'] }));
+  await changeSetting(db, owner, 'models', { fallbacks: ['free'] });
   failing.respondAside(() => fail(503));
   await limit();
   await expect(step('free')).rejects.toThrow('`perdure prices set free/scripted --input');

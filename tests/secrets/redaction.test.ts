@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { CheckedPatterns } from '../../contracts/redaction.ts';
 import { scrubStream } from '../../core/egress/proxy/scrub.ts';
-import { CheckedPatterns } from '../../core/secrets/patterns.ts';
 import { createRedactor } from '../../core/secrets/redactor.ts';
 
 const SEEDED = { seed: 5, numRuns: 500 };

@@ -5,8 +5,8 @@ import type { AddressInfo, Socket } from 'node:net';
 import { onTestFinished } from 'vitest';
 import { NetworkRules, type NetworkRulesInput } from '../../contracts/network.ts';
 import { systemNetwork, trusting, type Network } from '../../core/egress/network.ts';
-import { setWorkspaceNetwork } from '../../core/egress/rules.ts';
 import type { Database } from '../../core/platform/database.ts';
+import { changeSetting } from '../../core/settings/save.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 
 export interface TestServer {
@@ -63,5 +63,5 @@ export function pretendNetwork(authorities: string[] = []) {
 }
 
 export function setNetwork(db: Database, admin: Actor, rules: NetworkRulesInput) {
-  return db.transaction().execute((tx) => setWorkspaceNetwork(tx, admin, NetworkRules.parse(rules)));
+  return changeSetting(db, admin, 'network', NetworkRules.parse(rules));
 }

@@ -1,8 +1,10 @@
+import type { WithSeen } from '../../../contracts/common.ts';
 import type { ChangeModelFacts, ModelFacts } from '../../../contracts/model-facts.ts';
 import { ProviderModel } from '../../../contracts/models.ts';
 import { recordAudit } from '../../audit/record.ts';
 import { jsonb, type Database } from '../../platform/database.ts';
 import { Refusal } from '../../platform/errors.ts';
+import { refuseStaleChange } from '../../platform/stale-saves.ts';
 import { requireOrganizationAdmin, type Actor } from '../../tenancy/actor.ts';
 import { listPrices } from '../../usage/prices.ts';
 import { allOffers, findOffer, INSTALLATION, loadCatalog, type Offer } from '../catalog.ts';
@@ -30,7 +32,7 @@ export async function changeFacts(
   db: Database,
   finder: FactFinder,
   actor: Actor,
-  { model: ref, ...changes }: ChangeModelFacts,
+  { model: ref, seen, ...changes }: WithSeen<ChangeModelFacts>,
 ): Promise<ModelFacts> {
   requireOrganizationAdmin(actor, 'change what is known of its models');
   if (ref.split('/')[0] === INSTALLATION) {
@@ -44,6 +46,8 @@ export async function changeFacts(
     const offer = findOffer(allOffers(await loadCatalog(tx, actor.workspaceId)), ref);
     if (!offer?.stored) throw new Refusal('not_found', `There is no model ${ref}. \`perdure models\` lists them.`);
     const { provider, model: before } = offer.stored;
+    const nothing = Object.fromEntries(Object.keys(changes).map((fact) => [fact, null]));
+    refuseStaleChange(seen, { ...nothing, ...before }, changes);
     const kept = Object.entries({ ...before, ...changes }).filter(([, value]) => value !== null);
     const model = ProviderModel.parse(Object.fromEntries(kept));
     const models = provider.models.map((one) => (one === before ? model : one));

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { Config } from '../../platform/config.ts';
-import type { Database, Transaction } from '../../platform/database.ts';
-import type { Actor } from '../../tenancy/actor.ts';
+import type { Config } from '../platform/config.ts';
+import type { Database, Transaction } from '../platform/database.ts';
+import type { Actor } from '../tenancy/actor.ts';
 
 /** One top-level key of the workspace file. What `read` gives must be fit to `apply`, and change nothing then. */
 export interface Section<Value = unknown> {

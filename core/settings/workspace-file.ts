@@ -1,7 +1,7 @@
-import type { AppliedFile, ApplyOptions, WorkspaceFile } from '../../../contracts/workspace-file.ts';
-import { Refusal } from '../../platform/errors.ts';
-import type { Services } from '../../platform/services.ts';
-import { requireRole, type Actor } from '../../tenancy/actor.ts';
+import type { AppliedFile, ApplyOptions, WorkspaceFile } from '../../contracts/workspace-file.ts';
+import { Refusal } from '../platform/errors.ts';
+import type { Services } from '../platform/services.ts';
+import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { SECTIONS } from './sections.ts';
 
 /** Sets every section that the file has, or none. Each problem is a line that starts with its path. */
