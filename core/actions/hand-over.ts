@@ -2,7 +2,7 @@ import type { Conversation, HandOver } from '../../contracts/conversations.ts';
 import { recordAudit } from '../audit/record.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import { viewConversation } from '../conversations/listing.ts';
-import { findLastRunId } from '../conversations/messages.ts';
+import { findLastMessage } from '../conversations/messages.ts';
 import { addParticipants } from '../conversations/participants.ts';
 import { namesOfMembers } from '../conversations/readable.ts';
 import { writeLog } from '../events/log.ts';
@@ -94,7 +94,7 @@ async function announce(
   conversation: Row<'conversations'>,
   paths: string[],
 ): Promise<void> {
-  const runId = await findLastRunId(tx, conversation.id);
+  const runId = (await findLastMessage(tx, conversation.id))?.runId;
   if (!runId) return;
   const name = (await namesOfMembers(tx, actor.workspaceId)).get(actor.memberId);
   const text = [

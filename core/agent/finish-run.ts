@@ -1,5 +1,6 @@
 import type { RunStatus } from '../../contracts/runs.ts';
 import { WORKER_HARMED, type RunClosing, type StepRef } from '../../contracts/workflows.ts';
+import { findLastMessage, readMessageText } from '../conversations/messages.ts';
 import type { Log } from '../events/log.ts';
 import { checkPlan } from '../plans/plans.ts';
 import { now } from '../platform/database.ts';
@@ -36,18 +37,11 @@ export async function finishRun(agent: Agent, ref: StepRef): Promise<{ finished:
     .executeTakeFirst();
   if (unsaved) await agent.sandboxes.slot(run.sandboxId).use(({ saver }) => saver.saveFinished());
   const unfinished = run.step > 1 ? await checkPlan(agent, run, await agent.transcripts.read(run)) : undefined;
-  const checked = run.resultSchema && (await checkResult(db, run.resultSchema, replyId));
+  const checked = run.resultSchema && (await checkResult(run.resultSchema, await readMessageText(db, replyId)));
 
-  const finished = await changeRunAndRoot(db, ref, run, async (log, current, root) => {
+  const finished = await changeRunAndRoot(db, run, async (root, current, log) => {
     // Whatever follows the reply was put there by an earlier attempt, or while the run was stopped.
-    const last = await log.tx
-      .selectFrom('messages')
-      .select('id')
-      .where('conversationId', '=', run.conversationId)
-      .orderBy('seq', 'desc')
-      .limit(1)
-      .executeTakeFirst();
-    if (last?.id !== replyId) return false;
+    if ((await findLastMessage(log.tx, run.conversationId))?.id !== replyId) return false;
 
     const losses = await findUntoldLosses(log.tx, run, replyId);
     if (losses.length > 0) {
@@ -99,12 +93,12 @@ export async function recordClosing({ db, outbox }: Agent, closing: RunClosing):
   const options = { evenIfStopping: true };
   try {
     const known = await loadActiveRun(db, closing, options);
-    const end = async (log: Log, run: ActiveRun, root: Log): Promise<Ending> => {
+    const end = async (root: Log, run: ActiveRun, log: Log): Promise<Ending> => {
       const ending = endingOf(run, closing);
       await endRun(log, run, ending, root);
       return ending;
     };
-    const ending = await changeRunAndRoot(db, closing, known, end, options);
+    const ending = await changeRunAndRoot(db, known, end, options);
     if (ending.type === 'run.failed') observeEnd(known, 'failed', ending.code);
     else observeEnd(known, 'stopped');
   } catch (error) {

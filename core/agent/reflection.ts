@@ -3,7 +3,7 @@ import { indexRun } from '../memory/past-work.ts';
 import { getMemorySettings } from '../memory/settings.ts';
 import type { ModelCall } from '../models/gateway.ts';
 import type { ModelRequest } from '../models/model.ts';
-import { isAttended } from '../runs/attended.ts';
+import { isStartedByPerson, spenderOf } from '../runs/active-run.ts';
 import { loadRedactor } from '../secrets/redactor.ts';
 import { findActor } from '../tenancy/actor.ts';
 import { withoutUntrusted } from '../web/untrusted.ts';
@@ -16,7 +16,7 @@ const SAID_BYTES = 6000;
 export async function recordRun({ db, config }: Agent, runId: string): Promise<{ learn: boolean }> {
   const run = await db.selectFrom('runs').selectAll().where('id', '=', runId).executeTakeFirst();
   if (run) await indexRun(db, run);
-  return { learn: config.PERDURE_MEMORY_LEARNING && run?.status === 'completed' && isAttended(run) };
+  return { learn: config.PERDURE_MEMORY_LEARNING && run?.status === 'completed' && isStartedByPerson(run) };
 }
 
 export async function learnFromRun(agent: Agent, runId: string, { signal }: Attempt): Promise<void> {
@@ -38,13 +38,7 @@ export async function learnFromRun(agent: Agent, runId: string, { signal }: Atte
   if (own.length === 0) return;
   const { redact } = await loadRedactor(agent, run);
   const said = shorten(redact.text(own.map(({ text }) => withoutUntrusted(text)).join('\n\n')), SAID_BYTES);
-  const call: ModelCall = {
-    workspaceId: run.workspaceId,
-    memberId: run.memberId,
-    conversationId,
-    runId,
-    purpose: 'memory',
-  };
+  const call: ModelCall = { ...spenderOf(run), purpose: 'memory' };
   const ask = async (request: ModelRequest): Promise<string> =>
     (await agent.models.ask(call, request, signal))?.text ?? '';
   await learn(agent, { actor, conversationId, said, ask });

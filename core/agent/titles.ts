@@ -1,4 +1,4 @@
-import { findLastRunId } from '../conversations/messages.ts';
+import { findLastMessage } from '../conversations/messages.ts';
 import { writeLog, type LockedConversation } from '../events/log.ts';
 import type { ModelCall } from '../models/gateway.ts';
 import type { Transaction } from '../platform/database.ts';
@@ -38,11 +38,8 @@ export async function writeTitle(agent: Agent, id: string, { signal }: Attempt):
     .executeTakeFirst();
   if (!run) return;
   const call: ModelCall = { ...run, purpose: 'title', choices: [conversation.modelChoice] };
-  const reply = await agent.models.ask(
-    call,
-    { system: INSTRUCTION, messages: [{ role: 'user', text }], tools: [] },
-    signal,
-  );
+  const messages = [{ role: 'user' as const, text }];
+  const reply = await agent.models.ask(call, { system: INSTRUCTION, messages, tools: [] }, signal);
   const title = tidyTitle(reply?.text ?? '');
   if (!title) return;
 
@@ -60,7 +57,7 @@ export async function setTitle(
 ): Promise<void> {
   const line = title.replaceAll(/\s+/g, ' ');
   await tx.updateTable('conversations').set({ title: line, titleSource }).where('id', '=', conversation.id).execute();
-  const runId = await findLastRunId(tx, conversation.id);
+  const runId = (await findLastMessage(tx, conversation.id))?.runId;
   if (runId)
     await writeLog(tx, conversation, (log) => log.addEvent(runId, { type: 'conversation.titled', title: line }));
 }

@@ -3,42 +3,14 @@ import type { FileInfo } from '../../contracts/files.ts';
 import { visibleTo } from '../conversations/access.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import type { Database, Row } from '../platform/database.ts';
-import { notFound, Refusal } from '../platform/errors.ts';
+import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import type { Services } from '../platform/services.ts';
-import type { OpenSandbox } from '../sandboxes/open.ts';
-import { describeOutdated, outdatedIn, statPath } from '../snapshots/index.ts';
-import { splitPath } from '../snapshots/paths.ts';
 import type { Actor } from '../tenancy/actor.ts';
 
 type Origin = Pick<Row<'artifacts'>, 'workspaceId' | 'conversationId' | 'runId'>;
 
 /** A file that is the same as its last version stays that version, which also makes a repeat harmless. */
-export async function presentFiles(
-  deps: Pick<Services, 'db' | 'objects'>,
-  { saver }: OpenSandbox,
-  origin: Origin,
-  paths: string[],
-): Promise<Artifact[]> {
-  const { conversationId, runId } = origin;
-  const snapshot = await saver.record({ kind: 'checkpoint', title: 'Present files', conversationId, runId });
-  const files: FileInfo[] = [];
-  for (const path of paths) {
-    const file = await statPath(deps, snapshot, path, { follow: true });
-    const outdated = outdatedIn(snapshot).filter((one) => one === (file?.path ?? splitPath(path).join('/')));
-    if (outdated.length > 0) throw new Refusal('conflict', `Nothing was presented. ${describeOutdated(outdated)}`);
-    if (file?.kind !== 'file') {
-      const problem = file ? `is a ${file.kind}. Name the files themselves, or zip them` : 'does not exist';
-      throw new Refusal('invalid', `Nothing was presented: ${path} ${problem}.`);
-    }
-    files.push(file);
-  }
-  const artifacts: Artifact[] = [];
-  for (const file of files) artifacts.push(toArtifact(await addVersion(deps.db, origin, snapshot.id, file)));
-  return artifacts;
-}
-
-async function addVersion(db: Database, origin: Origin, snapshotId: string, file: FileInfo): Promise<Row<'artifacts'>> {
+export async function addVersion(db: Database, origin: Origin, snapshotId: string, file: FileInfo): Promise<Artifact> {
   const { path, size: bytes } = file;
   const digest = file.digest ?? '';
   const last = await db
@@ -48,14 +20,14 @@ async function addVersion(db: Database, origin: Origin, snapshotId: string, file
     .orderBy('version', 'desc')
     .limit(1)
     .executeTakeFirst();
-  if (last?.digest === digest) return last;
+  if (last?.digest === digest) return toArtifact(last);
   const added = await db
     .insertInto('artifacts')
     .values({ ...origin, id: newId('art'), path, version: (last?.version ?? 0) + 1, snapshotId, digest, bytes })
     .onConflict((conflict) => conflict.doNothing())
     .returningAll()
     .executeTakeFirst();
-  return added ?? addVersion(db, origin, snapshotId, file);
+  return added ? toArtifact(added) : addVersion(db, origin, snapshotId, file);
 }
 
 /** Every version, newest first. */

@@ -1,7 +1,11 @@
 import { z } from 'zod';
+import type { FileInfo } from '../../contracts/files.ts';
+import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
+import { describeOutdated, outdatedIn, statPath } from '../snapshots/index.ts';
+import { splitPath } from '../snapshots/paths.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
-import { presentFiles } from './artifacts.ts';
+import { addVersion } from './artifacts.ts';
 
 export const createPresentFiles = (deps: Pick<Services, 'db' | 'objects'>): Tool =>
   defineTool({
@@ -19,8 +23,22 @@ export const createPresentFiles = (deps: Pick<Services, 'db' | 'objects'>): Tool
       short: ['When you have saved a chart or a document, call present_files with its path.'],
     },
     title: ({ paths }) => `Present ${paths.join(', ')}`,
-    async run({ paths }, { sandbox, run: { workspaceId, conversationId, id: runId } }) {
-      const artifacts = await presentFiles(deps, sandbox, { workspaceId, conversationId, runId }, paths);
+    async run({ paths }, { sandbox: { saver }, run: { workspaceId, conversationId, id: runId } }) {
+      const origin = { workspaceId, conversationId, runId };
+      const snapshot = await saver.record({ kind: 'checkpoint', title: 'Present files', conversationId, runId });
+      const files: FileInfo[] = [];
+      for (const path of paths) {
+        const file = await statPath(deps, snapshot, path, { follow: true });
+        const outdated = outdatedIn(snapshot).filter((one) => one === (file?.path ?? splitPath(path).join('/')));
+        if (outdated.length > 0) throw new Refusal('conflict', `Nothing was presented. ${describeOutdated(outdated)}`);
+        if (file?.kind !== 'file') {
+          const problem = file ? `is a ${file.kind}. Name the files themselves, or zip them` : 'does not exist';
+          throw new Refusal('invalid', `Nothing was presented: ${path} ${problem}.`);
+        }
+        files.push(file);
+      }
+      const artifacts = [];
+      for (const file of files) artifacts.push(await addVersion(deps.db, origin, snapshot.id, file));
       const listed = artifacts.map(({ path, version }) => `${path} (version ${version})`);
       return { text: `Presented ${listed.join(', ')}.`, view: { kind: 'artifacts', artifacts } };
     },

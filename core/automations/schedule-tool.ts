@@ -8,7 +8,7 @@ import { getConversation } from '../conversations/conversations.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
-import { isAttended } from '../runs/attended.ts';
+import { isStartedByPerson } from '../runs/active-run.ts';
 import { findActor } from '../tenancy/actor.ts';
 import { linkInWorkspace } from '../tenancy/links.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
@@ -43,7 +43,7 @@ export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config
     description: 'Have a task run later or regularly, if the person asks for that. Give one of cron, every and at.',
     input: Input,
     effect: 'ordered',
-    isOffered: isAttended,
+    isOffered: isStartedByPerson,
     confirmation: 'A schedule starts runs as you, when you are not there. Admins can read its task.',
     title: ({ name }) => `Schedule ${name}`,
     async run({ here, ...given }, { call, run: { memberId, conversationId, workspaceId } }) {

@@ -74,12 +74,12 @@ export function onServer<Input>(
 /** Returns whether the call has to wait, which it need not if someone has just connected. */
 function askToConnect(
   { db }: CallDeps,
-  { ref, run }: ToolContext,
+  { call: { id: callId }, run }: ToolContext,
   access: Access,
   refusal: NeedsGrant,
 ): Promise<boolean> {
-  const { callId } = ref;
-  return changeRunAndRoot(db, ref, run, async ({ tx }, _run, root) => {
+  return changeRunAndRoot(db, run, async (root) => {
+    const { tx } = root;
     if (await tx.selectFrom('inbox').select('id').where('runId', '=', run.id).executeTakeFirst()) {
       throw new Refusal(
         'forbidden',

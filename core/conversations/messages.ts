@@ -90,7 +90,17 @@ export async function getScreenshot(db: Database, actor: Actor, messageId: strin
 }
 
 /** Every event names a run. One that happens between runs names the last. */
-export async function findLastRunId(db: Database, conversationId: string): Promise<string | undefined> {
-  const messages = db.selectFrom('messages').select('runId').where('conversationId', '=', conversationId);
-  return (await messages.orderBy('seq', 'desc').limit(1).executeTakeFirst())?.runId;
+export async function readMessageText(db: Database, id: string): Promise<string> {
+  return (await db.selectFrom('messages').select('text').where('id', '=', id).executeTakeFirstOrThrow()).text;
+}
+
+export function findLastMessage(
+  db: Database,
+  conversationId: string,
+): Promise<Pick<Row<'messages'>, 'id' | 'seq' | 'runId'> | undefined> {
+  const messages = db
+    .selectFrom('messages')
+    .select(['id', 'seq', 'runId'])
+    .where('conversationId', '=', conversationId);
+  return messages.orderBy('seq', 'desc').limit(1).executeTakeFirst();
 }

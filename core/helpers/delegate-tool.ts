@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { HelperStart } from '../../contracts/workflows.ts';
+import { readMessageText } from '../conversations/messages.ts';
 import { writeLog, type Log } from '../events/log.ts';
 import { jsonb, type Database, type Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
@@ -135,6 +136,5 @@ async function reportOf(db: Database, { id: runId, status, step, error }: Row<'r
     const ending = status === 'failed' ? `failed after ${step} steps: ${error}` : `was stopped after ${step} steps.`;
     return { failed: true, text: `The helper ${ending}\nFiles that it wrote are still there.` };
   }
-  const reply = db.selectFrom('messages').select('text').where('id', '=', replyIdOf(runId, step));
-  return { text: (await reply.executeTakeFirstOrThrow()).text };
+  return { text: await readMessageText(db, replyIdOf(runId, step)) };
 }

@@ -4,8 +4,7 @@ import type { Message } from '../../contracts/messages.ts';
 import type { Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
-import type { ActiveRun } from '../runs/active-run.ts';
-import { isAttended } from '../runs/attended.ts';
+import { isStartedByPerson, type ActiveRun } from '../runs/active-run.ts';
 import { defineTool, type Tool, type ToolContext } from '../tools/tool.ts';
 import { withoutUntrusted } from '../web/untrusted.ts';
 import { readerOfRun, type Reader } from './access.ts';
@@ -90,7 +89,7 @@ async function mayChange(db: Database, context: ToolContext, scope: MemoryScope,
   const { run, tools } = context;
   // An event is a stranger's text that nobody watches, and a personal memory steers all of its owner's later runs.
   if (scope === 'personal' && run.trigger !== 'trigger') return true;
-  if (!isAttended(run)) return false;
+  if (!isStartedByPerson(run)) return false;
   const entries = await context.transcript();
   const messages = entries.map(({ message }) => message);
   const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []));

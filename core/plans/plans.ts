@@ -1,5 +1,5 @@
 import type { Plan } from '../../contracts/plans.ts';
-import { isOutage, Refusal } from '../platform/errors.ts';
+import { onRefusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import type { ActiveRun } from '../runs/active-run.ts';
 import type { Entry } from '../runs/transcript.ts';
@@ -36,12 +36,7 @@ export async function checkPlan(deps: Deps, run: ActiveRun, entries: Entry[]): P
 }
 
 async function exists(deps: Deps, { sandboxId }: ActiveRun, path: string): Promise<boolean> {
-  try {
-    const snapshot = await latestSnapshot(deps.db, sandboxId);
-    const found = snapshot && (await statPath(deps, snapshot, path, { follow: true }));
-    return !!found && (found.kind !== 'file' || found.size > 0);
-  } catch (error) {
-    if (error instanceof Refusal && !isOutage(error)) return false;
-    throw error;
-  }
+  const snapshot = await latestSnapshot(deps.db, sandboxId);
+  const found = snapshot && (await statPath(deps, snapshot, path, { follow: true }).catch(onRefusal(() => undefined)));
+  return !!found && (found.kind !== 'file' || found.size > 0);
 }

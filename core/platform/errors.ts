@@ -60,6 +60,14 @@ export function isOutage(error: unknown): boolean {
   );
 }
 
+/** For `.catch`: a refusal is an answer, which `handle` gets. An outage or a fault is thrown on. */
+export function onRefusal<T>(handle: (refusal: Refusal) => T): (error: unknown) => T {
+  return (error) => {
+    if (!(error instanceof Refusal) || isOutage(error)) throw error;
+    return handle(error);
+  };
+}
+
 /** Whether a unique index of Postgres refused the row. */
 export function isDuplicate(error: unknown): boolean {
   return codeOf(error) === '23505';

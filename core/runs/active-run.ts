@@ -1,6 +1,6 @@
 import { sql, type UpdateObject } from 'kysely';
-import type { RunPause } from '../../contracts/runs.ts';
-import type { RunRef, Signalled, StepPlan, StepRef } from '../../contracts/workflows.ts';
+import type { RunPause, RunTrigger } from '../../contracts/runs.ts';
+import type { RunRef } from '../../contracts/workflows.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
 import type { Database, Row, Tables, Transaction } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
@@ -20,21 +20,13 @@ export type ActiveRun = Row<'runs'> &
 
 export type OpenCall = Row<'openCalls'>;
 
-export interface RunAtStep {
-  ref: StepRef & Signalled;
-  run: ActiveRun;
-}
-
-/** From a check before a model call: a plan for the workflow, `again` after a change to the run, or nothing to object. */
-export type CheckResult = StepPlan | 'again' | undefined;
-
 /** Why the run in `runs` must not go on, if it must not. */
 export const PAUSE = sql<RunPause | null>`case
   when (select unconfirmed from runs root where root.id = coalesce(runs.root_run_id, runs.id)) then 'restore'
   when (select paused_at is not null from workspaces where workspaces.id = runs.workspace_id) then 'workspace'
 end`;
 
-/** Work that winds a run up goes on after a stop was asked for. Nothing else does. */
+/** Work that ends a run goes on after a stop was asked for. Nothing else does. */
 export interface StopOptions {
   evenIfStopping?: boolean;
 }
@@ -48,12 +40,19 @@ export function rootOf(run: Row<'runs'>): { runId: string; conversationId: strin
   return { runId: run.rootRunId ?? run.id, conversationId: run.rootConversationId ?? run.conversationId };
 }
 
+const BY_A_PERSON: RunTrigger[] = ['api', 'cli', 'console', 'channel'];
+
+/** This very run: a helper is started by its lead. */
+export function isStartedByPerson(run: Pick<Row<'runs'>, 'trigger' | 'rootRunId'>): boolean {
+  return BY_A_PERSON.includes(run.trigger) && !run.rootRunId;
+}
+
 export function workContextOf(run: Row<'runs'>): WorkContext {
   const { runId: rootRunId, conversationId } = rootOf(run);
   return { workspaceId: run.workspaceId, conversationId, rootRunId, runId: run.id };
 }
 
-export function spenderOf(run: ActiveRun): Spender {
+export function spenderOf(run: Row<'runs'>): Spender {
   const { workspaceId, memberId } = run;
   return { workspaceId, memberId, ...rootOf(run), helperRunId: run.rootRunId ? run.id : undefined };
 }
@@ -85,40 +84,28 @@ export async function loadActiveRun(
   return run;
 }
 
+type Change<T> = (log: Log, run: ActiveRun) => Promise<T>;
+
 /** One commit, under the lock that accepting a message and stopping also take, and only while the run is active. */
-export function changeRun<T>(
-  db: Database,
-  ref: RunRef,
-  change: (log: Log, run: ActiveRun) => Promise<T>,
-  options: StopOptions = {},
-): Promise<T> {
+export function changeRun<T>(db: Database, ref: RunRef, change: Change<T>, options?: StopOptions): Promise<T> {
   return db.transaction().execute((tx) => underLock(tx, ref, change, options));
 }
 
 /** For a commit that also writes to the log that people watch. That lock comes first, so that none waits in a circle. */
 export function changeRunAndRoot<T>(
   db: Database,
-  ref: RunRef,
-  { rootConversationId }: Pick<Row<'runs'>, 'rootConversationId'>,
-  change: (log: Log, run: ActiveRun, root: Log) => Promise<T>,
-  options: StopOptions = {},
+  { id: runId, execution, rootConversationId }: Row<'runs'>,
+  change: (root: Log, run: ActiveRun, own: Log) => Promise<T>,
+  options?: StopOptions,
 ): Promise<T> {
-  if (!rootConversationId) return changeRun(db, ref, (log, run) => change(log, run, log), options);
-  return db
-    .transaction()
-    .execute(async (tx) =>
-      writeLog(tx, await lockConversation(tx, rootConversationId), (root) =>
-        underLock(tx, ref, (log, run) => change(log, run, root), options),
-      ),
-    );
+  return db.transaction().execute(async (tx) => {
+    const locked = (root?: Log): Promise<T> =>
+      underLock(tx, { runId, execution }, (own, run) => change(root ?? own, run, own), options);
+    return rootConversationId ? writeLog(tx, await lockConversation(tx, rootConversationId), locked) : locked();
+  });
 }
 
-async function underLock<T>(
-  tx: Transaction,
-  ref: RunRef,
-  change: (log: Log, run: ActiveRun) => Promise<T>,
-  options: StopOptions,
-): Promise<T> {
+async function underLock<T>(tx: Transaction, ref: RunRef, change: Change<T>, options?: StopOptions): Promise<T> {
   const run = await loadActiveRun(tx, ref, { ...options, lock: true });
   const conversation = { id: run.conversationId, workspaceId: run.workspaceId, lastSeq: run.lastSeq };
   return writeLog(tx, conversation, (log) => change(log, run));

@@ -20,13 +20,8 @@ export async function refuseFullBacklog(db: Database, memberId: string): Promise
     .where('memberId', '=', memberId)
     // A literal, so that a prepared statement still uses the index of queued runs.
     .where('status', '=', sql.lit('queued' as const));
-  if (
-    !(await waiting
-      .offset(MAX_QUEUED - 1)
-      .limit(1)
-      .executeTakeFirst())
-  )
-    return;
+  const last = waiting.offset(MAX_QUEUED - 1).limit(1);
+  if (!(await last.executeTakeFirst())) return;
   const problem = `You have ${MAX_QUEUED.toLocaleString('en')} runs waiting, which is the limit.`;
   throw new RateLimited(`${problem} Let some start, or stop them.`, BACKLOG_RETRY_SECONDS);
 }

@@ -1,6 +1,5 @@
 import type { ValidateFunction } from 'ajv/dist/2020.js';
 import type { Log } from '../events/log.ts';
-import type { Database } from '../platform/database.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { parseExact, rounded } from '../platform/exact-json.ts';
 import { newId } from '../platform/ids.ts';
@@ -51,12 +50,7 @@ export async function refuseResult(log: Log, { id, resultFailures }: ActiveRun, 
   });
 }
 
-export async function checkResult(db: Database, schema: Schema, replyId: string): Promise<CheckedResult> {
-  const { text: reply } = await db
-    .selectFrom('messages')
-    .select('text')
-    .where('id', '=', replyId)
-    .executeTakeFirstOrThrow();
+export async function checkResult(schema: Schema, reply: string): Promise<CheckedResult> {
   let result: unknown;
   try {
     result = parseExact(withoutFence(reply));

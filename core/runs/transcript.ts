@@ -4,7 +4,6 @@ import { isRewound, toMessage, withLastResults, type ModelOnly } from '../conver
 import type { ModelMessage } from '../models/model.ts';
 import type { Database, Row } from '../platform/database.ts';
 import type { ActiveRun } from './active-run.ts';
-import { attributed } from './attribution.ts';
 
 export interface Transcripts {
   /** Every message that no retry has replaced, also those that a summary hides from the model. */
@@ -85,4 +84,10 @@ function toModelMessage(message: Message, modelOnly: ModelOnly): ModelMessage {
       return { role: 'assistant', text: message.text, reasoning: message.reasoning, calls, providerState };
     }
   }
+}
+
+/** No text can close the tag, or open another, to put words in someone else's mouth. */
+export function attributed(author: string, text: string): string {
+  const name = author.replaceAll(/["<>]/g, "'");
+  return `<message from="${name}">\n${text.replaceAll(/<(?=[\s/]*message\b)/gi, '&lt;')}\n</message>`;
 }

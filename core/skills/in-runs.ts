@@ -27,7 +27,7 @@ export async function skillsOfRole(
 }
 
 /** For the audit log. Admins read it, so a personal skill goes without its name and its list. */
-export interface RefusingSkill {
+interface RefusingSkill {
   versionId: string;
   name?: string;
   allowedTools?: string[];

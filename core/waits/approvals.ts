@@ -1,11 +1,9 @@
-import type { RunLimits } from '../../contracts/agent.ts';
 import { secondsOf } from '../../contracts/durations.ts';
-import type { RunRef, Signalled, Wait } from '../../contracts/workflows.ts';
+import type { Signalled, Wait } from '../../contracts/workflows.ts';
 import {
   expireApproval,
   findApproval,
   isAgreed,
-  requestApproval,
   SECONDS_LEFT,
   statusOf,
   type ApprovalRow,
@@ -15,15 +13,10 @@ import type { Log } from '../events/log.ts';
 import { jsonb, now, type Database } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { listPeople } from '../policy/terms.ts';
-import {
-  changeRunAndRoot,
-  rootOf,
-  updateRun,
-  type ActiveRun,
-  type CheckResult,
-  type RunAtStep,
-} from '../runs/active-run.ts';
+import { changeRunAndRoot, updateRun, type ActiveRun } from '../runs/active-run.ts';
+import { askToGoOn } from './ask.ts';
 import { actOnBudgetAnswer } from './budgets.ts';
+import type { CheckResult, RunAtStep } from './checks.ts';
 import { actOnNetworkAnswer } from './network.ts';
 
 // Approvals that a run waits on, and those among them that hold back its next model call.
@@ -35,13 +28,12 @@ export function waitFor({ id, secondsLeft }: ApprovalRow): Wait {
 /** Records what has ended a pending approval outside Postgres: its time, or an operator's signal where that counts. */
 export async function settleApproval(
   { db, config }: Services,
-  ref: RunRef & Signalled,
-  run: ActiveRun,
+  { ref, run }: { ref: Signalled; run: ActiveRun },
   approval: ApprovalRow,
 ): Promise<ApprovalRow> {
   const override = config.PERDURE_OPERATOR_APPROVALS && ref.signal?.approvalId === approval.id ? ref.signal : undefined;
   if (approval.status !== 'pending' || (statusOf(approval) === 'pending' && !override)) return approval;
-  return changeRunAndRoot(db, ref, run, async (_log, _run, root) => {
+  return changeRunAndRoot(db, run, async (root) => {
     const current = (await findApproval(root.tx, approval.id)) ?? approval;
     if (current.status !== 'pending') return current;
     return override && statusOf(current) === 'pending'
@@ -51,15 +43,13 @@ export async function settleApproval(
 }
 
 /** Acts on the approvals that hold back the model call and have been answered, and waits on the first that has not. */
-export async function waitForApprovals(
-  services: Services,
-  { ref, run, due }: RunAtStep & { due: { approvals: boolean } },
-): Promise<CheckResult> {
+export async function waitForApprovals(services: Services, step: RunAtStep): Promise<CheckResult> {
+  const { run, due } = step;
   if (!due.approvals) return undefined;
   for (const blocking of await findBlocking(services.db, run)) {
-    const approval = await settleApproval(services, ref, run, blocking);
+    const approval = await settleApproval(services, step, blocking);
     if (approval.status === 'pending') return { kind: 'wait', wait: waitFor(approval) };
-    await changeRunAndRoot(services.db, ref, run, async (log, current) => {
+    await changeRunAndRoot(services.db, run, async (_root, current, log) => {
       if (current.step !== run.step) return;
       const released = await log.tx
         .updateTable('approvals')
@@ -89,19 +79,16 @@ async function actOn(log: Log, run: ActiveRun, approval: ApprovalRow): Promise<v
   const [{ tx }, { subject, status }] = [log, approval];
   if (subject.kind === 'network' || subject.kind === 'git') {
     const hasLapsed = status === 'approved' && !isAgreed(approval, await listPeople(tx, approval));
-    return actOnNetworkAnswer(log, run, hasLapsed ? { ...approval, status: 'withdrawn' } : approval, subject);
+    return actOnNetworkAnswer(log, run, { ...approval, subject, status: hasLapsed ? 'withdrawn' : status });
   }
   if (subject.kind !== 'limit') return;
-  if (subject.budget) return actOnBudgetAnswer(tx, run, approval, subject);
+  if (subject.budget) return actOnBudgetAnswer(tx, run, { ...approval, subject });
   if (status !== 'approved') return updateRun(tx, run.id, { stopRequestedAt: now });
   await updateRun(tx, run.id, { countedFrom: jsonb({ ...run.countedFrom, [subject.limit]: subject.used }) });
 }
 
 /** Asks whether to go on, if the run has used up its steps or its time. */
-export async function askAtLimit(
-  { db }: Services,
-  { ref, run, setup: { limits } }: RunAtStep & { setup: { limits: RunLimits } },
-): Promise<CheckResult> {
+export async function askAtLimit({ db }: Services, { run, setup: { limits } }: RunAtStep): Promise<CheckResult> {
   const allowances = [
     { limit: 'steps', used: run.step, allowed: Math.min(limits.steps, run.maxSteps ?? Infinity) },
     { limit: 'seconds', used: Math.floor(run.workedSeconds), allowed: secondsOf(limits.time) },
@@ -109,25 +96,10 @@ export async function askAtLimit(
   const reached = allowances.find(({ limit, used, allowed }) => used >= allowed + (run.countedFrom[limit] ?? 0));
   if (!reached) return undefined;
   const { limit, used, allowed } = reached;
-  await changeRunAndRoot(db, ref, run, async (log, current, root) => {
-    if ((await findBlocking(log.tx, run)).length > 0 || current.countedFrom[limit] !== run.countedFrom[limit]) return;
-    await requestApproval(root, {
-      workspaceId: run.workspaceId,
-      runId: rootOf(run).runId,
-      waitingRunId: run.id,
-      memberId: run.memberId,
-      subject: { kind: 'limit', limit, used, extension: allowed },
-      findings: [
-        {
-          action: 'confirm',
-          scope: 'workspace',
-          basis: 'limit',
-          match: limit,
-          reason: `A run pauses after ${allowed} ${limit} of work.`,
-          approvers: ['requester', 'role:admin'],
-        },
-      ],
-    });
+  await changeRunAndRoot(db, run, async (root, current) => {
+    if ((await findBlocking(root.tx, run)).length > 0 || current.countedFrom[limit] !== run.countedFrom[limit]) return;
+    const terms = { reason: `A run pauses after ${allowed} ${limit} of work.`, approvers: ['requester', 'role:admin'] };
+    await askToGoOn(root, run, { kind: 'limit', limit, used, extension: allowed }, terms);
   });
   return 'again';
 }

@@ -1,23 +1,14 @@
 import { sql } from 'kysely';
-import type { ApprovalSubject } from '../../contracts/approvals.ts';
 import { BUDGET_NAMES, describeBudget } from '../../contracts/budget-words.ts';
 import type { BudgetScope } from '../../contracts/usage.ts';
 import { STOP_SIGNAL, WAKE_SIGNAL } from '../../contracts/workflows.ts';
-import { changeApproval, findApproval, requestApproval, type ApprovalRow } from '../approvals/approvals.ts';
+import { changeApproval, findApproval, type ApprovalRow } from '../approvals/approvals.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
 import { now, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { areEnough, listPeople } from '../policy/terms.ts';
-import {
-  changeRunAndRoot,
-  rootOf,
-  spenderOf,
-  updateRun,
-  type ActiveRun,
-  type CheckResult,
-  type RunAtStep,
-} from '../runs/active-run.ts';
+import { changeRunAndRoot, rootOf, spenderOf, updateRun, type ActiveRun } from '../runs/active-run.ts';
 import { signalRun, stopHelpers } from '../runs/run-states.ts';
 import { raiseAlert } from '../usage/alerts.ts';
 import {
@@ -28,6 +19,8 @@ import {
   BUDGET_STATUSES_OF_RUN,
   type BudgetStatus,
 } from '../usage/budgets.ts';
+import { askToGoOn, type LimitSubject } from './ask.ts';
+import type { CheckResult, RunAtStep } from './checks.ts';
 
 // A lead and its helpers share one approval: the first to reach a budget asks, and the others wait on that.
 
@@ -35,18 +28,17 @@ import {
 const LOOK_AGAIN_SECONDS = 600;
 const IS_BUDGET = sql<boolean>`subject ->> 'budget' is not null`;
 
+type Answered = ApprovalRow & { subject: LimitSubject };
+
 /** Warns of budgets that are nearly used up, and asks for more of one that is. */
-export async function askAtBudget(
-  { db }: Services,
-  { ref, run, due }: RunAtStep & { due: { budgets: BudgetStatus[] } },
-): Promise<CheckResult> {
+export async function askAtBudget({ db }: Services, { run, due }: RunAtStep): Promise<CheckResult> {
   if (!due.budgets.some((status) => isReached(status) || needsWarning(status))) return undefined;
-  return changeRunAndRoot(db, ref, run, async (log, _current, root) => {
-    const budgets = await findBudgetStatuses(log.tx, spenderOf(run));
+  return changeRunAndRoot(db, run, async (root) => {
+    const budgets = await findBudgetStatuses(root.tx, spenderOf(run));
     for (const status of budgets.filter(needsWarning)) await warn(root, run, status);
     const reached = budgets.find(isReached);
     if (!reached) return undefined;
-    const asked = await log.tx
+    const asked = await root.tx
       .selectFrom('approvals')
       .select(['id', 'waitingRunId'])
       .where((eb) => eb.and({ runId: rootOf(run).runId, holdsRun: true }))
@@ -87,40 +79,20 @@ async function askForMore(root: Log, run: ActiveRun, status: BudgetStatus): Prom
   if (!areEnough({ approvers }, people, run.memberId)) {
     throw new Refusal('forbidden', `${reason} Nobody here may extend it. Once an admin has raised it, resume the run.`);
   }
-  await requestApproval(root, {
-    workspaceId: run.workspaceId,
-    runId: rootOf(run).runId,
-    waitingRunId: run.id,
-    memberId: run.memberId,
-    subject: { kind: 'limit', limit: unit, budget: scope, used, extension: amount },
-    findings: [
-      {
-        action: 'confirm',
-        scope: scope === 'organization' ? scope : 'workspace',
-        basis: 'limit',
-        match: unit,
-        reason,
-        approvers,
-      },
-    ],
-  });
+  const subject = { kind: 'limit', limit: unit, budget: scope, used, extension: amount } as const;
+  await askToGoOn(root, run, subject, { reason, approvers });
 }
 
 /** Needs the lock of the conversation that people watch. A refusal stops the lead, and with it every helper. */
-export async function actOnBudgetAnswer(
-  tx: Transaction,
-  run: ActiveRun,
-  approval: ApprovalRow,
-  { budget: scope, limit, used, extension }: Extract<ApprovalSubject, { kind: 'limit' }>,
-): Promise<void> {
+export async function actOnBudgetAnswer(tx: Transaction, run: ActiveRun, approval: Answered): Promise<void> {
+  const { budget: scope, limit, used, extension } = approval.subject;
   if (approval.status !== 'approved') {
     await updateRun(tx, approval.runId, { stopRequestedAt: now });
     await stopHelpers(tx, { ...run, id: approval.runId, rootRunId: null });
     return signalRun(tx, approval.runId, STOP_SIGNAL, {});
   }
-  const status = (await findBudgetStatuses(tx, spenderOf(run))).find(
-    (one) => one.scope === scope && one.unit === limit,
-  );
+  const budgets = await findBudgetStatuses(tx, spenderOf(run));
+  const status = budgets.find((one) => one.scope === scope && one.unit === limit);
   // An answer that comes in a later month extends nothing.
   if (status && status.used >= used) await raiseMark(tx, status, 'extendedTo', used + extension);
   await wakeTree(tx, approval);

@@ -1,7 +1,6 @@
 import { sql } from 'kysely';
 import type { ApprovalSubject } from '../../contracts/approvals.ts';
-import type { RunRef } from '../../contracts/workflows.ts';
-import { requestApproval, type ApprovalRow } from '../approvals/approvals.ts';
+import type { ApprovalRow } from '../approvals/approvals.ts';
 import { describeRefusal } from '../approvals/votes.ts';
 import { grantDestination } from '../egress/grants.ts';
 import { takeRefusals, type RefusedDestination } from '../egress/refusals.ts';
@@ -10,6 +9,9 @@ import type { Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { changeRunAndRoot, rootOf, type ActiveRun } from '../runs/active-run.ts';
+import { askApproval } from './ask.ts';
+
+type Answered = ApprovalRow & { subject: Extract<ApprovalSubject, { kind: 'network' | 'git' }> };
 
 const ASKED = 'Approval has been asked for, and you will be told the answer.';
 
@@ -18,35 +20,30 @@ const ASKED = 'Approval has been asked for, and you will be told the answer.';
  * and returns what to add to the call's result.
  * A crash in between loses only the asking, which the next attempt to connect brings about again.
  */
-export async function answerRefusals(db: Database, ref: RunRef, run: ActiveRun): Promise<string> {
+export async function answerRefusals(db: Database, run: ActiveRun): Promise<string> {
   const notes: string[] = [];
   for (const refused of await takeRefusals(db, run.sandboxId, run.id)) {
     const { action, reason, findings } = refused.verdict;
-    const ask = async (_log: Log, current: ActiveRun, root: Log): Promise<string> =>
+    const ask = async (root: Log, current: ActiveRun): Promise<string> =>
       current.stopRequestedAt ? '' : askFor(root, run, refused);
-    const outcome = action === 'confirm' ? await changeRunAndRoot(db, ref, run, ask, { evenIfStopping: true }) : '';
+    const outcome = action === 'confirm' ? await changeRunAndRoot(db, run, ask, { evenIfStopping: true }) : '';
     notes.push(`\n[${findings ? 'Git' : 'Network'}: ${reason}${outcome ? ` ${outcome}` : ''}]`);
   }
   return notes.join('');
 }
 
 async function askFor(root: Log, run: ActiveRun, { destination, verdict }: RefusedDestination): Promise<string> {
-  const { runId } = rootOf(run);
   const earlier = await root.tx
     .selectFrom('approvals')
     .select(['status', 'holdsRun', 'waitingRunId'])
-    .where('runId', '=', runId)
+    .where('runId', '=', rootOf(run).runId)
     .where(sql`coalesce(subject ->> 'destination', subject ->> 'change')`, '=', destination)
     .execute();
   if (earlier.some(({ status }) => status === 'rejected')) return 'That has been rejected in this run. Do without it.';
   if (earlier.some(({ holdsRun, waitingRunId }) => holdsRun && waitingRunId === run.id)) return ASKED;
   try {
     const scope = verdict.source === 'organization' ? 'organization' : 'workspace';
-    await requestApproval(root, {
-      workspaceId: run.workspaceId,
-      runId,
-      waitingRunId: run.id,
-      memberId: run.memberId,
+    await askApproval(root, run, {
       subject: verdict.findings ? { kind: 'git', change: destination } : { kind: 'network', destination },
       findings: verdict.findings ?? [
         { action: 'confirm', scope, basis: 'network', match: verdict.rule ?? destination, reason: verdict.reason },
@@ -60,12 +57,8 @@ async function askFor(root: Log, run: ActiveRun, { destination, verdict }: Refus
 }
 
 /** Opens the way if it was approved, and tells the model either way. */
-export async function actOnNetworkAnswer(
-  log: Log,
-  run: ActiveRun,
-  approval: ApprovalRow,
-  subject: Extract<ApprovalSubject, { kind: 'network' | 'git' }>,
-): Promise<void> {
+export async function actOnNetworkAnswer(log: Log, run: ActiveRun, approval: Answered): Promise<void> {
+  const { subject } = approval;
   const { id: runId, workspaceId, sandboxId } = run;
   const isHost = subject.kind === 'network';
   const destination = isHost ? subject.destination : subject.change;

@@ -1,29 +1,22 @@
-import { WAKE_SIGNAL, type RunRef, type Wait } from '../../contracts/workflows.ts';
+import { WAKE_SIGNAL, type Wait } from '../../contracts/workflows.ts';
 import type { Log } from '../events/log.ts';
 import type { Database, Row, Transaction } from '../platform/database.ts';
 import { enqueue } from '../platform/outbox.ts';
-import {
-  changeRunAndRoot,
-  PAUSE,
-  updateRun,
-  workflowIdOf,
-  type ActiveRun,
-  type CheckResult,
-  type RunAtStep,
-} from '../runs/active-run.ts';
+import { changeRunAndRoot, PAUSE, updateRun, workflowIdOf, type ActiveRun } from '../runs/active-run.ts';
+import type { CheckResult, RunAtStep } from './checks.ts';
 
 /** What a wait is called while it holds back a model call. One that holds back a tool call has that call's id. */
 const NEXT_STEP = 'pause';
 
-export async function waitIfPaused({ db }: { db: Database }, { ref, run }: RunAtStep): Promise<CheckResult> {
-  const wait = await findPause(db, ref, run, NEXT_STEP);
+export async function waitIfPaused({ db }: { db: Database }, { run }: RunAtStep): Promise<CheckResult> {
+  const wait = await findPause(db, run, NEXT_STEP);
   return wait && { kind: 'wait', wait };
 }
 
 /** A paused run begins no model call and no tool call. What is under way goes on to its end. */
-export async function findPause(db: Database, ref: RunRef, run: ActiveRun, id: string): Promise<Wait | undefined> {
+export async function findPause(db: Database, run: ActiveRun, id: string): Promise<Wait | undefined> {
   if (!run.pause && run.waitingOn !== 'pause') return undefined;
-  return changeRunAndRoot(db, ref, run, async (log, { waitingOn, memberId }) => {
+  return changeRunAndRoot(db, run, async (_root, { waitingOn, memberId }, log) => {
     // Under these locks, whoever ends the pause either is seen here or sees the call to wake.
     await log.tx.selectFrom('workspaces').select('id').where('id', '=', run.workspaceId).forShare().execute();
     const current = log.tx.selectFrom('runs').select(PAUSE.as('pause')).where('id', '=', run.id);
@@ -60,10 +53,7 @@ export async function wakeRuns(tx: Transaction, workspaceId: string, rootRunId?:
     .$if(rootRunId !== undefined, (query) => query.where((eb) => eb.or({ 'runs.id': rootRunId, rootRunId })))
     .execute();
   for (const { callId, ...run } of waits) {
-    await enqueue(tx, workflowIdOf(run), {
-      kind: 'signal',
-      signal: WAKE_SIGNAL,
-      input: { callId: callId ?? NEXT_STEP },
-    });
+    const input = { callId: callId ?? NEXT_STEP };
+    await enqueue(tx, workflowIdOf(run), { kind: 'signal', signal: WAKE_SIGNAL, input });
   }
 }

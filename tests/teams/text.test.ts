@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { formatWorkspaceFile, parseWorkspaceFile } from '../../cli/workspace-file.ts';
 import { decodeText } from '../../contracts/text.ts';
 import { tidyTitle } from '../../core/agent/titles.ts';
-import { attributed } from '../../core/runs/attribution.ts';
+import { attributed } from '../../core/runs/transcript.ts';
 import { networkOf } from '../../core/team/rate-limit.ts';
 
 const SEEDED = { seed: 4, numRuns: 300 };

@@ -3,13 +3,14 @@ import type { Signalled, StepPlan, StepRef } from '../../../contracts/workflows.
 import type { MeteredReply } from '../../models/gateway.ts';
 import { ModelError, type ModelRequest } from '../../models/model.ts';
 import type { Database } from '../../platform/database.ts';
-import { changeRun, loadActiveRun, RunOver, type CheckResult } from '../../runs/active-run.ts';
+import { changeRun, loadActiveRun, RunOver } from '../../runs/active-run.ts';
 import { drainInbox } from '../../runs/inbox.ts';
 import { watchForStop } from '../../runs/stop-watch.ts';
 import { untoldChanges } from '../../sandboxes/manual-changes.ts';
 import { BUDGET_STATUSES_OF_RUN } from '../../usage/budgets.ts';
 import { askAtLimit, waitForApprovals } from '../../waits/approvals.ts';
 import { askAtBudget } from '../../waits/budgets.ts';
+import type { CheckResult } from '../../waits/checks.ts';
 import { waitIfPaused } from '../../waits/pause.ts';
 import type { Agent, Attempt } from '../agent.ts';
 import { inView } from '../context.ts';
@@ -110,28 +111,30 @@ async function askModel(agent: Agent, step: Step, attempt: Attempt): Promise<Ste
   const transcript = await withRecall(agent, step);
   if (hasReply(transcript, ref)) return 'again';
   const request = { ...opening, messages: inView(transcript).map(({ forModel }) => forModel) };
-  const reply = await ask(db, step, request, attempt);
-  return reply ? planCalls(db, step, await storeReply(db, step, reply)) : 'again';
+  const reply = await stream(db, step, request, attempt);
+  if (!(reply instanceof ModelError)) return planCalls(db, step, await storeReply(db, step, reply));
+
+  // Another attempt has stored its reply meanwhile.
+  if ((await loadActiveRun(db, ref)).step >= ref.step) return 'again';
+  const failure = { ...step, request, error: reply };
+  const withheld = await withholdTools(db, failure);
+  if (withheld) throw withheld;
+  if (await compactAfter(db, failure)) return 'again';
+  throw await retryOrFail(db, failure);
 }
 
-/** Undefined if the request was too large and is to be made again from a summary, or another attempt has the reply. */
-async function ask(
+async function stream(
   db: Database,
   { ref, run, route }: Step,
   request: ModelRequest,
   { number, signal }: Attempt,
-): Promise<MeteredReply | undefined> {
+): Promise<MeteredReply | ModelError> {
   using deltas = openReplyDeltas(db, run, ref.step, number);
   try {
     return await route.model.reply(request, { signal, onDelta: deltas.write, onProgress: deltas.progress });
   } catch (error) {
     signal.throwIfAborted();
-    deltas[Symbol.dispose]();
-    if (!(error instanceof ModelError)) throw error;
-    if ((await loadActiveRun(db, ref)).step >= ref.step) return undefined;
-    const withheld = await withholdTools(db, ref, error, request);
-    if (withheld) throw withheld;
-    if (await compactAfter(db, ref, error, request)) return undefined;
-    throw await retryOrFail(db, ref, error, route);
+    if (error instanceof ModelError) return error;
+    throw error;
   }
 }

@@ -1,9 +1,10 @@
 import { Refusal } from '../../platform/errors.ts';
 import { derivedId } from '../../platform/ids.ts';
-import { changeRun, type CheckResult } from '../../runs/active-run.ts';
+import { changeRun } from '../../runs/active-run.ts';
 import { markLoaded, pinOf } from '../../skills/in-runs.ts';
 import { openSkill } from '../../skills/loading.ts';
 import { toSkillName } from '../../skills/manifest.ts';
+import type { CheckResult } from '../../waits/checks.ts';
 import type { Agent } from '../agent.ts';
 import { resultLimit } from '../context.ts';
 import type { Step } from './step.ts';

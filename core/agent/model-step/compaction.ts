@@ -1,7 +1,8 @@
 import type { StepRef } from '../../../contracts/workflows.ts';
 import { wantCompaction } from '../../conversations/conversations.ts';
+import { findLastMessage } from '../../conversations/messages.ts';
 import type { ModelCall } from '../../models/gateway.ts';
-import { ModelError } from '../../models/model.ts';
+import { ModelError, type ModelRequest } from '../../models/model.ts';
 import { jsonb } from '../../platform/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { changeRun, loadActiveRun, updateRun, type ActiveRun } from '../../runs/active-run.ts';
@@ -59,34 +60,20 @@ export async function compact(agent: Agent, ref: StepRef, attempt: Attempt): Pro
 
   using deltas = openReplyDeltas(db, run, ref.step);
   deltas.progress('Summarising earlier messages');
-  const text = await summarise(
-    agent,
-    callFor(run, setup, 'summary'),
-    dropped,
-    room * BYTES_PER_TOKEN,
-    AbortSignal.any([attempt.signal, stop.signal]),
-  );
+  const bytes = room * BYTES_PER_TOKEN;
+  const signal = AbortSignal.any([attempt.signal, stop.signal]);
+  const text = await summarise(agent, callFor(run, setup, 'summary'), dropped, bytes, signal);
   const hidden = entries.filter((entry) => !isSummary(entry)).slice(0, -kept || undefined);
-  const task = fitTask(run, hidden, room * BYTES_PER_TOKEN * SHARE.task);
-  const forModel = compose(text, task.text, entries, hidden, room * BYTES_PER_TOKEN);
+  const task = fitTask(run, hidden, bytes * SHARE.task);
+  const forModel = compose(text, task.text, entries, hidden, bytes);
 
   await changeRun(db, ref, async (log, { unfiled }) => {
-    const newest = await log.tx
-      .selectFrom('messages')
-      .select((eb) => eb.fn.max('seq').as('seq'))
-      .where('conversationId', '=', run.conversationId)
-      .executeTakeFirstOrThrow();
     // A late attempt must not add a second one.
-    if (newest.seq !== entries.at(-1)?.seq) return;
+    if ((await findLastMessage(log.tx, run.conversationId))?.seq !== entries.at(-1)?.seq) return;
     await wantCompaction(log.tx, run.conversationId, false);
     if (task.cutIds.length > 0) await updateRun(log.tx, run.id, { unfiled: jsonb([...unfiled, ...task.cutIds]) });
-    log.addMessage(run.id, {
-      id: newId('msg'),
-      role: 'note',
-      subject: 'summary',
-      text,
-      modelOnly: { text: forModel, kept },
-    });
+    const modelOnly = { text: forModel, kept };
+    log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'summary', text, modelOnly });
   });
 }
 
@@ -118,12 +105,9 @@ async function summarise(
   const [writer] = await models.route(call);
   const room = Math.min(bytes, writer.contextTokens * BYTES_PER_TOKEN);
   const task = `<record>\n${toRecord(dropped, room * RECORD_SHARE)}\n</record>\nWrite the notes, in at most ${Math.round(limit / 8)} words.`;
+  const request: ModelRequest = { system: INSTRUCTIONS, messages: [{ role: 'user', text: task }], tools: [] };
   try {
-    const reply = await models.ask(
-      call,
-      { system: INSTRUCTIONS, messages: [{ role: 'user', text: task }], tools: [] },
-      signal,
-    );
+    const reply = await models.ask(call, request, signal);
     if (reply?.text.trim()) return shorten(reply.text.trim(), limit);
   } catch (error) {
     // An extract loses much for good, while a price is soon set.

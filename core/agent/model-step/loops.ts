@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { derivedId } from '../../platform/ids.ts';
-import { changeRun, updateRun, type CheckResult } from '../../runs/active-run.ts';
+import { changeRun, updateRun } from '../../runs/active-run.ts';
 import type { Entry } from '../../runs/transcript.ts';
+import type { CheckResult } from '../../waits/checks.ts';
 import type { Agent } from '../agent.ts';
 import type { Step } from './step.ts';
 

@@ -1,6 +1,7 @@
 import { newId } from '../../platform/ids.ts';
-import { changeRun, type CheckResult } from '../../runs/active-run.ts';
+import { changeRun } from '../../runs/active-run.ts';
 import { takeUntoldChanges, type ManualTool, type UntoldChange } from '../../sandboxes/manual-changes.ts';
+import type { CheckResult } from '../../waits/checks.ts';
 import { disarm } from '../../web/untrusted.ts';
 import type { Agent } from '../agent.ts';
 import type { Step } from './step.ts';

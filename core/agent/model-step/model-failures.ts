@@ -1,4 +1,3 @@
-import type { StepRef } from '../../../contracts/workflows.ts';
 import { wantCompaction } from '../../conversations/conversations.ts';
 import type { ModelError, ModelRequest } from '../../models/model.ts';
 import { isRefusal } from '../../models/refusals.ts';
@@ -7,7 +6,9 @@ import { jsonb, type Database } from '../../platform/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { changeRun, updateRun } from '../../runs/active-run.ts';
 import { guessTokens } from '../context.ts';
-import type { Route } from './model-route.ts';
+import type { Step } from './step.ts';
+
+export type Failure = Step & { request: ModelRequest; error: ModelError };
 
 /** Asks Temporal for another attempt after a pause of our choosing. */
 export class RetryLater extends Error {
@@ -34,12 +35,7 @@ const MAX_DELAY_MS = 60_000;
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
 /** Asks for a summary if that may cure the failure. False if it cannot, or has been tried often enough. */
-export async function compactAfter(
-  db: Database,
-  ref: StepRef,
-  error: ModelError,
-  request: ModelRequest,
-): Promise<boolean> {
+export async function compactAfter(db: Database, { ref, error, request }: Failure): Promise<boolean> {
   // Not every server says that it was the length, and no list of wordings is complete.
   const suspect =
     isRefusal(error, 'unexplained') &&
@@ -55,15 +51,11 @@ export async function compactAfter(
 }
 
 /** Counts a failed model call, shows it to whoever watches, and returns what to throw. */
-export async function retryOrFail(
-  db: Database,
-  ref: StepRef,
-  error: ModelError,
-  route: Route,
-): Promise<RetryLater | ModelError> {
+export async function retryOrFail(db: Database, failure: Failure): Promise<RetryLater | ModelError> {
+  const { ref, error, route } = failure;
   const { model, next } = route;
   if (error.outage && !error.retryable) await model.reportOutage(error);
-  if (error.outage && next) return fallBack(db, ref, error, route, next.ref);
+  if (error.outage && next) return fallBack(db, failure, next.ref);
   // A fallback that refuses must not end a run whose own model may be back in a moment.
   if (!error.retryable && !(error.outage && route.passedOver.some(({ retryable }) => retryable))) return error;
   const outcome = await changeRun(db, ref, async (log, run) => {
@@ -90,7 +82,7 @@ export async function retryOrFail(
 }
 
 /** A new attempt, so that the text so far is withdrawn and the request is fitted to the next model's context. */
-function fallBack(db: Database, ref: StepRef, error: ModelError, route: Route, fallback: string): Promise<RetryLater> {
+function fallBack(db: Database, { ref, error, route }: Failure, fallback: string): Promise<RetryLater> {
   const { code, retryable, message } = error;
   return changeRun(db, ref, async (log, run) => {
     if (run.step < ref.step) {

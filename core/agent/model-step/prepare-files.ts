@@ -1,6 +1,6 @@
 import type { RunRef } from '../../../contracts/workflows.ts';
 import { jsonb } from '../../platform/database.ts';
-import { isOutage, Refusal } from '../../platform/errors.ts';
+import { isOutage, onRefusal, Refusal } from '../../platform/errors.ts';
 import { newId } from '../../platform/ids.ts';
 import { formatBytes } from '../../platform/text.ts';
 import { changeRun, loadActiveRun, resultIdOf, updateRun, type ActiveRun } from '../../runs/active-run.ts';
@@ -13,6 +13,9 @@ import { resultFile } from '../context.ts';
 import { showAttachments, type Attached } from './attachments.ts';
 import { openReplyDeltas, prepareStep } from './step.ts';
 import { undoChanges } from './undo.ts';
+
+/** A full disk costs the file, not the run: the model needs its next step to make room. */
+const unlessRefused = onRefusal(() => {});
 
 /** Brings the sandbox to what the next model call expects: earlier changes undone, attachments and long results in place. */
 export async function prepareFiles(agent: Agent, ref: RunRef): Promise<void> {
@@ -29,26 +32,18 @@ async function fileResults(agent: Agent, ref: RunRef, run: ActiveRun, report: Re
   await agent.sandboxes.slot(run.sandboxId).use(async ({ connection, saver }) => {
     const sinceSnapshot = await saver.readyToRecord();
     for (const id of run.unfiled) {
-      const result = db
+      const stored = db
         .selectFrom('messages')
         .select('text')
         .where('id', 'in', [id, resultIdOf(id)]);
-      const file = {
-        callId: `${id}-result`,
-        path: resultFile(id),
-        content: (await result.executeTakeFirstOrThrow()).text,
-      };
+      const { text: content } = await stored.executeTakeFirstOrThrow();
+      const file = { callId: `${id}-result`, path: resultFile(id), content };
       await writeAside(connection, file).catch(unlessRefused);
     }
     const change = { kind: 'checkpoint', title: 'Long results', conversationId: run.conversationId } as const;
     await saver.record({ ...change, sinceSnapshot, paths: run.unfiled.map(resultFile) }).catch(unlessRefused);
   }, report);
   await changeRun(db, ref, (log) => updateRun(log.tx, run.id, { unfiled: jsonb([]) }));
-}
-
-/** A full disk costs the file, not the run: the model needs its next step to make room. */
-function unlessRefused(error: unknown): void {
-  if (!(error instanceof Refusal) || isOutage(error)) throw error;
 }
 
 async function placeAttachments(agent: Agent, ref: RunRef, run: ActiveRun, report: Report): Promise<void> {
@@ -82,24 +77,16 @@ async function placeAttachments(agent: Agent, ref: RunRef, run: ActiveRun, repor
   // Apart from the notice, which speaks for Perdure.
   const forModel = [`<notice>\n${text}\n</notice>`, ...shown.texts.map((part) => redact.text(part))].join('\n\n');
 
+  const ids = uploads.map(({ id }) => id);
   await changeRun(db, ref, async (log) => {
     const announced = await log.tx
       .updateTable('uploads')
       .set({ awaitedBy: null })
       .where('awaitedBy', '=', conversationId)
-      .where(
-        'id',
-        'in',
-        uploads.map(({ id }) => id),
-      )
+      .where('id', 'in', ids)
       .executeTakeFirst();
     if (announced.numUpdatedRows === 0n) return;
-    log.addMessage(run.id, {
-      id: newId('msg'),
-      role: 'note',
-      subject: 'uploads',
-      text,
-      modelOnly: { text: forModel, files: { shown: shown.versions } },
-    });
+    const modelOnly = { text: forModel, files: { shown: shown.versions } };
+    log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'uploads', text, modelOnly });
   });
 }

@@ -1,3 +1,4 @@
+import { findLastMessage } from '../../conversations/messages.ts';
 import { readerOfRun } from '../../memory/access.ts';
 import { describeRecalled, recall } from '../../memory/recall.ts';
 import { newId } from '../../platform/ids.ts';
@@ -33,9 +34,7 @@ export async function withRecall(agent: Agent, { ref, run, entries, route }: Ste
   };
   await changeRun(agent.db, ref, async (log) => {
     // A late attempt must not add a second one.
-    const later = log.tx.selectFrom('messages').select('id').where('conversationId', '=', run.conversationId);
-    const newest = await later.where('seq', '>', run.lastSeq).executeTakeFirst();
-    if (newest) return;
+    if (((await findLastMessage(log.tx, run.conversationId))?.seq ?? 0) > run.lastSeq) return;
     const text = fresh.length === 1 ? 'Recalled 1 memory.' : `Recalled ${fresh.length} memories.`;
     log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'memory', text, modelOnly });
   });

@@ -1,10 +1,10 @@
-import type { StepRef } from '../../../contracts/workflows.ts';
 import { connectorNameOf } from '../../connectors/names.ts';
 import type { ModelError, ModelRequest } from '../../models/model.ts';
 import { isRefusal } from '../../models/refusals.ts';
 import { jsonb, type Database } from '../../platform/database.ts';
 import { changeRun, updateRun } from '../../runs/active-run.ts';
-import { RetryLater } from './model-failures.ts';
+import { findSetup } from '../setup/setup.ts';
+import { RetryLater, type Failure } from './model-failures.ts';
 
 // A provider may have a rule for schemas that we do not know. That must not end every run of a workspace, so the run
 // goes on with the tool behind search_tools and call_tool, where its schema is only text.
@@ -32,12 +32,7 @@ export function findSuspects(
 }
 
 /** Stops offering the connectors' tools that may have caused a failure, if any may have, and returns what to throw. */
-export async function withholdTools(
-  db: Database,
-  ref: StepRef,
-  error: ModelError,
-  request: ModelRequest,
-): Promise<RetryLater | undefined> {
+export async function withholdTools(db: Database, { ref, error, request }: Failure): Promise<RetryLater | undefined> {
   const { code, message } = error;
   // Some servers give no reason, and llama.cpp has sent its reasons with a 500.
   const isLikely = isRefusal(error, 'unexplained')
@@ -48,21 +43,13 @@ export async function withholdTools(
 
   return changeRun(db, ref, async (log, { id: runId, step, modelFailures }) => {
     const { tx } = log;
-    const { setup } = await tx
-      .selectFrom('runSetups')
-      .select('setup')
-      .where('runId', '=', runId)
-      .executeTakeFirstOrThrow();
-    if (!setup.connectors) return undefined;
+    const setup = await findSetup(tx, runId);
+    if (!setup?.connectors) return undefined;
     if (step >= ref.step) return new RetryLater(code, 1);
     const isSingled = named.length > 0 && modelFailures < MAX_SINGLED_OUT;
     const refused = [...new Set([...(setup.connectors.refused ?? []), ...(isSingled ? named : all)])];
-    const changed = { ...setup, connectors: { ...setup.connectors, refused } };
-    await tx
-      .updateTable('runSetups')
-      .set({ setup: jsonb(changed) })
-      .where('runId', '=', runId)
-      .execute();
+    const changed = jsonb({ ...setup, connectors: { ...setup.connectors, refused } });
+    await tx.updateTable('runSetups').set({ setup: changed }).where('runId', '=', runId).execute();
     await updateRun(tx, runId, { modelFailures: modelFailures + 1 });
     const which = isSingled ? named.join(', ') : "the connectors' tools";
     const told = `${message} The run goes on, and reaches ${which} by search.`;

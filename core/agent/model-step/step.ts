@@ -1,8 +1,8 @@
 import { openDeltas, type DeltaWriter } from '../../events/deltas.ts';
 import type { Database } from '../../platform/database.ts';
-import { replyIdOf, type ActiveRun, type RunAtStep } from '../../runs/active-run.ts';
+import { replyIdOf, type ActiveRun } from '../../runs/active-run.ts';
 import type { Entry } from '../../runs/transcript.ts';
-import type { BudgetStatus } from '../../usage/budgets.ts';
+import type { RunAtStep } from '../../waits/checks.ts';
 import type { Agent } from '../agent.ts';
 import type { Opening, Setup } from '../setup/setup.ts';
 import { callFor, followRoute, type Route } from './model-route.ts';
@@ -15,11 +15,7 @@ export interface Prepared {
   opening: Opening;
 }
 
-/** One look at a run that is about to ask its model. */
-export interface Step extends RunAtStep, Prepared {
-  /** Read in one query, so that a check with nothing to do costs none. */
-  due: Record<'messages' | 'uploads' | 'approvals' | 'manualChanges', boolean> & { budgets: BudgetStatus[] };
-}
+export type Step = RunAtStep & Prepared;
 
 export async function prepareStep(agent: Agent, run: ActiveRun): Promise<Prepared> {
   const setup = await agent.setups.load(run);

@@ -48,7 +48,7 @@ export function createSetups(db: Database, available: Tool[], connectors: Connec
   return { load: (run) => cache.forceFetch(run.id, { context: run, forceRefresh: run.modelFailures > 0 }) };
 }
 
-async function findSetup(db: Database, runId: string): Promise<StoredSetup | undefined> {
+export async function findSetup(db: Database, runId: string): Promise<StoredSetup | undefined> {
   return (await db.selectFrom('runSetups').select('setup').where('runId', '=', runId).executeTakeFirst())?.setup;
 }
 

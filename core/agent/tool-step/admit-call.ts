@@ -1,8 +1,9 @@
 import type { Finding, Policies, Verdict } from '../../../contracts/policy.ts';
 import type { CallRef, Signalled, Wait } from '../../../contracts/workflows.ts';
-import { findApproval, findUnapproved, requestApproval, type ApprovalRow } from '../../approvals/approvals.ts';
+import { findApproval, findUnapproved, type ApprovalRow } from '../../approvals/approvals.ts';
 import { describeRefusal } from '../../approvals/votes.ts';
 import { recordAudit } from '../../audit/record.ts';
+import { readMessageText } from '../../conversations/messages.ts';
 import type { Log } from '../../events/log.ts';
 import type { Database } from '../../platform/database.ts';
 import { isOutage, Refusal } from '../../platform/errors.ts';
@@ -10,9 +11,11 @@ import { truncate } from '../../platform/text.ts';
 import { describeFindings, judge, toGatedCall } from '../../policy/gate.ts';
 import { getPolicies } from '../../policy/policies.ts';
 import { changeRunAndRoot, rootOf, type ActiveRun, type OpenCall } from '../../runs/active-run.ts';
-import { refusalBySkills, type RefusingSkill } from '../../skills/in-runs.ts';
+import { findOpenCalls } from '../../runs/interrupted-calls.ts';
+import { refusalBySkills } from '../../skills/in-runs.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { settleApproval, waitFor } from '../../waits/approvals.ts';
+import { askApproval } from '../../waits/ask.ts';
 import type { Agent } from '../agent.ts';
 import { schemaOf, type Toolbox } from '../setup/toolbox.ts';
 import { findOpenCall } from './open-calls.ts';
@@ -27,19 +30,23 @@ export interface Admitted {
 
 export type Admission = Admitted | { refusal: string; pin?: string } | { wait: Wait };
 
+interface AtGate {
+  ref: CallRef & Signalled;
+  run: ActiveRun;
+  call: OpenCall;
+  tools: Toolbox;
+}
+
+type Checked = Pick<Admitted, 'tool' | 'input'>;
+
 const DO_NOT_EVADE = 'Do not look for another way to do the same thing. Go on without it, or tell the person.';
 
 /** The one gate. Every call of every agent passes it just before it runs, also after it was approved. */
-export async function admitCall(
-  agent: Agent,
-  ref: CallRef & Signalled,
-  run: ActiveRun,
-  call: OpenCall,
-  tools: Toolbox,
-): Promise<Admission> {
+export async function admitCall(agent: Agent, at: AtGate): Promise<Admission> {
   const { db } = agent;
+  const { run, call, tools } = at;
   const found = call.approvalId ? await findApproval(db, call.approvalId) : undefined;
-  const approval = found && (await settleApproval(agent, ref, run, found));
+  const approval = found && (await settleApproval(agent, at, found));
   if (approval?.status === 'pending') return { wait: waitFor(approval) };
   if (approval && approval.status !== 'approved')
     return { refusal: `Not run: ${describeRefusal(approval)}\n${DO_NOT_EVADE}` };
@@ -50,34 +57,28 @@ export async function admitCall(
   // One that has started is past judging: refusing it now would hide what it did.
   if (call.startedAt) return admitted;
 
-  const bySkills = await refusalBySkills(db, { ref, run, call }, checked);
+  const bySkills = await refusalBySkills(db, at, checked);
   if (bySkills) {
     const { skill, ...refusal } = bySkills;
-    await auditDenial(db, run, call, checked, { skill });
+    await auditDenial(db, at, checked, { skill });
     return refusal;
   }
 
   const { action, findings } = judgeCall(await getPolicies(db, run), checked);
   if (action === 'allow') return admitted;
   if (action === 'deny') {
-    await auditDenial(db, run, call, checked, { findings });
+    await auditDenial(db, at, checked, { findings });
     return { refusal: `Not run: the team's policy denies it. ${describeFindings(findings)}\n${DO_NOT_EVADE}` };
   }
   if ((await findUnapproved(db, rootOf(run).runId, findings, approval)).length === 0) return admitted;
 
-  const problem = await changeRunAndRoot(db, ref, run, (_log, _run, root) => requestForReply(root, run, call, tools));
+  const problem = await changeRunAndRoot(db, run, (root) => requestForReply(root, at));
   if (problem) return { refusal: `Not run: ${problem}` };
   const asked = await findOpenCall(db, call.id);
-  return asked ? admitCall(agent, ref, run, asked, tools) : { refusal: 'Not run.' };
+  return asked ? admitCall(agent, { ...at, call: asked }) : { refusal: 'Not run.' };
 }
 
-function auditDenial(
-  db: Database,
-  run: ActiveRun,
-  call: OpenCall,
-  { tool, input }: Pick<Admitted, 'tool' | 'input'>,
-  cause: { findings: Finding[] } | { skill: RefusingSkill },
-): Promise<void> {
+function auditDenial(db: Database, { run, call }: AtGate, { tool, input }: Checked, cause: object): Promise<void> {
   const { workspaceId, memberId } = run;
   const gated = toGatedCall(tool.name, input);
   const details = { ...gated, command: gated.command && truncate(gated.command, 2000), ...cause };
@@ -85,7 +86,7 @@ function auditDenial(
   return recordAudit(db, { workspaceId, memberId, runId, action: 'call.denied', target: call.id, details });
 }
 
-function judgeCall(policies: Policies, { tool, input }: Pick<Admitted, 'tool' | 'input'>): Omit<Verdict, 'commands'> {
+function judgeCall(policies: Policies, { tool, input }: Checked): Omit<Verdict, 'commands'> {
   const verdict = judge(policies, toGatedCall(tool.name, input));
   if (!tool.confirmation || verdict.action === 'deny') return verdict;
   const own: Finding = {
@@ -100,32 +101,15 @@ function judgeCall(policies: Policies, { tool, input }: Pick<Admitted, 'tool' | 
 }
 
 /** Asks about every call of the reply that needs it, so that nobody has to come back for each. */
-async function requestForReply(
-  root: Log,
-  run: ActiveRun,
-  first: OpenCall,
-  tools: Toolbox,
-): Promise<string | undefined> {
+async function requestForReply(root: Log, { run, call: first, tools }: AtGate): Promise<string | undefined> {
   const { tx } = root;
-  const { workspaceId, memberId } = run;
   const { runId } = rootOf(run);
   const policies = await getPolicies(tx, run);
-  const reply = await tx
-    .selectFrom('messages')
-    .select('text')
-    .where('id', '=', first.messageId)
-    .executeTakeFirstOrThrow();
-  const calls = await tx
-    .selectFrom('openCalls')
-    .selectAll()
-    .where('runId', '=', run.id)
-    .where('startedAt', 'is', null)
-    .orderBy('position')
-    .execute();
+  const reply = await readMessageText(tx, first.messageId);
 
-  for (const call of calls) {
+  for (const call of await findOpenCalls(tx, run.id)) {
     const isFirst = call.id === first.id;
-    if (call.approvalId !== (isFirst ? first.approvalId : null)) continue;
+    if (call.startedAt || call.approvalId !== (isFirst ? first.approvalId : null)) continue;
     const earlier = call.approvalId ? await findApproval(tx, call.approvalId) : undefined;
     const checked = tools.check(approvedCall(earlier) ?? call);
     if (!checked.tool) continue;
@@ -133,15 +117,11 @@ async function requestForReply(
     if (action !== 'confirm' || (await findUnapproved(tx, runId, findings, earlier)).length === 0) continue;
     const input = checked.input as Record<string, unknown>;
     try {
-      const { id: approvalId } = await requestApproval(root, {
-        workspaceId,
-        runId,
-        memberId,
-        waitingRunId: run.id,
+      const { id: approvalId } = await askApproval(root, run, {
         callId: call.id,
         subject: { kind: 'call', tool: checked.tool.name, arguments: input },
         parameters: schemaOf(checked.tool),
-        agentReason: reasonFor(input, reply.text),
+        agentReason: reasonFor(input, reply),
         findings,
       });
       await tx.updateTable('openCalls').set({ approvalId, waitingOn: 'approval' }).where('id', '=', call.id).execute();
@@ -155,15 +135,8 @@ async function requestForReply(
 
 /** Only the words that lead up to the call: the rest of the reply may be private. */
 function reasonFor({ reason }: Record<string, unknown>, replyText: string): string {
-  return truncate(
-    typeof reason === 'string'
-      ? reason
-      : (replyText
-          .trim()
-          .split(/\n\s*\n/)
-          .at(-1) ?? ''),
-    500,
-  );
+  const paragraphs = replyText.trim().split(/\n\s*\n/);
+  return truncate(typeof reason === 'string' ? reason : (paragraphs.at(-1) ?? ''), 500);
 }
 
 function approvedCall(approval: ApprovalRow | undefined): { name: string; arguments: string } | undefined {

@@ -10,6 +10,10 @@ export function findOpenCall(db: Database, callId: string): Promise<OpenCall | u
   return db.selectFrom('openCalls').selectAll().where('id', '=', callId).executeTakeFirst();
 }
 
+/** A call that is under way keeps its result, also when its run is being stopped. */
+const changeEvenIfStopping: typeof changeRun = (db, ref, change) =>
+  changeRun(db, ref, change, { evenIfStopping: true });
+
 interface Start {
   name: string;
   title: string;
@@ -24,35 +28,24 @@ export function startCall(
   { name, title, change }: Start,
 ): Promise<{ isFirst: boolean; bootId?: string | null }> {
   const { runId, callId } = ref;
-  return changeRun(
-    db,
-    ref,
-    async (log, run) => {
-      const first = await log.tx
-        .updateTable('openCalls')
-        .set({ startedAt: now, waitingOn: null })
-        .where('id', '=', callId)
-        .where('startedAt', 'is', null)
-        .executeTakeFirst();
-      const isFirst = first.numUpdatedRows > 0n;
-      if (isFirst) {
-        if (run.stopRequestedAt) throw new RunOver();
-        log.addEvent(runId, { type: 'tool.started', callId, name, title });
-      }
-      if (!change) return { isFirst };
-      const { placement, bootId } = change;
-      const begun = await beginChange(log.tx, placement, {
-        id: callId,
-        kind: 'call',
-        title,
-        conversationId: run.conversationId,
-        runId,
-        bootId,
-      });
-      return { ...begun, isFirst };
-    },
-    { evenIfStopping: true },
-  );
+  return changeEvenIfStopping(db, ref, async (log, run) => {
+    const first = await log.tx
+      .updateTable('openCalls')
+      .set({ startedAt: now, waitingOn: null })
+      .where('id', '=', callId)
+      .where('startedAt', 'is', null)
+      .executeTakeFirst();
+    const isFirst = first.numUpdatedRows > 0n;
+    if (isFirst) {
+      if (run.stopRequestedAt) throw new RunOver();
+      log.addEvent(runId, { type: 'tool.started', callId, name, title });
+    }
+    if (!change) return { isFirst };
+    const { placement, bootId } = change;
+    const origin = { conversationId: run.conversationId, runId, bootId };
+    const begun = await beginChange(log.tx, placement, { id: callId, kind: 'call', title, ...origin });
+    return { ...begun, isFirst };
+  });
 }
 
 interface Effects {
@@ -70,39 +63,34 @@ export function storeResult(
 ): Promise<void> {
   const { runId, callId } = ref;
   const { text, view, images, pin, files, failed = false } = result;
-  return changeRun(
-    db,
-    ref,
-    async (log, run) => {
-      const closed = await log.tx.deleteFrom('openCalls').where('id', '=', callId).returningAll().executeTakeFirst();
-      if (!closed) return;
-      const paths = files?.changed && view && 'path' in view ? [view.path] : undefined;
-      if (changedIn && !(await finishChange(log.tx, callId, paths))) throw fencedOut(changedIn.id);
-      if (told) await markTold(log.tx, told.losses, told.replyId);
-      const shown = pin ? text : shorten(text, closed.resultLimit, resultFile(callId));
-      const changes = {
-        ...(run.waitingOn && { waitingOn: null }),
-        // Waiting does not count towards the run's time.
-        ...((closed.waitingOn ?? closed.approvalId) && { workingSince: now }),
-        ...(shown !== text && { unfiled: jsonb([...run.unfiled, callId]) }),
-      };
-      if (Object.keys(changes).length > 0) await updateRun(log.tx, runId, changes);
-      const personal = result.personal
-        ? { memberId: run.memberId, text: shorten(result.personal, closed.resultLimit) }
-        : undefined;
-      // Of a file whose middle is left out here, the model has not seen all.
-      const known = shown === text ? files : files?.changed && { changed: files.changed };
-      const modelOnly = { images, pin, files: known, personal, text: shown === text ? undefined : shown };
-      log.addMessage(runId, {
-        id: resultIdOf(callId),
-        role: 'tool',
-        callId,
-        text,
-        failed,
-        view,
-        modelOnly: Object.values(modelOnly).some(Boolean) ? modelOnly : undefined,
-      });
-    },
-    { evenIfStopping: true },
-  );
+  return changeEvenIfStopping(db, ref, async (log, run) => {
+    const closed = await log.tx.deleteFrom('openCalls').where('id', '=', callId).returningAll().executeTakeFirst();
+    if (!closed) return;
+    const paths = files?.changed && view && 'path' in view ? [view.path] : undefined;
+    if (changedIn && !(await finishChange(log.tx, callId, paths))) throw fencedOut(changedIn.id);
+    if (told) await markTold(log.tx, told.losses, told.replyId);
+    const shown = pin ? text : shorten(text, closed.resultLimit, resultFile(callId));
+    const changes = {
+      ...(run.waitingOn && { waitingOn: null }),
+      // Waiting does not count towards the run's time.
+      ...((closed.waitingOn ?? closed.approvalId) && { workingSince: now }),
+      ...(shown !== text && { unfiled: jsonb([...run.unfiled, callId]) }),
+    };
+    if (Object.keys(changes).length > 0) await updateRun(log.tx, runId, changes);
+    const personal = result.personal
+      ? { memberId: run.memberId, text: shorten(result.personal, closed.resultLimit) }
+      : undefined;
+    // Of a file whose middle is left out here, the model has not seen all.
+    const known = shown === text ? files : files?.changed && { changed: files.changed };
+    const modelOnly = { images, pin, files: known, personal, text: shown === text ? undefined : shown };
+    log.addMessage(runId, {
+      id: resultIdOf(callId),
+      role: 'tool',
+      callId,
+      text,
+      failed,
+      view,
+      modelOnly: Object.values(modelOnly).some(Boolean) ? modelOnly : undefined,
+    });
+  });
 }

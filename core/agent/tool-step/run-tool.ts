@@ -4,7 +4,7 @@ import { openDeltas, type DeltaWriter } from '../../events/deltas.ts';
 import { presentGuides } from '../../git/guides.ts';
 import { configureGit, gitVariables, refreshGitSetup, type GitSetup } from '../../git/setup.ts';
 import type { Database } from '../../platform/database.ts';
-import { isOutage, Refusal } from '../../platform/errors.ts';
+import { onRefusal } from '../../platform/errors.ts';
 import { observe } from '../../platform/observations.ts';
 import { showsPush, toGatedCall } from '../../policy/gate.ts';
 import { loadActiveRun, resultIdOf, workContextOf, type StopOptions } from '../../runs/active-run.ts';
@@ -36,10 +36,10 @@ export async function runTool(
   const { db } = agent;
   const [run, call] = await Promise.all([loadActiveRun(db, ref, options), findOpenCall(db, ref.callId)]);
   if (!call) return;
-  const pause = call.startedAt ? undefined : await findPause(db, ref, run, call.id);
+  const pause = call.startedAt ? undefined : await findPause(db, run, call.id);
   if (pause) return pause;
   const setup = await agent.setups.load(run);
-  const admission = await admitCall(agent, ref, run, call, setup.tools);
+  const admission = await admitCall(agent, { ref, run, call, tools: setup.tools });
   if ('wait' in admission) return admission.wait;
   if ('refusal' in admission)
     return storeResult(db, ref, { text: admission.refusal, pin: admission.pin, failed: true });
@@ -117,28 +117,19 @@ async function execute<Outcome extends ToolResult | Waiting>(
   work: () => Promise<Outcome>,
 ): Promise<Outcome | ToolResult> {
   const startedAt = new Date();
-  const result = await Promise.try(work).catch(toFailure);
+  const result = await Promise.try(work).catch(
+    onRefusal(({ message }): ToolResult => ({ text: message, failed: true })),
+  );
   if ('wait' in result) return result;
-  observe({
-    operation: 'execute_tool',
-    tool: tool.summary ?? tool.name,
-    callId: ref.callId,
-    ...workContextOf(run),
-    startedAt,
-    errorCode: result.failed ? 'tool_error' : undefined,
-  });
-  const text = result.text + (await answerRefusals(db, ref, run));
+  const span = { operation: 'execute_tool', tool: tool.summary ?? tool.name, callId: ref.callId, startedAt } as const;
+  observe({ ...span, ...workContextOf(run), errorCode: result.failed ? 'tool_error' : undefined });
+  const text = result.text + (await answerRefusals(db, run));
   return {
     ...result,
     text: preface + redact.text(text),
     personal: result.personal && redact.text(result.personal),
     view: redact.json(result.view),
   };
-}
-
-function toFailure(error: unknown): ToolResult {
-  if (!(error instanceof Refusal) || isOutage(error)) throw error;
-  return { text: error.message, failed: true };
 }
 
 function bind({ config }: Agent, running: InSandbox, { connection, placement }: OpenSandbox): CallSandbox {
