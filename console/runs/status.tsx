@@ -15,7 +15,7 @@ const TONES: Record<RunStatus, Tone> = {
 export function StatusBadge({ run: { status, stopping, waitingOn } }: { run: Run }): ReactNode {
   const t = useStrings();
   if (status === 'running' && stopping) return <Badge tone="warning">{t.stopping}</Badge>;
-  if (waitingOn) return <Badge tone="warning">{t.waitingOn(t.waits[waitingOn] ?? waitingOn)}</Badge>;
+  if (waitingOn) return <Badge tone="warning">{t.waitingOn(t.waits[waitingOn])}</Badge>;
   return (
     <Badge tone={TONES[status]}>
       {status === 'running' && <span className="size-1.5 animate-breathe rounded-full bg-current" />}

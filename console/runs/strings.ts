@@ -18,7 +18,7 @@ export const useStrings = defineStrings({
       timer: 'a timer',
       helpers: 'helpers',
       pause: 'a pause to end',
-    } as Record<string, string>,
+    },
     waitingOn: (what: string) => `Waiting on ${what}`,
     triggers: {
       api: 'API',
