@@ -1,11 +1,12 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import type { FastifyPluginAsyncZod } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { Id } from '../contracts/common.ts';
+import { Id, IdempotencyHeaders } from '../contracts/common.ts';
 import { FollowHeaders, RunEvent } from '../contracts/events.ts';
-import { splitAddress, type Params, type Parsed, type Route } from '../contracts/route.ts';
+import { splitAddress, takesIdempotencyKey, type Params, type Parsed, type Route } from '../contracts/route.ts';
 import * as table from '../contracts/routes/index.ts';
 import type { Services } from '../core/platform/services.ts';
+import { actOnce } from '../core/team/receipts.ts';
 import { keepNumbersIn } from './exact-bodies.ts';
 
 type Table = typeof table;
@@ -50,11 +51,23 @@ export function serveRoutes(
     // Each takes what its own route's schemas let through.
     const answers = handlers[resource](services, api) as unknown as Record<string, Handler>;
     for (const [name, route] of Object.entries<Route>(table[resource])) {
-      const serve = async (scope: FastifyInstance): Promise<void> => serveRoute(scope, route, answers[name] as Handler);
+      const serve = async (scope: FastifyInstance): Promise<void> =>
+        serveRoute(scope, route, onceForKey(services, route, answers[name] as Handler));
       // A parser holds for a whole scope.
       void (route.exact || route.body === 'bytes' ? api.register(serve) : serve(api));
     }
   }
+}
+
+/** A repeat is then the same act, and gets the first answer. */
+function onceForKey(services: Services, route: Route, handle: Handler): Handler {
+  if (!takesIdempotencyKey(route)) return handle;
+  return (request, reply) => {
+    const { actor, headers, params, query, body } = request;
+    const key = headers['idempotency-key']?.toString();
+    const act = (): unknown => handle(request, reply);
+    return key ? actOnce(services, { actor, key, request: [route.id, params, query, body] }, act) : act();
+  };
 }
 
 function serveRoute(scope: FastifyInstance, route: Route, handle: Handler): void {
@@ -92,6 +105,7 @@ function describeRequest(route: Route): FastifySchema {
     ...(query && { querystring: query }),
     ...(typeof body === 'object' && { body }),
     ...(route.returns === 'events' && { headers: FollowHeaders }),
+    ...(takesIdempotencyKey(route) && { headers: IdempotencyHeaders }),
   };
 }
 

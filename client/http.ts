@@ -38,7 +38,7 @@ export interface Call {
   json?: unknown;
   body?: Blob;
   signal?: AbortSignal;
-  /** Whether sending it twice is the same as sending it once. True by default for all but POST. */
+  /** Whether sending it twice is the same as sending it once. By default it is, and a POST is made so by a key. */
   repeatable?: boolean;
   patienceMs?: number;
 }
@@ -66,8 +66,14 @@ export function createHttp(options: ClientOptions): Http {
     return `${root}/api/v1${path}${given.length > 0 ? `?${new URLSearchParams(given).toString()}` : ''}`;
   }
 
-  async function sendOnce(method: Method, path: string, { query, json, body, signal }: Call): Promise<Response> {
+  async function sendOnce(
+    method: Method,
+    path: string,
+    { query, json, body, signal }: Call,
+    key?: string,
+  ): Promise<Response> {
     const headers = new Headers(options.headers);
+    if (key) headers.set('idempotency-key', key);
     if (options.token) headers.set('authorization', `Bearer ${options.token}`);
     if (json !== undefined || body) headers.set('content-type', body ? 'application/octet-stream' : 'application/json');
     const response = await fetch(address(path, query), {
@@ -87,9 +93,10 @@ export function createHttp(options: ClientOptions): Http {
 
   async function send(method: Method, path: string, call: Call = {}): Promise<Response> {
     const began = Date.now();
+    const key = method === 'POST' && call.repeatable === undefined ? randomKey() : undefined;
     for (let pause = 100; ; pause = Math.min(pause * 2, 1000)) {
       try {
-        const response = await sendOnce(method, path, call);
+        const response = await sendOnce(method, path, call, key);
         if (state === 'lost') options.onConnection?.('restored');
         state = 'up';
         return response;
@@ -99,7 +106,9 @@ export function createHttp(options: ClientOptions): Http {
           await delay(1000, call.signal);
           continue;
         }
-        if (!isAway(error) || !(call.repeatable ?? method !== 'POST')) throw error;
+        if (!isAway(error) || call.repeatable === false) throw error;
+        // A key makes up only for an answer that was lost.
+        if (key && error.code !== 'unreachable') throw error;
         const usual = call.patienceMs ?? options.patienceMs ?? PATIENCE_MS;
         const patience = state === 'unknown' && !error.status ? (options.patienceMs ?? FIRST_CONTACT_MS) : usual;
         if (Date.now() - began >= patience) throw error;

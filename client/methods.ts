@@ -58,7 +58,7 @@ export function createMethods(http: Http): Methods {
 }
 
 function call(http: Http, address: Address, args: unknown[]): unknown {
-  const { method, positional, body, returns, repeatable } = address;
+  const [method, , { body, positional, returns, repeatable } = {}] = address;
   const path = fillPath(address, args);
   if (returns === 'events') return follow(http, path, args[0] as FollowOptions | undefined);
 
@@ -74,6 +74,6 @@ function call(http: Http, address: Address, args: unknown[]): unknown {
 }
 
 /** Takes the path's parameters from the start of `args`. They are escaped, so that none can change the route. */
-export function fillPath({ path }: Address, args: unknown[]): string {
+export function fillPath([, path]: Address, args: unknown[]): string {
   return path.replaceAll(/:\w+/g, () => encodeURIComponent(String(args.shift())));
 }

@@ -4,6 +4,15 @@ export const Id = z.string().min(1).max(100);
 export const IdParams = z.object({ id: Id });
 export const Timestamp = z.iso.datetime();
 
+export const IdempotencyHeaders = z.looseObject({
+  'idempotency-key': z
+    .string()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe('For a day, a repeat with the same key does nothing new, and gets the first answer.'),
+});
+
 /** Lists run newest first. */
 export const PageQuery = z.object({
   limit: z.coerce.number().int().min(1).max(200).default(50),

@@ -18,7 +18,10 @@ interface RouteOptions {
   status?: number;
   /** It needs no key or session. */
   public?: true;
-  /** Whether sending it twice is the same as sending it once. True by default for all but POST. */
+  /**
+   * Whether the client may send it again when the server was away. True by default for all but POST, which the client
+   * by default sends with an idempotency key, and repeats only if no answer came.
+   */
   repeatable?: boolean;
   /** A field of the body, or else of the query, that the client takes as a plain argument: `rename(name)`. */
   positional?: string;
@@ -41,6 +44,11 @@ export function route<const Address extends Route['address'], const Options exte
 export function splitAddress({ address }: Route): { method: Method; path: string } {
   const [method, path] = address.split(' ') as [Method, string];
   return { method, path };
+}
+
+/** A key is a member's own, and a body that is streamed cannot be compared with the first. */
+export function takesIdempotencyKey({ address, body, public: isPublic }: Route): boolean {
+  return address.startsWith('POST') && !isPublic && body !== 'bytes';
 }
 
 /** The names of a path's parameters, in order. */

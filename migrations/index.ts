@@ -6,6 +6,7 @@ import { AuthorsOfChanges } from './0005-authors-of-changes.ts';
 import { SandboxWarnings } from './0006-sandbox-warnings.ts';
 import { CallsThatDelegate } from './0007-calls-that-delegate.ts';
 import { OneTableOfSettings } from './0008-one-table-of-settings.ts';
+import { RequestReceipts } from './0009-request-receipts.ts';
 
 /** In order. A released migration never changes: add the next one. */
 export const migrations = [
@@ -17,4 +18,5 @@ export const migrations = [
   { name: '0006-sandbox-warnings', class: SandboxWarnings },
   { name: '0007-calls-that-delegate', class: CallsThatDelegate },
   { name: '0008-one-table-of-settings', class: OneTableOfSettings },
+  { name: '0009-request-receipts', class: RequestReceipts },
 ];

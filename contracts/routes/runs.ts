@@ -93,5 +93,6 @@ export const agent = {
     id: 'announceTyping',
     summary: 'Say that a message is being written, so that an embedded model can read ahead',
     body: Typing,
+    repeatable: false,
   }),
 };

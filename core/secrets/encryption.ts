@@ -8,10 +8,11 @@ export type KeySettings = Pick<Config, 'PERDURE_ENCRYPTION_KEYS'>;
 /**
  * Where a ciphertext is kept: a text column whose name starts with `encrypted`, in the row with this primary key.
  * Rotation finds its work by that prefix, and a ciphertext that is copied to another cell does not decrypt.
+ * One that starts with `sealed` is under a key of its own, and is not rotated.
  */
 export interface Cell {
   table: keyof Tables;
-  column: `encrypted${string}`;
+  column: `${'encrypted' | 'sealed'}${string}`;
   id: string;
 }
 

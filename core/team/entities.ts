@@ -1,6 +1,6 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { TableOf } from '../platform/database.ts';
-import { User } from '../tenancy/entities.ts';
+import { User, Workspace } from '../tenancy/entities.ts';
 
 // The first three are better-auth's, which dictates their columns.
 
@@ -69,8 +69,22 @@ export const SignInAttempts = defineEntity({
   },
 });
 
+/** What a request with an idempotency key was answered, for its repeats. */
+export const RequestReceipt = defineEntity({
+  name: 'RequestReceipt',
+  tableName: 'request_receipts',
+  properties: {
+    /** Derived from the sender and the key. */
+    id: p.text().primary(),
+    workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
+    sealedReceipt: p.text(),
+    expiresAt: p.datetime(),
+  },
+});
+
 declare module '../platform/database.ts' {
   interface Tables {
+    requestReceipts: TableOf<typeof RequestReceipt>;
     sessions: TableOf<typeof Session>;
     signInMethods: TableOf<typeof SignInMethod>;
     signInStates: TableOf<typeof SignInState>;
