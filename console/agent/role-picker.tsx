@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { rolesInForce, useAgentSettings } from './queries.ts';
+import { useRead } from '../app/queries.ts';
+import { rolesInForce } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 /** Who leads a new conversation. */
@@ -11,7 +12,7 @@ export function RolePicker({
   onChange: (role: string) => void;
 }): ReactNode {
   const t = useStrings();
-  const { data } = useAgentSettings();
+  const { data } = useRead('agent.settings');
   if (!data) return null;
   return (
     <select

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { AgentRole, AgentSettings, RunLimits } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { wordsOf } from '../app/lines.ts';
+import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
@@ -21,12 +22,12 @@ import {
   Textarea,
   type ReadField,
 } from '../ui/index.ts';
-import { rolesInForce, useAgentSettings } from './queries.ts';
+import { rolesInForce } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 export default function RolesAndLimits(): ReactNode {
   return (
-    <Loaded query={useAgentSettings()}>
+    <Loaded query={useRead('agent.settings')}>
       {(settings) => (
         <>
           <Roles settings={settings} />

@@ -1,4 +1,3 @@
-import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { createContext, use, useState, type ReactNode } from 'react';
 import { PerdureError, type Client } from '../../client/index.ts';
 import { useProvided } from './context.ts';
@@ -22,31 +21,12 @@ export function codeOf(error: unknown): string | undefined {
 
 export function ClientProvider({ children }: { children: ReactNode }): ReactNode {
   const [connected, setConnected] = useState(true);
-  const [queries] = useState(createQueries);
   const [client] = useState(() =>
     clientFor(chosenWorkspace(), { onConnection: (state) => setConnected(state === 'restored') }),
   );
   return (
     <ClientContext value={client}>
-      <ConnectedContext value={connected}>
-        <QueryClientProvider client={queries}>{children}</QueryClientProvider>
-      </ConnectedContext>
+      <ConnectedContext value={connected}>{children}</ConnectedContext>
     </ClientContext>
   );
-}
-
-function createQueries(): QueryClient {
-  // A session may have ended, or a role changed. The shell finds out which.
-  function askAgainWho(error: Error): void {
-    if (['unauthenticated', 'forbidden'].includes(codeOf(error) ?? '')) {
-      void queries.invalidateQueries({ queryKey: ['me'] });
-    }
-  }
-  const queries = new QueryClient({
-    queryCache: new QueryCache({ onError: (error, { queryKey }) => queryKey[0] !== 'me' && askAgainWho(error) }),
-    mutationCache: new MutationCache({ onError: askAgainWho }),
-    // The client already repeats what is worth repeating, and the server may be on this very machine.
-    defaultOptions: { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } },
-  });
-  return queries;
 }

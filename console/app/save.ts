@@ -1,8 +1,9 @@
-import { useQueryClient, type QueryKey, type UseMutationResult } from '@tanstack/react-query';
+import type { UseMutationResult } from '@tanstack/react-query';
 import { toast } from 'sonner';
 import { PerdureError } from '../../client/index.ts';
 import { useAction } from './action.ts';
 import type { Fields } from './merge.ts';
+import { keyOf, queries, type Stale } from './queries.ts';
 
 /** Writes a body that names what it was made from. */
 export type Send<Value> = (body: Value & { seen: Fields | null }) => Promise<unknown>;
@@ -26,9 +27,8 @@ export const conflicts: { show?: (conflict: Conflict) => void } = {};
 /** Saves shared state. If someone else was first, the person decides. It gives false if they drop their own change. */
 export function useSave<Value extends object>(
   send: Send<Value>,
-  { done, quiet, refresh }: { done?: string; quiet?: boolean; refresh?: QueryKey } = {},
+  { done, quiet, refresh }: { done?: string; quiet?: boolean; refresh?: Stale } = {},
 ): UseMutationResult<boolean, Error, Edit<Value>> {
-  const queries = useQueryClient();
   async function save({ seen, mine }: Edit<Value>): Promise<boolean> {
     try {
       await send({ ...mine, seen: seen as Fields | null });
@@ -44,7 +44,7 @@ export function useSave<Value extends object>(
   }
   // Much follows from a setting, and saves are rare, so by default all that is shown is loaded again.
   async function onSuccess(saved: boolean): Promise<void> {
-    await queries.invalidateQueries({ queryKey: refresh });
+    await queries.invalidateQueries({ queryKey: refresh && keyOf(refresh) });
     if (saved && done) toast(done);
   }
   return useAction(save, { quiet, onSuccess });

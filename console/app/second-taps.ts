@@ -1,10 +1,27 @@
-const DOUBLE_TAP = { ms: 500, pixels: 24 };
+export const DOUBLE_TAP = { ms: 500, pixels: 24 };
+
+let gesture = { x: Infinity, y: Infinity };
+
+/** It stays the same object while the person does nothing but press again: on the same spot, or the same key. */
+export function currentGesture(): object {
+  return gesture;
+}
+
+export function watchGestures(): void {
+  const begin = (x = Infinity, y = Infinity): void => void (gesture = { x, y });
+  const isElsewhere = ({ x, y }: PointerEvent): boolean =>
+    Math.hypot(x - gesture.x, y - gesture.y) >= DOUBLE_TAP.pixels;
+  addEventListener('pointerdown', (event) => isElsewhere(event) && begin(event.x, event.y), true);
+  addEventListener('keydown', ({ key }) => key !== 'Enter' && key !== ' ' && begin(), true);
+  addEventListener('input', () => begin(), true);
+  ignoreSecondTaps();
+}
 
 /**
  * The first half of a double tap may remove a row or open a dialog, and so put another button under the finger. The
  * second half does not press that one.
  */
-export function ignoreSecondTaps(): void {
+function ignoreSecondTaps(): void {
   let first: { x: number; y: number; at: number; button: Element | null; name?: string } | undefined;
   function guard(event: PointerEvent): void {
     const { clientX: x, clientY: y, timeStamp: at, target, detail, pointerType } = event;

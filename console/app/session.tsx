@@ -1,9 +1,9 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import { createContext, useMemo } from 'react';
 import type { Me, Member } from '../../client/index.ts';
 import { hasTerminal } from '../../contracts/rights.ts';
-import { useClient } from './client.tsx';
 import { useProvided } from './context.ts';
+import { useRead } from './queries.ts';
 
 export const MeContext = createContext<Me | undefined>(undefined);
 
@@ -42,12 +42,7 @@ export function useIsSteward({ memberId }: { memberId: string }): boolean {
 
 /** Includes those who have left, whose messages remain. */
 export function useEveryMember(): UseQueryResult<Member[]> {
-  const client = useClient();
-  return useQuery({
-    queryKey: ['members', 'ever'],
-    queryFn: () => client.members.list({ removed: true }),
-    staleTime: 30_000,
-  });
+  return useRead('members.list', [{ removed: true }], { staleTime: 30_000 });
 }
 
 export function useMemberNames(): (memberId: string) => string {

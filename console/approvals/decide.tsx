@@ -1,10 +1,10 @@
-import { useQueryClient } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Approval, ApproveInput, PerdureError } from '../../client/index.ts';
 import { parseExact, stringifyExact } from '../../contracts/exact-json.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { refresh } from '../app/queries.ts';
 import type { Send } from '../app/save.ts';
 import {
   Button,
@@ -23,11 +23,9 @@ export function Decide({ approval }: { approval: Approval }): ReactNode {
   const { id, subject, revision } = approval;
   const t = useStrings();
   const { approvals } = useClient();
-  const queries = useQueryClient();
   const [dialog, setDialog] = useState<'reject' | 'edit'>();
   // Also after a refusal, which mostly means that someone else was first.
-  const refreshed = (answer: Promise<unknown>): Promise<unknown> =>
-    answer.finally(() => queries.invalidateQueries({ queryKey: ['approvals'] }));
+  const refreshed = (answer: Promise<unknown>): Promise<unknown> => answer.finally(() => refresh('approvals'));
   const approve = (request: ApproveInput): Promise<unknown> =>
     refreshed(approvals.approve(id, { ...request, revision }));
   const reject = (reason?: string): Promise<unknown> => refreshed(approvals.reject(id, { reason }));
@@ -107,7 +105,7 @@ function EditCall({ approval, onClose }: { approval: Approval; onClose: () => vo
       saved={opened}
       read={(text: ReadField) => ({ ...opened, [field]: text('edited') })}
       send={send}
-      refresh={['approvals']}
+      refresh="approvals"
       onClose={onClose}
     >
       <Field label={t[field]}>

@@ -3,6 +3,7 @@ import { ShieldCheck, ShieldX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Approval } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
+import { keyOf } from '../app/queries.ts';
 import { Disclosure } from '../ui/index.ts';
 import { ApprovalCard } from './card.tsx';
 import { Decide } from './decide.tsx';
@@ -10,16 +11,14 @@ import { useStrings } from './strings.ts';
 
 /** A card while it waits, and one row afterwards. */
 export function ApprovalInChat({ entry: { approval } }: { entry: { approval: Approval } }): ReactNode {
-  const t = useStrings();
-  const client = useClient();
+  const [t, client] = [useStrings(), useClient()];
   const { id, status, revision, votes } = approval;
   const pending = status === 'pending';
-  const queryKey = ['approvals', id, revision, votes.length];
   const { data } = useQuery({
-    queryKey,
+    // Whether this member may answer changes with each edit and vote.
+    queryKey: keyOf('approvals.get', id, revision, votes.length),
     queryFn: () => client.approvals.get(id),
     enabled: pending,
-    // Someone else's answer must not close the dialog in which an edit is being written.
     placeholderData: keepPreviousData,
   });
   if (pending) {

@@ -1,9 +1,9 @@
-import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
 import { ShieldCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ApprovalsQuery, OfferedApproval } from '../../client/index.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import { codeOf } from '../app/client.tsx';
+import { usePages, useRead } from '../app/queries.ts';
 import { Missing } from '../shell/missing.tsx';
 import { Empty, Loaded, Page, Segments, ShowMore } from '../ui/index.ts';
 import { ApprovalCard } from './card.tsx';
@@ -23,15 +23,8 @@ export default function Inbox(): ReactNode {
 
 function All(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const [status, setStatus] = useState<ApprovalsQuery['status']>('pending');
-  const approvals = useInfiniteQuery({
-    queryKey: ['approvals', 'list', status],
-    queryFn: ({ pageParam: cursor }) => client.approvals.list({ status, cursor, limit: 20 }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ nextCursor }) => nextCursor,
-    ...LIVE,
-  });
+  const approvals = usePages('approvals.list', [{ status, limit: 20 }], LIVE);
   const empty = (
     <Empty icon={ShieldCheck} title={t.none[status]}>
       {t.noneHint}
@@ -40,11 +33,10 @@ function All(): ReactNode {
   return (
     <>
       <Segments label={t.filter} options={t.tabs} value={status} onChange={setStatus} />
-      <Loaded query={approvals} empty={empty} isEmpty={({ pages }) => pages[0]?.items.length === 0}>
-        {({ pages }) =>
+      <Loaded query={approvals} empty={empty}>
+        {(items) =>
           // Oldest first within what is loaded, so that a new one never moves a button under the pointer.
-          pages
-            .flatMap(({ items }) => items)
+          items
             .toSorted((a, b) => (status === 'pending' ? 1 : -1) * a.id.localeCompare(b.id))
             .map((approval) => <Offer key={approval.id} approval={approval} />)
         }
@@ -56,8 +48,7 @@ function All(): ReactNode {
 
 /** Where an email's link leads. */
 function One({ id }: { id: string }): ReactNode {
-  const client = useClient();
-  const approval = useQuery({ queryKey: ['approvals', id], queryFn: () => client.approvals.get(id), ...LIVE });
+  const approval = useRead('approvals.get', [id], LIVE);
   if (codeOf(approval.error) === 'not_found') return <Missing find={(other) => other.approvals.get(id)} />;
   return <Loaded query={approval}>{(data) => <Offer approval={data} />}</Loaded>;
 }

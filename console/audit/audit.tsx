@@ -7,7 +7,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
-import { usePages } from '../app/pages.ts';
+import { usePages } from '../app/queries.ts';
 import { Button, Dialog, Empty, Loaded, Section, ShowMore, Table, type Column } from '../ui/index.ts';
 import { Filters } from './filters.tsx';
 import { useStrings } from './strings.ts';
@@ -16,7 +16,7 @@ export default function Audit(): ReactNode {
   const [t, client, format] = [useStrings(), useClient(), useFormat()];
   const [filter, setFilter] = useState<Partial<AuditFilter>>({});
   const [opened, setOpened] = useState<AuditEntry>();
-  const entries = usePages(['audit', filter], (page) => client.audit.list({ ...filter, ...page }), {
+  const entries = usePages('audit.list', [filter], {
     placeholderData: keepPreviousData,
   });
   const download = useAction((kind: AuditExportQuery['format']) =>

@@ -1,14 +1,14 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { SignInOptions, StartOidc } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { Button, Field, Input } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function useSignInOptions(): UseQueryResult<SignInOptions> {
-  const client = useClient();
-  return useQuery({ queryKey: ['sign-in-options'], queryFn: () => client.account.signInOptions() });
+  return useRead('account.signInOptions');
 }
 
 export function EmailField({ fixed }: { fixed?: string | null }): ReactNode {

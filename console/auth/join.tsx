@@ -1,9 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link, useLocation } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { LinkInfo } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { codeOf, useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { enterWorkspace } from '../app/workspace.ts';
 import { Button, buttonClass, PublicPage, Field, Form, Input, Loaded, Notice, type ReadField } from '../ui/index.ts';
 import { EmailField, PasswordField, ProviderButton } from './fields.tsx';
@@ -12,14 +12,8 @@ import { useStrings } from './strings.ts';
 /** Where every one-time link leads: the owner's first sign-in, an invitation, and a password reset. */
 export default function JoinPage(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const token = useLocation().hash;
-  const link = useQuery({
-    queryKey: ['link', token],
-    queryFn: () => client.account.inspectLink(token),
-    enabled: token !== '',
-    staleTime: Infinity,
-  });
+  const link = useRead('account.inspectLink', [token], { enabled: token !== '', staleTime: Infinity });
   if (!token || codeOf(link.error) === 'not_found') {
     return (
       <PublicPage title={t.deadLink} description={link.error?.message ?? t.incompleteLink}>

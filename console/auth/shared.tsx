@@ -1,10 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import { Dialog } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import type { SharedConversation } from '../../client/index.ts';
 import { codeOf, useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { ArtifactCard } from '../panel/artifact-card.tsx';
 import { Viewer } from '../panel/viewer.tsx';
@@ -13,9 +13,8 @@ import { useStrings } from './strings.ts';
 
 export default function SharedPage(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const { token = '' } = useParams({ strict: false });
-  const shared = useQuery({ queryKey: ['shared', token], queryFn: () => client.shares.read(token) });
+  const shared = useRead('shares.read', [token]);
   if (codeOf(shared.error) === 'not_found')
     return <PublicPage title={t.deadLink} description={shared.error?.message} />;
   return <Loaded query={shared}>{(data) => <Shared token={token} shared={data} />}</Loaded>;

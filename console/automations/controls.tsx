@@ -32,7 +32,7 @@ export function Controls({
   const [asking, setAsking] = useState<'delete' | 'takeOver' | 'replaceSecret' | 'discard'>();
   const [secret, setSecret] = useState<string>();
   const paused = of.status === 'paused';
-  const toggle = useAction(() => (paused ? api.resume(of.id) : api.pause(of.id)), REFRESH);
+  const toggle = useAction((verb: 'pause' | 'resume') => api[verb](of.id), REFRESH);
   const confirmed = useAction((work: () => Promise<unknown>) => work(), { ...REFRESH, quiet: true });
   const questions = {
     delete: {
@@ -62,7 +62,11 @@ export function Controls({
   return (
     <>
       {of.status !== 'finished' && (
-        <Button icon={paused ? Play : Pause} busy={toggle.isPending} onClick={() => toggle.mutate()}>
+        <Button
+          icon={paused ? Play : Pause}
+          busy={toggle.isPending}
+          onClick={() => toggle.mutate(paused ? 'resume' : 'pause')}
+        >
           {paused ? t.resume : t.pause}
         </Button>
       )}

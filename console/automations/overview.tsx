@@ -1,12 +1,12 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { AutomationKind, Firing, Schedule, Trigger } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { usePages } from '../app/queries.ts';
 import { useCanWrite, useMe } from '../app/session.tsx';
 import { Empty, Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
 import { Facts, Verbatim } from './frame.tsx';
-import { useLog } from './queries.ts';
+import { LIVE } from './queries.ts';
 import { StatusBadge } from './status.tsx';
 import { useStrings } from './strings.ts';
 import { spellDestination } from './task-fields.tsx';
@@ -50,8 +50,8 @@ export function History({
   id: string;
   more?: Column<Firing>[];
 }): ReactNode {
-  const [t, client, format] = [useStrings(), useClient(), useFormat()];
-  const firings = useLog(id, (query) => client[`${kind}s`].history(id, query));
+  const [t, format] = [useStrings(), useFormat()];
+  const firings = usePages(`${kind}s.history`, [id, {}], LIVE);
   const columns: Column<Firing>[] = [
     { header: t.time, className: 'min-w-28 sm:whitespace-nowrap', cell: ({ at }) => format.dateTime(at) },
     { header: t.status, cell: (firing) => <StatusBadge of={firing} /> },

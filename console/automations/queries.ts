@@ -1,15 +1,7 @@
-import type { UseInfiniteQueryResult } from '@tanstack/react-query';
-import type { Page } from '../../client/index.ts';
-import { usePages } from '../app/pages.ts';
+import type { Stale } from '../app/queries.ts';
 
-/** Every query here has a key that starts with `automations`. */
-export const REFRESH = { refresh: [['automations']] };
-export const REFRESH_WITH_RUN = { refresh: [['automations'], ['conversations']] };
+const AUTOMATIONS: Stale[] = ['automations', 'schedules', 'triggers', 'webhooks'];
+
+export const REFRESH = { refresh: AUTOMATIONS };
+export const REFRESH_WITH_RUN = { refresh: AUTOMATIONS.concat('conversations') };
 export const LIVE = { refetchInterval: 3000 };
-
-export function useLog<Item>(
-  id: string,
-  load: (query: { cursor?: string }) => Promise<Page<Item>>,
-): UseInfiniteQueryResult<Item[]> {
-  return usePages(['automations', 'log', id], load, LIVE);
-}

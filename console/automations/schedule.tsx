@@ -1,10 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import { Zap } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { usePreferences } from '../app/preferences.tsx';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { Button } from '../ui/index.ts';
 import { Controls } from './controls.tsx';
@@ -27,7 +27,7 @@ const WITH_ZONE = {
 export default function SchedulePage(): ReactNode {
   const [t, { schedules }, { locale }, describe] = [useStrings(), useClient(), usePreferences(), useDescribeTiming()];
   const { id } = useParams({ from: '/shell/schedules/$id' });
-  const query = useQuery({ queryKey: ['automations', 'schedules', id], queryFn: () => schedules.get(id), ...LIVE });
+  const query = useRead('schedules.get', [id], LIVE);
   const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
   const [editing, setEditing] = useState(false);
   const run = useAction(() => schedules.run(id), REFRESH_WITH_RUN);

@@ -1,8 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import { CalendarClock } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { Empty, List, ListRow, Loaded } from '../ui/index.ts';
 import { ListPage, NameLink } from './frame.tsx';
@@ -13,12 +12,8 @@ import { useStrings } from './strings.ts';
 import { useDescribeTiming } from './timing.tsx';
 
 export default function SchedulesPage(): ReactNode {
-  const [t, client, format, describe] = [useStrings().schedules, useClient(), useFormat(), useDescribeTiming()];
-  const schedules = useQuery({
-    queryKey: ['automations', 'schedules'],
-    queryFn: () => client.schedules.list(),
-    ...LIVE,
-  });
+  const [t, format, describe] = [useStrings().schedules, useFormat(), useDescribeTiming()];
+  const schedules = useRead('schedules.list', [], LIVE);
   const [adding, setAdding] = useState(false);
   const empty = (
     <Empty icon={CalendarClock} title={t.none}>

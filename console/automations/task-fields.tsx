@@ -1,10 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { AutomationTask, Destination } from '../../client/index.ts';
-import { rolesInForce, useAgentSettings } from '../agent/queries.ts';
-import { useClient } from '../app/client.tsx';
+import { rolesInForce } from '../agent/queries.ts';
 import { linesOf } from '../app/lines.ts';
-import { useChannels } from '../channels/queries.ts';
+import { useRead } from '../app/queries.ts';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
 import { useTopics } from '../topics/queries.ts';
 import { Checkbox, Field, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
@@ -52,14 +50,11 @@ export function Choice({ label, name, value, options }: ChoiceProps): ReactNode 
 
 /** The settings that most people leave alone, after those given as children. */
 export function TaskOptions({ task, children }: { task?: AutomationTask; children: ReactNode }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { data: topics = [] } = useTopics();
-  const { data: settings } = useAgentSettings();
-  const { data: webhooks = [] } = useQuery({
-    queryKey: ['automations', 'webhooks'],
-    queryFn: () => client.webhooks.list(),
-  });
-  const { data: channels = [] } = useChannels();
+  const { data: settings } = useRead('agent.settings');
+  const { data: webhooks = [] } = useRead('webhooks.list');
+  const { data: channels = [] } = useRead('channels.list');
   const chats = channels.flatMap(({ name, chats: groups }) => [
     `${name}/me`,
     ...groups.map((group) => `${name}/${group.id} = ${group.name}`),

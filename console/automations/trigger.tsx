@@ -1,10 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { Firing } from '../../client/index.ts';
 import { parseExact, stringifyExact } from '../../contracts/exact-json.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite, useMe } from '../app/session.tsx';
 import { Button, CopyField, Dialog, Loaded, Section } from '../ui/index.ts';
 import { Controls } from './controls.tsx';
@@ -17,12 +17,12 @@ import { spellConditions, TriggerDialog } from './trigger-dialog.tsx';
 export default function TriggerPage(): ReactNode {
   const [t, { triggers }] = [useStrings(), useClient()];
   const { id } = useParams({ from: '/shell/triggers/$id' });
-  const query = useQuery({ queryKey: ['automations', 'triggers', id], queryFn: () => triggers.get(id), ...LIVE });
+  const query = useRead('triggers.get', [id], LIVE);
   const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
   const isOwn = useMe().member.id === query.data?.ownerId;
   const [editing, setEditing] = useState(false);
   const [viewing, setViewing] = useState<Firing>();
-  const replay = useAction((firing: Firing) => triggers.replay(id, firing.id), REFRESH_WITH_RUN);
+  const replay = useAction((firingId: string) => triggers.replay(id, firingId), REFRESH_WITH_RUN);
   const rights = isOwner
     ? { onEdit: () => setEditing(true), replaceSecret: () => triggers.replaceSecret(id) }
     : { takeOver: () => triggers.takeOver(id) };
@@ -33,7 +33,7 @@ export default function TriggerPage(): ReactNode {
         {t.triggers.view}
       </Button>
       {canWrite && (
-        <Button variant="ghost" size="sm" disabled={replay.isPending} onClick={() => replay.mutate(firing)}>
+        <Button variant="ghost" size="sm" disabled={replay.isPending} onClick={() => replay.mutate(firing.id)}>
           {t.triggers.replay}
         </Button>
       )}
@@ -82,11 +82,8 @@ function EventDialog({
   firing: Firing;
   onClose: () => void;
 }): ReactNode {
-  const [t, { triggers }] = [useStrings(), useClient()];
-  const event = useQuery({
-    queryKey: ['trigger-event', firing.id],
-    queryFn: () => triggers.event(triggerId, firing.id),
-  });
+  const t = useStrings();
+  const event = useRead('triggers.event', [triggerId, firing.id]);
   return (
     <Dialog wide title={firing.eventType ?? t.event} description={firing.eventId} onClose={onClose}>
       <Loaded query={event}>{({ body }) => <Verbatim>{indent(body)}</Verbatim>}</Loaded>

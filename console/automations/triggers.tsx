@@ -1,10 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { Radio } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { CreatedTrigger } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { Empty, List, ListRow, Loaded } from '../ui/index.ts';
 import { SecretDialog } from './controls.tsx';
@@ -15,8 +14,8 @@ import { useStrings } from './strings.ts';
 import { TriggerDialog } from './trigger-dialog.tsx';
 
 export default function TriggersPage(): ReactNode {
-  const [t, client, format, navigate] = [useStrings().triggers, useClient(), useFormat(), useNavigate()];
-  const triggers = useQuery({ queryKey: ['automations', 'triggers'], queryFn: () => client.triggers.list(), ...LIVE });
+  const [t, format, navigate] = [useStrings().triggers, useFormat(), useNavigate()];
+  const triggers = useRead('triggers.list', [], LIVE);
   const [adding, setAdding] = useState(false);
   const [created, setCreated] = useState<CreatedTrigger>();
   const empty = (

@@ -1,4 +1,3 @@
-import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import { Send } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
@@ -6,10 +5,11 @@ import type { Delivery } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { usePages, useRead } from '../app/queries.ts';
 import { Button, Empty, Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
 import { Controls } from './controls.tsx';
 import { DetailPage, Facts } from './frame.tsx';
-import { LIVE, REFRESH, useLog } from './queries.ts';
+import { LIVE, REFRESH } from './queries.ts';
 import { StatusBadge } from './status.tsx';
 import { useStrings } from './strings.ts';
 import { WebhookDialog } from './webhook-dialog.tsx';
@@ -17,7 +17,7 @@ import { WebhookDialog } from './webhook-dialog.tsx';
 export default function WebhookPage(): ReactNode {
   const [t, { webhooks }] = [useStrings(), useClient()];
   const { id } = useParams({ from: '/shell/webhooks/$id' });
-  const query = useQuery({ queryKey: ['automations', 'webhooks', id], queryFn: () => webhooks.get(id), ...LIVE });
+  const query = useRead('webhooks.get', [id], LIVE);
   const [editing, setEditing] = useState(false);
   const test = useAction(() => webhooks.test(id), REFRESH);
   return (
@@ -59,8 +59,8 @@ export default function WebhookPage(): ReactNode {
 
 function Deliveries({ id }: { id: string }): ReactNode {
   const [t, { webhooks }, format] = [useStrings(), useClient(), useFormat()];
-  const deliveries = useLog(id, (query) => webhooks.deliveries(id, query));
-  const redeliver = useAction((delivery: Delivery) => webhooks.redeliver(id, delivery.id), REFRESH);
+  const deliveries = usePages('webhooks.deliveries', [id, {}], LIVE);
+  const redeliver = useAction((deliveryId: string) => webhooks.redeliver(id, deliveryId), REFRESH);
   const describe = ({ attempts, nextAttemptAt }: Delivery): string => {
     const last = attempts.at(-1);
     if (!last) return '';
@@ -79,7 +79,7 @@ function Deliveries({ id }: { id: string }): ReactNode {
     {
       header: t.webhooks.delivery,
       cell: (delivery) => (
-        <Button variant="ghost" size="sm" onClick={() => redeliver.mutate(delivery)}>
+        <Button variant="ghost" size="sm" onClick={() => redeliver.mutate(delivery.id)}>
           {t.webhooks.redeliver}
         </Button>
       ),

@@ -1,9 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { Webhook } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { CreatedWebhook } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { Empty, List, ListRow, Loaded } from '../ui/index.ts';
 import { SecretDialog } from './controls.tsx';
@@ -14,8 +13,8 @@ import { useStrings } from './strings.ts';
 import { WebhookDialog } from './webhook-dialog.tsx';
 
 export default function WebhooksPage(): ReactNode {
-  const [t, client, navigate] = [useStrings().webhooks, useClient(), useNavigate()];
-  const webhooks = useQuery({ queryKey: ['automations', 'webhooks'], queryFn: () => client.webhooks.list(), ...LIVE });
+  const [t, navigate] = [useStrings().webhooks, useNavigate()];
+  const webhooks = useRead('webhooks.list', [], LIVE);
   const [adding, setAdding] = useState(false);
   const [created, setCreated] = useState<CreatedWebhook>();
   const empty = (

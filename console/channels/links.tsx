@@ -4,7 +4,6 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useMe } from '../app/session.tsx';
 import { Button, CopyField, Dialog, Disclosure, List, ListRow, Notice, Switch, Time, toast } from '../ui/index.ts';
-import { CHANNELS } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 export function OwnLink({ channel }: { channel: Channel }): ReactNode {
@@ -13,9 +12,9 @@ export function OwnLink({ channel }: { channel: Channel }): ReactNode {
   const link = channel.links.find(({ memberId }) => memberId === me.member.id);
   const code = useAction(() => client.channels.createLinkCode(name));
   const change = useAction((approvals: boolean) => client.channels.changeLink(name, { approvals }), {
-    refresh: [CHANNELS],
+    refresh: ['channels'],
   });
-  const unlink = useAction(() => client.channels.unlink(name, me.member.id), { refresh: [CHANNELS] });
+  const unlink = useAction(() => client.channels.unlink(name, me.member.id), { refresh: ['channels'] });
   const { reset } = code;
   const justLinked = Boolean(link && code.data);
   useEffect(() => {
@@ -54,7 +53,7 @@ export function OwnLink({ channel }: { channel: Channel }): ReactNode {
 export function OtherLinks({ channel }: { channel: Channel }): ReactNode {
   const [t, client, me] = [useStrings(), useClient(), useMe()];
   const unlink = useAction((memberId: string) => client.channels.unlink(channel.name, memberId), {
-    refresh: [CHANNELS],
+    refresh: ['channels'],
   });
   const others = channel.links.filter(({ memberId }) => memberId !== me.member.id);
   if (others.length === 0) return null;

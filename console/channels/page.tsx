@@ -3,18 +3,18 @@ import { useState, type ReactNode } from 'react';
 import type { Channel } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { Badge, Button, Confirm, Empty, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
 import { ChannelDialog } from './channel-dialog.tsx';
 import { OtherLinks, OwnLink } from './links.tsx';
-import { CHANNELS, useChannels } from './queries.ts';
 import { PLATFORM_NAMES, useStrings } from './strings.ts';
 
 const TONES = { connecting: 'neutral', connected: 'success', failed: 'danger', disabled: 'neutral' } as const;
 
 export default function ChannelsPage(): ReactNode {
-  const [t, isAdmin, channels] = [useStrings(), useIsAdmin(), useChannels({ watch: true })];
+  const [t, isAdmin, channels] = [useStrings(), useIsAdmin(), useRead('channels.list', [], { refetchInterval: 2000 })];
   const [adding, setAdding] = useState(false);
   const add = (
     <Button icon={Plus} onClick={() => setAdding(true)}>
@@ -65,9 +65,9 @@ function Controls({ channel }: { channel: Channel }): ReactNode {
   const close = (): void => setDialog(undefined);
   const toggle = useAction(
     (enabled: boolean) => client.channels.set(name, { platform, url: url ?? undefined, language, enabled }),
-    { refresh: [CHANNELS] },
+    { refresh: ['channels'] },
   );
-  const remove = useAction(() => client.channels.remove(name), { refresh: [CHANNELS], quiet: true });
+  const remove = useAction(() => client.channels.remove(name), { refresh: ['channels'], quiet: true });
   return (
     <>
       <Switch aria-label={t.enabled(name)} checked={channel.enabled} onCheckedChange={(on) => toggle.mutate(on)} />

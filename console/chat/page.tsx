@@ -1,10 +1,10 @@
-import { useQuery, useQueryClient, type QueryKey } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
 import type { Conversation, LoggedEvent } from '../../client/index.ts';
 import { planOf } from '../agent/plan.tsx';
-import { codeOf, useClient } from '../app/client.tsx';
+import { codeOf } from '../app/client.tsx';
 import { useMedia } from '../app/media.ts';
+import { refresh, useRead, type Stale } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { useShortcut } from '../app/shortcut.ts';
 import { useStored } from '../app/storage.ts';
@@ -19,21 +19,21 @@ import { Header } from './header.tsx';
 import { useLog, type FollowedLog } from './log/use-log.ts';
 import { Transcript } from './transcript.tsx';
 
-const AFTER_RUN: QueryKey[] = [['conversations'], ['runs'], ['files'], ['artifacts']];
+const AFTER_RUN: Stale[] = ['conversations', 'runs', 'files', 'sandboxes'];
 
 /** The queries that an event makes stale. */
-const STALE: Partial<Record<LoggedEvent['type'], QueryKey[]>> = {
-  'run.started': [['conversations'], ['runs'], ['members']],
-  'run.resumed': [['runs']],
+const STALE: Partial<Record<LoggedEvent['type'], Stale[]>> = {
+  'run.started': ['conversations', 'runs', 'members'],
+  'run.resumed': ['runs'],
   'run.completed': AFTER_RUN,
   'run.failed': AFTER_RUN,
   'run.stopped': AFTER_RUN,
   // A step's snapshot is taken while the next one is asked for.
-  'tool.started': [['files']],
-  'tool.completed': [['artifacts']],
-  'approval.requested': [['approvals', 'count']],
-  'approval.resolved': [['approvals', 'count']],
-  'conversation.titled': [['conversations']],
+  'tool.started': ['files', 'runs.changes', 'sandboxes'],
+  'tool.completed': ['files.artifacts'],
+  'approval.requested': ['approvals.count'],
+  'approval.resolved': ['approvals.count'],
+  'conversation.titled': ['conversations'],
 };
 
 export default function ConversationPage(): ReactNode {
@@ -42,20 +42,18 @@ export default function ConversationPage(): ReactNode {
 }
 
 function Following({ id }: { id: string }): ReactNode {
-  const client = useClient();
-  const queries = useQueryClient();
   const beside = useMedia(BESIDE_CHAT);
   const canWrite = useCanWrite();
   const [view, show] = useStored<PanelView | undefined>(`panel.${id}`, undefined);
-  const conversation = useQuery({ queryKey: ['conversations', id], queryFn: () => client.conversations.get(id) });
+  const conversation = useRead('conversations.get', [id]);
   const log = useLog(id, (event) => {
-    for (const queryKey of STALE[event.type] ?? []) void queries.invalidateQueries({ queryKey });
+    void refresh(...(STALE[event.type] ?? []));
     const result = event.type === 'tool.completed' ? event.message.view : undefined;
     const artifact = result?.kind === 'artifacts' ? result.artifacts[0] : undefined;
     if (artifact && beside && (!view || view.tab === 'artifacts'))
       show({ tab: 'artifacts', artifactId: artifact.id, path: artifact.path });
     if (result?.kind !== 'preview') return;
-    void queries.invalidateQueries({ queryKey: ['previews'] });
+    void refresh('previews.list');
     const isAtWork = view?.editing || view?.tab === 'terminal';
     if (beside && canWrite && !isAtWork) show({ tab: 'preview', previewId: result.preview.id });
   });

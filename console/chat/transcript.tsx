@@ -1,6 +1,7 @@
+import { useMutation } from '@tanstack/react-query';
 import { ArrowDown } from 'lucide-react';
 import { useEffect, useRef, type ReactNode, type RefObject } from 'react';
-import { useAction } from '../app/action.ts';
+import { toast } from 'sonner';
 import { useMe } from '../app/session.tsx';
 import { Button, Empty, Failure, IconButton, Loading } from '../ui/index.ts';
 import { Activity, Queue } from './activity.tsx';
@@ -64,7 +65,7 @@ function newestMessage(timeline: Timeline): { id: string; memberId: string } | u
 function Earlier({ load, viewport }: { load: () => Promise<void>; viewport: RefObject<Element | null> }): ReactNode {
   const t = useStrings();
   const button = useRef<HTMLButtonElement>(null);
-  const { mutate, isPending } = useAction(load);
+  const { mutate, isPending } = useMutation({ mutationFn: load, onError: ({ message }) => toast.error(message) });
   useEffect(() => {
     const near = { root: viewport.current, rootMargin: '400px' };
     const watching = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && mutate(), near);

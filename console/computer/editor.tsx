@@ -1,10 +1,11 @@
-import { useQuery, useQueryClient } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { ArrowLeft } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import type { TextFile } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { codeOf, useClient } from '../app/client.tsx';
 import { nameOf } from '../app/files.ts';
+import { queries } from '../app/queries.ts';
 import { useShortcut } from '../app/shortcut.ts';
 import { useStored } from '../app/storage.ts';
 import { useCommonStrings } from '../app/strings.ts';
@@ -26,7 +27,6 @@ type Draft = Pick<TextFile, 'text' | 'version'>;
 export default function Editor({ sandboxId, path, onBack, onClose }: EditorProps): ReactNode {
   const [t, common] = [useStrings(), useCommonStrings()];
   const client = useClient();
-  const queries = useQueryClient();
   const queryKey = ['editing', sandboxId, path];
   const read = (): Promise<TextFile> => client.files.readText(sandboxId, path);
   // Never read again by itself: a save must name the version that the person saw.
@@ -41,7 +41,7 @@ export default function Editor({ sandboxId, path, onBack, onClose }: EditorProps
       const replaced = overwrite ? await read().then((current) => current.version, nullIfRemoved) : version;
       return client.files.saveText(sandboxId, { path, text, version: replaced });
     },
-    { quiet: true, refresh: [['files', sandboxId]], done: common.saved, onSuccess: adopt },
+    { quiet: true, refresh: ['files'], done: common.saved, onSuccess: adopt },
   );
   function adopt(saved: TextFile): void {
     queries.setQueryData(queryKey, saved);

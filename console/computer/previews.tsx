@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import { AppWindow, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useCanUseTerminal } from '../app/session.tsx';
 import { Button, Empty, Field, FormDialog, Input, Loaded, Menu, MenuItem, MenuSeparator } from '../ui/index.ts';
 import { PreviewFrame } from './preview-frame.tsx';
@@ -20,11 +20,10 @@ export default function Previews({ sandboxId, previewId, onChoose }: PreviewsPro
   const client = useClient();
   const canAdd = useCanUseTerminal();
   const [adding, setAdding] = useState(false);
-  const previews = useQuery({ queryKey: ['previews', sandboxId], queryFn: () => client.previews.list(sandboxId) });
-  const refresh = [['previews']];
-  const remove = useAction((id: string) => client.previews.remove(id), { refresh });
+  const previews = useRead('previews.list', [sandboxId]);
+  const remove = useAction((id: string) => client.previews.remove(id), { refresh: ['previews.list'] });
   const add = useAction((port: number) => client.previews.add(sandboxId, { port }), {
-    refresh,
+    refresh: ['previews.list'],
     quiet: true,
     onSuccess: ({ id }) => onChoose(id),
   });

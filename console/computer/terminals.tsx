@@ -1,9 +1,9 @@
-import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { Plus, SquareTerminal, Trash2 } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import type { Terminal } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { keyOf, queries, useRead } from '../app/queries.ts';
 import { Button, Empty, IconButton, Loaded, Loading, Segments } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -12,14 +12,14 @@ const Screen = lazy(() => import('./screen.tsx'));
 export default function Terminals({ sandboxId }: { sandboxId: string }): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const queries = useQueryClient();
-  const queryKey = ['terminals', sandboxId];
-  const terminals = useQuery({ queryKey, queryFn: () => client.terminals.list(sandboxId) });
+  const terminals = useRead('terminals.list', [sandboxId]);
   const [chosenId, choose] = useState<string>();
   const forget = (id: string): void =>
-    void queries.setQueryData<Terminal[]>(queryKey, (known) => known?.filter((each) => each.id !== id));
+    void queries.setQueryData<Terminal[]>(keyOf('terminals.list', sandboxId), (known) =>
+      known?.filter((each) => each.id !== id),
+    );
   const open = useAction(() => client.terminals.open(sandboxId), {
-    refresh: [queryKey],
+    refresh: ['terminals'],
     onSuccess: ({ id }) => choose(id),
   });
   const close = useAction((id: string) => client.terminals.close(id), { onSuccess: (_, id) => forget(id) });

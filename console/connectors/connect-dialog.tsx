@@ -3,7 +3,6 @@ import type { AccountScope, Connector } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { Field, FormDialog, Input, LITERAL, Select, type ReadField } from '../ui/index.ts';
-import { REFRESH } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 interface ConnectProps {
@@ -26,7 +25,7 @@ export function ConnectDialog({
       if (method === 'oauth') return location.assign((await connectors.authorize(name, scope)).url);
       await connectors.grant(name, scope, Object.fromEntries(asked.map((one, index) => [one, text(`value-${index}`)])));
     },
-    { ...REFRESH, quiet: true },
+    { refresh: ['connectors'], quiet: true },
   );
   return (
     <FormDialog

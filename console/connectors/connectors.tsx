@@ -1,19 +1,18 @@
-import { useQuery } from '@tanstack/react-query';
 import { ClipboardPaste, Plug, Plus } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { ConnectorTemplate } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Button, Empty, List, ListRow, Loaded, Notice, Section } from '../ui/index.ts';
 import { ImportDialog } from './import-dialog.tsx';
 import { InstallDialog } from './install-dialog.tsx';
-import { REFRESH, useConnectors } from './queries.ts';
 import { ConnectorRow } from './row.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Connectors(): ReactNode {
-  const [t, connectors, isAdmin] = [useStrings(), useConnectors(), useIsAdmin()];
+  const [t, connectors, isAdmin] = [useStrings(), useRead('connectors.list'), useIsAdmin()];
   const installs = useIsOrganizationAdmin();
   const [adding, setAdding] = useState<{ template?: ConnectorTemplate }>();
   const [importing, setImporting] = useState(false);
@@ -62,7 +61,7 @@ export default function Connectors(): ReactNode {
 function SignInOutcome(): ReactNode {
   const [t, client] = [useStrings(), useClient()];
   const { mutate, data, error } = useAction((url: string) => client.connectors.finishAuthorization(url), {
-    ...REFRESH,
+    refresh: ['connectors'],
     quiet: true,
   });
   const handled = useRef(false);
@@ -77,8 +76,8 @@ function SignInOutcome(): ReactNode {
 }
 
 function Catalog({ taken, onChoose }: { taken: string[]; onChoose: (template: ConnectorTemplate) => void }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
-  const catalog = useQuery({ queryKey: ['connector-templates'], queryFn: () => client.connectors.catalog() });
+  const t = useStrings();
+  const catalog = useRead('connectors.catalog');
   return (
     <Section title={t.catalog} description={t.catalogAbout}>
       <Loaded query={catalog}>

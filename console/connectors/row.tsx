@@ -7,7 +7,7 @@ import { useScopeRights } from '../app/session.tsx';
 import { Badge, Button, Confirm, ListRow, Menu, MenuItem, MenuLabel, Switch, type Tone } from '../ui/index.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { InstallDialog } from './install-dialog.tsx';
-import { REFRESH, SCOPES } from './queries.ts';
+import { SCOPES } from './queries.ts';
 import { useStrings } from './strings.ts';
 import { TestDialog } from './test-dialog.tsx';
 
@@ -24,11 +24,11 @@ export function ConnectorRow({ connector }: { connector: Connector }): ReactNode
   const { name, kind, server, credentials, grants, status, toolCount } = connector;
   const [open, setOpen] = useState<'connect' | 'edit' | 'uninstall'>();
   const onClose = (): void => setOpen(undefined);
-  const enable = useAction((scope?: AccountScope) => connectors.enable(name, scope), REFRESH);
-  const disable = useAction(() => connectors.disable(name), REFRESH);
-  const revoke = useAction((scope: AccountScope) => connectors.revoke(name, scope), REFRESH);
-  const uninstall = useAction(() => connectors.uninstall(name), { ...REFRESH, quiet: true });
-  const test = useAction(() => connectors.test(name), REFRESH);
+  const enable = useAction((scope?: AccountScope) => connectors.enable(name, scope), { refresh: ['connectors'] });
+  const disable = useAction(() => connectors.disable(name), { refresh: ['connectors'] });
+  const revoke = useAction((scope: AccountScope) => connectors.revoke(name, scope), { refresh: ['connectors'] });
+  const uninstall = useAction(() => connectors.uninstall(name), { refresh: ['connectors'], quiet: true });
+  const test = useAction(() => connectors.test(name), { refresh: ['connectors'] });
 
   const account = kind === 'remote' ? credentials : null;
   const lacksAccount = status === 'needs_grant' || !grants.some(({ scope }) => scope === account);

@@ -1,7 +1,7 @@
-import { useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { Conversation, FileInfo } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
+import { refresh } from '../app/queries.ts';
 import { FileTree } from '../panel/tree.tsx';
 import { FormDialog } from '../ui/index.ts';
 import { PeoplePicker } from './people.tsx';
@@ -11,13 +11,12 @@ export function HandOverDialog(props: { conversation: Conversation; onClose: () 
   const { conversation, onClose } = props;
   const t = useStrings();
   const client = useClient();
-  const queries = useQueryClient();
   const [participantIds, setParticipantIds] = useState<string[]>([]);
   const [paths, setPaths] = useState<string[]>([]);
 
   async function handOver(): Promise<void> {
     await client.conversations.handOver(conversation.id, { participantIds, paths });
-    await queries.invalidateQueries({ queryKey: ['conversations'] });
+    await refresh('conversations');
   }
 
   function toggle({ path }: FileInfo): void {

@@ -1,10 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { clsx } from 'clsx';
 import { Ellipsis, Users } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Conversation } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { IconButton, Loaded, ShowMore, SIDEBAR_ROW, SidebarGroup } from '../ui/index.ts';
 import { ConversationMenu } from './menu.tsx';
 import { useConversations } from './queries.ts';
@@ -14,12 +13,9 @@ const DAY_MS = 86_400_000;
 
 export function ConversationList(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const { data: pinned = [] } = useConversations({ pinned: true });
   const recent = useConversations({ pinned: false });
-  const { data: running } = useQuery({
-    queryKey: ['runs', 'running'],
-    queryFn: () => client.runs.list({ status: 'running' }),
+  const { data: running } = useRead('runs.list', [{ status: 'running' }], {
     refetchInterval: ({ state }) => (state.data?.items.length ? 3000 : 15_000),
   });
   const busy = new Set(running?.items.map(({ conversationId }) => conversationId));

@@ -1,4 +1,3 @@
-import { useQueryClient } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
 import { Archive, ArchiveRestore, Download, FoldVertical, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
 import { useState, type ReactElement, type ReactNode } from 'react';
@@ -6,6 +5,7 @@ import type { ChangeConversation, Conversation, ExportFormat } from '../../clien
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
+import { refresh } from '../app/queries.ts';
 import { useCanWrite, useIsSteward } from '../app/session.tsx';
 import { writeStored } from '../app/storage.ts';
 import { useCommonStrings } from '../app/strings.ts';
@@ -26,10 +26,9 @@ export function ConversationMenu({ conversation, trigger, children }: Conversati
   const [canWrite, steward] = [useCanWrite(), useIsSteward(conversation)];
   const [dialog, setDialog] = useState<'rename' | 'delete'>();
   const close = (): void => setDialog(undefined);
-  const queries = useQueryClient();
   const apply = async (changes: ChangeConversation): Promise<void> => {
     await client.conversations.change(id, changes);
-    await queries.invalidateQueries({ queryKey: ['conversations'] });
+    await refresh('conversations');
   };
   const change = useAction(apply);
   const compact = useAction(() => client.agent.compact(id), { done: t.compacting });
@@ -86,7 +85,6 @@ export function ConversationMenu({ conversation, trigger, children }: Conversati
 function DeleteDialog({ conversation, onClose }: { conversation: Conversation; onClose: () => void }): ReactNode {
   const [t, common] = [useStrings(), useCommonStrings()];
   const client = useClient();
-  const queries = useQueryClient();
   const navigate = useNavigate();
   const { conversationId: shown } = useParams({ strict: false });
   const { id, title } = conversation;
@@ -94,7 +92,7 @@ function DeleteDialog({ conversation, onClose }: { conversation: Conversation; o
     await client.conversations.delete(id);
     if (shown === id) await navigate({ to: '/' });
     for (const kept of ['draft', 'panel']) writeStored(`${kept}.${id}`, undefined);
-    await queries.invalidateQueries({ queryKey: ['conversations'] });
+    await refresh('conversations');
   }
   return (
     <Confirm

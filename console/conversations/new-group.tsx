@@ -1,7 +1,7 @@
-import { useQueryClient } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { useClient } from '../app/client.tsx';
+import { refresh } from '../app/queries.ts';
 import { Field, FormDialog, Input, type ReadField } from '../ui/index.ts';
 import { PeoplePicker } from './people.tsx';
 import { useStrings } from './strings.ts';
@@ -9,12 +9,11 @@ import { useStrings } from './strings.ts';
 export function NewGroupDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const queries = useQueryClient();
   const navigate = useNavigate();
   const [participantIds, setParticipantIds] = useState<string[]>([]);
   async function create(text: ReadField): Promise<void> {
     const { id } = await client.conversations.create({ title: text('title').trim() || undefined, participantIds });
-    void queries.invalidateQueries({ queryKey: ['conversations'] });
+    void refresh('conversations');
     await navigate({ to: '/conversations/$conversationId', params: { conversationId: id } });
   }
   return (

@@ -54,7 +54,7 @@ export function PeopleDialog({ of, api, description, onLeft, onClose }: PeopleDi
     (memberId: string) => api[isIn(memberId) ? 'removeParticipant' : 'addParticipant'](of.id, memberId),
     {
       quiet: true,
-      refresh: [['conversations'], ['topics']],
+      refresh: ['conversations', 'topics'],
       onSuccess: (_, memberId) => memberId === me.id && onLeft(),
     },
   );

@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useMemberNames } from '../app/session.tsx';
 import { Button, CopyField, Dialog, Loaded, Time } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -11,10 +11,9 @@ export function ShareDialog({ conversationId, onClose }: { conversationId: strin
   const t = useStrings();
   const client = useClient();
   const nameOf = useMemberNames();
-  const queryKey = ['shares', conversationId];
-  const shares = useQuery({ queryKey, queryFn: () => client.shares.list(conversationId) });
-  const create = useAction(() => client.shares.create(conversationId), { refresh: [queryKey] });
-  const revoke = useAction((id: string) => client.shares.revoke(id), { refresh: [queryKey] });
+  const shares = useRead('shares.list', [conversationId]);
+  const create = useAction(() => client.shares.create(conversationId), { refresh: ['shares'] });
+  const revoke = useAction((id: string) => client.shares.revoke(id), { refresh: ['shares'] });
   return (
     <Dialog title={t.shareTitle} description={t.aboutSharing} onClose={onClose}>
       <Loaded query={shares}>

@@ -22,7 +22,7 @@ export function ConnectDialog({ account, onClose }: { account?: GitAccount; onCl
         authorName: text('authorName').trim() || undefined,
         authorEmail: text('authorEmail').trim() || undefined,
       }),
-    { refresh: [['git-accounts'], ['secrets']], quiet: true },
+    { refresh: ['git', 'secrets'], quiet: true },
   );
   return (
     <FormDialog

@@ -1,17 +1,17 @@
-import { useQuery } from '@tanstack/react-query';
 import { GitBranch, KeyRound, Plus, RefreshCw, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { GitAccount } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { Badge, Button, Confirm, Empty, IconButton, List, ListRow, Loaded, Section, Time } from '../ui/index.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { PRODUCTS, useStrings } from './strings.ts';
 
 export default function GitPage(): ReactNode {
-  const [t, client, canWrite] = [useStrings(), useClient(), useCanWrite()];
-  const accounts = useQuery({ queryKey: ['git-accounts'], queryFn: () => client.git.list() });
+  const [t, canWrite] = [useStrings(), useCanWrite()];
+  const accounts = useRead('git.list');
   const [connecting, setConnecting] = useState(false);
   const add = (
     <Button icon={Plus} onClick={() => setConnecting(true)}>
@@ -49,7 +49,7 @@ function AccountRow({ account }: { account: GitAccount }): ReactNode {
   const close = (): void => setOpen(undefined);
   const check = useAction(() => client.git.check(id), { done: t.works });
   const disconnect = useAction(() => client.git.disconnect(id), {
-    refresh: [['git-accounts'], ['secrets']],
+    refresh: ['git', 'secrets'],
     quiet: true,
   });
   const detail = (

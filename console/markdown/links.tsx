@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Image } from 'lucide-react';
 import { createContext, use, type ReactNode } from 'react';
 import { useClient } from '../app/client.tsx';
+import { keyOf } from '../app/queries.ts';
 import { BlobImage } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 import { targetOf } from './targets.ts';
@@ -55,7 +56,7 @@ function SandboxImage(props: { sandboxId: string; path: string; alt: string; fal
   const { sandboxId, path, alt, fallback } = props;
   const client = useClient();
   const { data } = useQuery({
-    queryKey: ['files', sandboxId, 'image', path],
+    queryKey: keyOf('files.download', sandboxId, path),
     queryFn: async () => (await client.files.download(sandboxId, { path })).blob(),
     staleTime: Infinity,
   });

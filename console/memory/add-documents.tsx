@@ -1,10 +1,10 @@
-import { useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { KnowledgeDocument, NewDocument } from '../../client/index.ts';
 import { decodeText } from '../../contracts/text.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { refresh } from '../app/queries.ts';
 import { useMemberNames } from '../app/session.tsx';
 import { Button, Notice, Prompt } from '../ui/index.ts';
 import { FileButton } from './file-button.tsx';
@@ -19,7 +19,7 @@ interface Clash {
 
 /** The button, and what became of the files that could not simply be added. */
 export function useAddDocuments(): { button: ReactNode; notices: ReactNode } {
-  const [t, client, queries] = [useStrings(), useClient(), useQueryClient()];
+  const [t, client] = [useStrings(), useClient()];
   const [refused, setRefused] = useState<string[]>([]);
   const [clashes, setClashes] = useState<Clash[]>([]);
 
@@ -28,7 +28,7 @@ export function useAddDocuments(): { button: ReactNode; notices: ReactNode } {
     const [document, old] = [{ name: file.name, text }, known.get(file.name)];
     if (old) return setClashes((all) => [...all, { document, old, key: (all.at(-1)?.key ?? 0) + 1 }]);
     known.set(file.name, await client.knowledge.add(document));
-    await queries.invalidateQueries({ queryKey: ['knowledge'] });
+    await refresh('knowledge');
   }
 
   const add = useAction(async (files: File[]) => {
@@ -65,7 +65,7 @@ export function useAddDocuments(): { button: ReactNode; notices: ReactNode } {
 function ClashNotice({ document, old, onSettled }: Clash & { onSettled: () => void }): ReactNode {
   const [t, client, format, nameOf] = [useStrings(), useClient(), useFormat(), useMemberNames()];
   const [renaming, setRenaming] = useState(false);
-  const settles = { refresh: [['knowledge']], onSuccess: onSettled };
+  const settles = { refresh: ['knowledge' as const], onSuccess: onSettled };
   const replace = useAction(() => client.knowledge.add({ ...document, replace: true }), settles);
   const rename = useAction(
     async (name: string) => {

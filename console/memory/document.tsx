@@ -1,9 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite, useMemberNames } from '../app/session.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { Button, Loaded, Notice, Page, Select } from '../ui/index.ts';
@@ -18,13 +18,10 @@ function Document({ id }: { id: string }): ReactNode {
   const [t, { knowledge }, format] = [useStrings(), useClient(), useFormat()];
   const [nameOf, canWrite] = [useMemberNames(), useCanWrite()];
   const [earlier, setEarlier] = useState<number>();
-  const document = useQuery({ queryKey: ['knowledge', id, earlier], queryFn: () => knowledge.get(id, earlier) });
-  const { data: versions = [] } = useQuery({
-    queryKey: ['knowledge', id, 'versions'],
-    queryFn: () => knowledge.versions(id),
-  });
+  const document = useRead('knowledge.get', [id, earlier]);
+  const { data: versions = [] } = useRead('knowledge.versions', [id]);
   const restore = useAction((version: number) => knowledge.restore(id, version), {
-    refresh: [['knowledge']],
+    refresh: ['knowledge'],
     onSuccess: () => setEarlier(undefined),
   });
   const chooser = versions.length > 1 && (

@@ -1,10 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { Library, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { KnowledgeDocument } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite, useMemberNames } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { Confirm, Empty, IconButton, List, ListRow, Loaded, Page, Time } from '../ui/index.ts';
@@ -14,9 +14,9 @@ import { useStrings } from './strings.ts';
 export default function Knowledge(): ReactNode {
   const [t, common, client, canWrite] = [useStrings(), useCommonStrings(), useClient(), useCanWrite()];
   const [nameOf, adding] = [useMemberNames(), useAddDocuments()];
-  const documents = useQuery({ queryKey: ['knowledge'], queryFn: () => client.knowledge.list() });
+  const documents = useRead('knowledge.list');
   const [deleting, setDeleting] = useState<KnowledgeDocument>();
-  const remove = useAction((id: string) => client.knowledge.delete(id), { refresh: [['knowledge']], quiet: true });
+  const remove = useAction((id: string) => client.knowledge.delete(id), { refresh: ['knowledge'], quiet: true });
 
   return (
     <Page title={t.knowledge} description={t.knowledgeAbout} actions={canWrite && adding.button}>

@@ -1,14 +1,14 @@
-import { useQuery } from '@tanstack/react-query';
 import { Brain, Download, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Memory, MemorySettings } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite, useIsAdmin } from '../app/session.tsx';
 import { Button, Empty, List, Loaded, Notice, Page, Section, Segments, ShowMore, Switch, toast } from '../ui/index.ts';
 import { FileButton } from './file-button.tsx';
-import { REFRESH, useMemories } from './queries.ts';
+import { useMemories } from './queries.ts';
 import { MemoryDialog, MemoryRow } from './row.tsx';
 import { useStrings } from './strings.ts';
 
@@ -31,7 +31,7 @@ export default function MemoryList(): ReactNode {
   const load = useAction(
     (file: File) => client.memory.import(file, /\.jsonl?$/i.test(file.name) ? 'jsonl' : 'markdown'),
     {
-      ...REFRESH,
+      refresh: ['memory'],
       quiet: true,
       onSuccess: ({ imported, known }) => toast(t.imported(imported, known)),
     },
@@ -103,8 +103,10 @@ function rowsOf(memories: Memory[]): ReactNode {
 
 function Learning(): ReactNode {
   const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
-  const settings = useQuery({ queryKey: ['memory', 'settings'], queryFn: () => client.memory.settings() });
-  const { mutate } = useAction((changes: Partial<MemorySettings>) => client.memory.changeSettings(changes), REFRESH);
+  const settings = useRead('memory.settings');
+  const { mutate } = useAction((changes: Partial<MemorySettings>) => client.memory.changeSettings(changes), {
+    refresh: ['memory'],
+  });
   return (
     <Section title={t.learning} description={t.learningAbout}>
       <Loaded query={settings}>

@@ -3,8 +3,9 @@ import { useNavigate, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { keyOf } from '../app/queries.ts';
 import { Button, List, Loaded, Page, Section } from '../ui/index.ts';
-import { REFRESH, useWritableScopes } from './queries.ts';
+import { useWritableScopes } from './queries.ts';
 import { MemoryRow, Wording } from './row.tsx';
 import { useStrings } from './strings.ts';
 
@@ -12,14 +13,14 @@ export default function MemoryPage(): ReactNode {
   const [t, client, navigate] = [useStrings(), useClient(), useNavigate()];
   const { memoryId } = useParams({ from: '/shell/memory/$memoryId' });
   const found = useQuery({
-    queryKey: ['memory', 'one', memoryId],
+    queryKey: keyOf('memory', memoryId),
     queryFn: async () => ({
       memory: await client.memory.get(memoryId),
       versions: await client.memory.versions(memoryId),
     }),
   });
   const scopes = useWritableScopes();
-  const restore = useAction((text: string) => client.memory.change(memoryId, { text }), REFRESH);
+  const restore = useAction((text: string) => client.memory.change(memoryId, { text }), { refresh: ['memory'] });
   return (
     <Page title={t.memory}>
       <Loaded query={found}>

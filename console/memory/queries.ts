@@ -1,15 +1,10 @@
 import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import type { MemoriesQuery, Memory, MemoryScope } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
-import { usePages } from '../app/pages.ts';
+import { usePages } from '../app/queries.ts';
 import { useCanWrite, useIsOrganizationAdmin } from '../app/session.tsx';
 
-/** Every query about memories has a key that starts with `memory`. */
-export const REFRESH = { refresh: [['memory']] };
-
 export function useMemories(filter: Partial<MemoriesQuery>): UseInfiniteQueryResult<Memory[]> {
-  const client = useClient();
-  return usePages(['memory', 'list', filter], (page) => client.memory.list({ ...filter, ...page }), {
+  return usePages('memory.list', [filter], {
     // Runs add to it at any time.
     staleTime: 0,
   });

@@ -1,8 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { Brain } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { Badge, Disclosure, Loaded } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -25,11 +24,8 @@ export function Recalled({ messageId }: { messageId: string }): ReactNode {
 }
 
 function Given({ messageId }: { messageId: string }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
-  const given = useQuery({
-    queryKey: ['memory', 'recalled', messageId],
-    queryFn: () => client.memory.recalled(messageId),
-  });
+  const t = useStrings();
+  const given = useRead('memory.recalled', [messageId]);
   return (
     <Loaded query={given} empty={t.recalledGone}>
       {(memories) => (

@@ -18,7 +18,7 @@ import {
   Time,
   type ReadField,
 } from '../ui/index.ts';
-import { REFRESH, useWritableScopes } from './queries.ts';
+import { useWritableScopes } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: () => unknown }): ReactNode {
@@ -26,9 +26,9 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
   const { id, scope, pinned, status, replacesId, version } = memory;
   const writable = useWritableScopes().includes(scope);
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
-  const pin = useAction(() => client.memory.change(id, { pinned: !pinned }), REFRESH);
-  const accept = useAction(() => client.memory.accept(id), REFRESH);
-  const remove = useAction(() => client.memory.delete(id), { ...REFRESH, onSuccess: onDeleted });
+  const pin = useAction((to: boolean) => client.memory.change(id, { pinned: to }), { refresh: ['memory'] });
+  const accept = useAction(() => client.memory.accept(id), { refresh: ['memory'] });
+  const remove = useAction(() => client.memory.delete(id), { refresh: ['memory'], onSuccess: onDeleted });
   const close = (): void => setDialog(undefined);
   const other = replacesId ?? (version > 1 && id);
 
@@ -54,7 +54,7 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
             icon={pinned ? PinOff : Pin}
             size="sm"
             label={pinned ? t.unpin : t.pin}
-            onClick={() => pin.mutate()}
+            onClick={() => pin.mutate(!pinned)}
           />
         )}
         {writable && status !== 'proposed' && (

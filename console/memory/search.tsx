@@ -1,23 +1,20 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { Search } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { SearchArea, SearchHit } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { Badge, Button, Empty, Form, Input, List, Loaded, Notice, Page, Segments, Time } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const SHOWN = 30;
 
 export default function SearchPage(): ReactNode {
-  const [t, client, navigate] = [useStrings(), useClient(), useNavigate()];
+  const [t, navigate] = [useStrings(), useNavigate()];
   // In the address, so that going back from a hit shows the others again.
   const { q } = useSearch({ strict: false }) as { q?: string | number };
   const query = String(q ?? '').trim();
   const [area, setArea] = useState<SearchArea | 'all'>('all');
-  const results = useQuery({
-    queryKey: ['search', query, area],
-    queryFn: () => client.memory.search(query, { limit: SHOWN, in: area === 'all' ? undefined : area }),
+  const results = useRead('memory.search', [query, { limit: SHOWN, in: area === 'all' ? undefined : area }], {
     enabled: query !== '',
     staleTime: 0,
   });

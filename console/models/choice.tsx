@@ -1,16 +1,15 @@
-import { useQuery } from '@tanstack/react-query';
 import { Cpu } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Effort, ModelChoice } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import type { Fields } from '../app/merge.ts';
+import { useRead } from '../app/queries.ts';
 import { Button, EditDialog, Field, Options, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that the workspace may use. */
 export function useModels(): string[] {
-  const client = useClient();
-  const { data = [] } = useQuery({ queryKey: ['model', 'list'], queryFn: () => client.models.list() });
+  const { data = [] } = useRead('models.list');
   return data.filter(({ allowed }) => allowed).map(({ model }) => model);
 }
 
@@ -76,7 +75,7 @@ export function ModelPicker({ choice, onChange }: PickerProps): ReactNode {
           saved={choice}
           read={readChoice}
           send={async ({ seen, ...chosen }) => onChange(chosen, seen)}
-          refresh={['model']}
+          refresh="models"
           onClose={() => setOpen(false)}
         >
           <ChoiceFields choice={choice} />
@@ -88,8 +87,7 @@ export function ModelPicker({ choice, onChange }: PickerProps): ReactNode {
 
 export function ConversationModel({ conversationId }: { conversationId: string }): ReactNode {
   const client = useClient();
-  const queryKey = ['model', 'choice', conversationId];
-  const { data } = useQuery({ queryKey, queryFn: () => client.models.choice(conversationId) });
+  const { data } = useRead('models.choice', [conversationId]);
   const choose: PickerProps['onChange'] = (choice, seen) => client.models.choose(conversationId, { ...choice, seen });
   return data && <ModelPicker choice={data} onChange={choose} />;
 }

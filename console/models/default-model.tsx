@@ -12,7 +12,7 @@ export function DefaultModelForm({ providers }: { providers: ModelProvider[] }):
   const owner = providers.find(({ defaultModel }) => defaultModel);
   const chosen = owner ? `${owner.name}/${owner.defaultModel}` : 'default';
   const choose = useAction((text: ReadField) => client.models.setDefault(text('model')), {
-    refresh: [['model']],
+    refresh: ['models'],
     done: common.saved,
   });
   return (

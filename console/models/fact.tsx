@@ -1,12 +1,11 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Fact, ModelFacts } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useFactStrings } from './fact-strings.ts';
 
 export function useFacts(): UseQueryResult<ModelFacts[]> {
-  const client = useClient();
-  return useQuery({ queryKey: ['model', 'facts'], queryFn: () => client.models.facts() });
+  return useRead('models.facts');
 }
 
 /** A figure, and under it where it came from. */

@@ -1,10 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ModelInForce } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 
 export function useModelInForce(): ModelInForce | undefined {
-  const client = useClient();
-  return useQuery({ queryKey: ['model'], queryFn: () => client.models.inForce() }).data;
+  return useRead('models.inForce').data;
 }
 
 export function nameOf({ provider, model, host }: ModelInForce): string {

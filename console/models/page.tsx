@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { ModelRouting } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
+import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Field, Loaded, Notice, Section, SettingForm, Textarea, type ReadField } from '../ui/index.ts';
 import { EffortField, ModelField, readChoice } from './choice.tsx';
@@ -14,8 +14,8 @@ import { useStrings } from './strings.ts';
 const USES = ['default', 'helper', 'summary', 'title'] as const;
 
 export default function Models(): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
-  const routing = useQuery({ queryKey: ['model', 'routing'], queryFn: () => client.models.routing() });
+  const t = useStrings();
+  const routing = useRead('models.routing');
   const inForce = useModelInForce();
   return (
     <>

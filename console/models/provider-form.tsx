@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { AddedModelProvider, ProviderPreset, WireFormat } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useStrings as useAuthStrings } from '../auth/strings.ts';
 import { Button, Checkbox, Field, Form, Input, Notice, Options, Select, toast, type ReadField } from '../ui/index.ts';
 import { CredentialFields, readCredentials } from './credentials.tsx';
@@ -26,7 +26,7 @@ interface Props {
 
 export function ProviderForm({ onAdded, use, className }: Props): ReactNode {
   const [t, words, client] = [useAuthStrings(), useStrings(), useClient()];
-  const { data: presets = [] } = useQuery({ queryKey: ['model-presets'], queryFn: () => client.models.presets() });
+  const { data: presets = [] } = useRead('models.presets');
   const [chosen, setChosen] = useState(OTHER);
   const { baseUrl, format, cloud } = chosen;
   const connect = useAction(
@@ -43,7 +43,7 @@ export function ProviderForm({ onAdded, use, className }: Props): ReactNode {
       if (!added.calledTool) toast.error(words.noTools(added.models[0]?.name ?? added.name));
       return added;
     },
-    { quiet: true, done: t.connected, refresh: [['model']] },
+    { quiet: true, done: t.connected, refresh: ['models'] },
   );
   return (
     <Form onSubmit={(text) => connect.mutate(text, { onSuccess: onAdded })} className={className}>

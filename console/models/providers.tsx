@@ -1,10 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { Cpu, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelProvider, ProviderModel } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
+import { useRead } from '../app/queries.ts';
 import { useCommonStrings } from '../app/strings.ts';
 import {
   Badge,
@@ -29,14 +29,13 @@ import { FORMAT_NAMES, ProviderForm } from './provider-form.tsx';
 import { useStrings } from './strings.ts';
 import { TrialButton } from './trial.tsx';
 
-const refresh = [['model']];
 const CLOUD_NAMES = { bedrock: 'Bedrock', vertex: 'Vertex' };
 
 export function Providers(): ReactNode {
   const [t, client] = [useStrings(), useClient()];
-  const providers = useQuery({ queryKey: ['model', 'providers'], queryFn: () => client.models.providers() });
-  const outages = useQuery({ queryKey: ['model', 'outages'], queryFn: () => client.models.outages() });
-  const resume = useAction(() => client.models.resumeAfterOutage(), { refresh, done: t.resumed });
+  const providers = useRead('models.providers');
+  const outages = useRead('models.outages');
+  const resume = useAction(() => client.models.resumeAfterOutage(), { refresh: ['models'], done: t.resumed });
   const [adding, setAdding] = useState(false);
   const add = (
     <>
@@ -91,7 +90,7 @@ function Provider({ provider }: { provider: ModelProvider }): ReactNode {
   const { id, name, baseUrl, format, cloud, models, defaultModel } = provider;
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
   const close = (): void => setDialog(undefined);
-  const remove = useAction(() => client.models.removeProvider(id), { refresh, quiet: true });
+  const remove = useAction(() => client.models.removeProvider(id), { refresh: ['models'], quiet: true });
   return (
     <ListRow title={name} detail={`${baseUrl} · ${models.map((model) => model.name).join(', ')}`}>
       {defaultModel && <Badge tone="accent">{t.uses.default}</Badge>}

@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { NetworkAction, NetworkRules } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite, useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import {
   Button,
@@ -25,8 +25,8 @@ const TONES: Record<NetworkAction, Tone> = { allow: 'success', confirm: 'warning
 const NO_RULES: NetworkRules = { default: 'allow', allow: [], confirm: [], deny: [] };
 
 export default function Network(): ReactNode {
-  const [t, client, isAdmin, canWrite] = [useStrings(), useClient(), useIsAdmin(), useCanWrite()];
-  const policy = useQuery({ queryKey: ['network', 'rules'], queryFn: () => client.network.get() });
+  const [t, isAdmin, canWrite] = [useStrings(), useIsAdmin(), useCanWrite()];
+  const policy = useRead('network.get');
   return (
     <Loaded query={policy}>
       {({ workspace, organization }) => (
@@ -69,8 +69,8 @@ function Check(): ReactNode {
 
 function Grants(): ReactNode {
   const [t, client] = [useStrings(), useClient()];
-  const { data = [] } = useQuery({ queryKey: ['network', 'grants'], queryFn: () => client.network.grants() });
-  const withdraw = useAction((id: string) => client.network.revokeGrant(id), { refresh: [['network', 'grants']] });
+  const { data = [] } = useRead('network.grants');
+  const withdraw = useAction((id: string) => client.network.revokeGrant(id), { refresh: ['network.grants'] });
   if (data.length === 0) return null;
   return (
     <Section title={t.grants} description={t.grantsAbout}>
@@ -92,7 +92,7 @@ function OrganizationRules({ rules }: { rules: NetworkRules | null }): ReactNode
   const [t, client] = [useStrings(), useClient()];
   const editable = useIsOrganizationAdmin();
   const [doing, setDoing] = useState<'adding' | 'removing'>();
-  const remove = useAction(() => client.network.removeOrganizationRules(), { refresh: [['network']], quiet: true });
+  const remove = useAction(() => client.network.removeOrganizationRules(), { refresh: ['network'], quiet: true });
   const shown = rules ?? (doing === 'adding' ? NO_RULES : null);
   const action = rules ? (
     <Button onClick={() => setDoing('removing')}>{t.removeOrganizationRules}</Button>

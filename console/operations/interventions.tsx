@@ -7,11 +7,9 @@ import { useFormat } from '../app/format.ts';
 import { Badge, Button, Confirm, Empty, List, ListRow, Notice, Section, Table, type Column } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
-export const OVERVIEW = ['installation'];
-
 export function StuckRuns({ overview: { stuckRuns, stuckCounts } }: { overview: Overview }): ReactNode {
   const [t, format, client] = [useStrings(), useFormat(), useClient()];
-  const resume = useAction(() => client.operations.resumeRuns({ cause: 'restore' }), { refresh: [OVERVIEW] });
+  const resume = useAction(() => client.operations.resumeRuns({ cause: 'restore' }), { refresh: ['operations'] });
   const columns: Column<StuckRun>[] = [
     {
       header: t.run,
@@ -65,7 +63,7 @@ export function StuckRuns({ overview: { stuckRuns, stuckCounts } }: { overview: 
 export function Workspaces({ overview: { workspaces, databaseBytes } }: { overview: Overview }): ReactNode {
   const [t, format, client] = [useStrings(), useFormat(), useClient()];
   const toggle = useAction(({ id, paused }: WorkspaceLoad) => client.operations.setPause(id, !paused), {
-    refresh: [OVERVIEW, ['me']],
+    refresh: ['operations', 'account.me'],
   });
   return (
     <Section title={t.workspaces} description={t.aboutWorkspaces(format.bytes(databaseBytes))}>
@@ -97,7 +95,7 @@ export function Workspaces({ overview: { workspaces, databaseBytes } }: { overvi
 function StopButton({ label, count, selection }: { label: string; count: number; selection: RunSelection }): ReactNode {
   const [t, client] = [useStrings(), useClient()];
   const [asking, setAsking] = useState(false);
-  const stop = useAction(() => client.operations.stopRuns(selection), { quiet: true, refresh: [OVERVIEW] });
+  const stop = useAction(() => client.operations.stopRuns(selection), { quiet: true, refresh: ['operations'] });
   return (
     <>
       <Button size="sm" onClick={() => setAsking(true)}>

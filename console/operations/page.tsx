@@ -1,18 +1,16 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Backlogs, Overview, ProcessState, UnsavedSandbox } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { Badge, Loaded, Notice, Section, Table, type Column } from '../ui/index.ts';
-import { OVERVIEW, StuckRuns, Workspaces } from './interventions.tsx';
+import { StuckRuns, Workspaces } from './interventions.tsx';
 import { useStrings } from './strings.ts';
 
 const BACKLOGS: (keyof Backlogs)[] = ['runs', 'tasks', 'outbox', 'snapshots'];
 const LOW_DISK = 0.1;
 
 export default function Operations(): ReactNode {
-  const client = useClient();
-  const overview = useQuery({ queryKey: OVERVIEW, queryFn: () => client.operations.overview(), refetchInterval: 5000 });
+  const overview = useRead('operations.overview', [], { refetchInterval: 5000 });
   return (
     <Loaded query={overview}>
       {(loaded) => (

@@ -1,9 +1,10 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Artifact } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { Button, Empty, Loaded, Menu, MenuItem } from '../ui/index.ts';
 import { ArtifactCard } from './artifact-card.tsx';
 import { LinksFrom } from './links-from.tsx';
@@ -11,10 +12,7 @@ import { useStrings } from './strings.ts';
 import { Viewer, type Leaving } from './viewer.tsx';
 
 function useArtifacts(conversationId: string): UseQueryResult<Artifact[]> {
-  const client = useClient();
-  return useQuery({
-    queryKey: ['artifacts', conversationId],
-    queryFn: () => client.files.artifacts(conversationId),
+  return useRead('files.artifacts', [conversationId], {
     select: (artifacts) => artifacts.toSorted((a, b) => b.createdAt.localeCompare(a.createdAt)),
   });
 }

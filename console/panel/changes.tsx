@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { TracedChange } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { useCommonStrings } from '../app/strings.ts';
 import { useRuns } from '../runs/queries.ts';
 import { Badge, Button, Diff, Disclosure, Empty, Loaded, Notice, ShowMore } from '../ui/index.ts';
@@ -39,8 +40,7 @@ export function ConversationChanges({ conversationId, onOpen }: { conversationId
 
 export function ChangesOfRun({ runId, onOpen }: { runId: string; onOpen?: Open }): ReactNode {
   const [t, common] = [useStrings(), useCommonStrings()];
-  const client = useClient();
-  const query = useQuery({ queryKey: ['files', 'changes', runId], queryFn: () => client.runs.changes(runId) });
+  const query = useRead('runs.changes', [runId]);
   const empty = <p className="text-faint">{t.noChanges}</p>;
   return (
     <Loaded query={query} isEmpty={({ changes, unsaved }) => changes.length === 0 && !unsaved} empty={empty}>

@@ -1,4 +1,3 @@
-import { useQuery } from '@tanstack/react-query';
 import { Download, History, Pencil, Upload } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import { MAX_EDITABLE_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
@@ -6,6 +5,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { Button, Empty, FilePicker, IconButton, Loaded, Menu, MenuItem, Notice } from '../ui/index.ts';
 import { LinksFrom } from './links-from.tsx';
@@ -28,7 +28,7 @@ export function FileList({ sandboxId, onOpen }: { sandboxId: string; onOpen: (pa
         await client.sandboxes.operate(sandboxId, { kind: 'upload', uploadId });
       }
     },
-    { refresh: [['files', sandboxId]], done: t.uploaded },
+    { refresh: ['files'], done: t.uploaded },
   );
   return (
     <>
@@ -68,13 +68,10 @@ export function FileViewer({ sandboxId, path, onEdit, ...leaving }: FileViewerPr
   const format = useFormat();
   const canWrite = useCanWrite();
   const [chosenId, choose] = useState<string>();
-  const history = useQuery({
-    queryKey: ['files', sandboxId, 'versions', path],
-    queryFn: () => client.files.versions(sandboxId, path),
-  });
+  const history = useRead('files.versions', [sandboxId, path]);
   const restore = useAction(
     (snapshotId: string) => client.sandboxes.operate(sandboxId, { kind: 'restore', snapshotId, paths: [path] }),
-    { refresh: [['files', sandboxId]], done: t.restored, onSuccess: () => choose(undefined) },
+    { refresh: ['files'], done: t.restored, onSuccess: () => choose(undefined) },
   );
   const versions = history.data ?? [];
   const shown = versions.find(({ snapshotId }) => snapshotId === chosenId) ?? versions[0];

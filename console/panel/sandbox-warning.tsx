@@ -1,6 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { Notice } from '../ui/index.ts';
 
 // A program in the background can reach a limit while no run says anything.
@@ -8,10 +7,7 @@ const REFRESH_MS = 10_000;
 
 /** Says that the sandbox has reached a limit, and what was done about it. */
 export function SandboxWarning({ sandboxId }: { sandboxId: string }): ReactNode {
-  const client = useClient();
-  const { data: warning } = useQuery({
-    queryKey: ['files', 'sandboxes'],
-    queryFn: () => client.sandboxes.list(),
+  const { data: warning } = useRead('sandboxes.list', [], {
     select: (all) => all.find(({ id }) => id === sandboxId)?.warning,
     refetchInterval: REFRESH_MS,
   });

@@ -4,6 +4,7 @@ import { useState, type ReactNode } from 'react';
 import type { FileInfo } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { keyOf } from '../app/queries.ts';
 import { Empty, FileIcon, Loaded, ShowMore } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -13,12 +14,11 @@ interface TreeProps {
   trailing?: (file: FileInfo) => ReactNode;
 }
 
-/** Every query about a sandbox's files has a key that starts with `files`. */
 export function FileTree({ path = '', ...tree }: TreeProps & { path?: string }): ReactNode {
   const t = useStrings();
   const client = useClient();
   const listing = useInfiniteQuery({
-    queryKey: ['files', tree.sandboxId, 'folder', path],
+    queryKey: keyOf('files.list', tree.sandboxId, path),
     queryFn: ({ pageParam: after }) => client.files.list(tree.sandboxId, { path, after }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,

@@ -1,8 +1,9 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { keepPreviousData } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useDeferredValue, useState, type ReactNode } from 'react';
 import type { Policy, PolicyRule, PolicyScope } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useSave, type Send } from '../app/save.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Findings } from '../approvals/findings.tsx';
@@ -14,10 +15,9 @@ import { useStrings } from './strings.ts';
 const LISTS: RuleList[] = ['commands', 'tools'];
 
 export default function PolicySettings(): ReactNode {
-  const client = useClient();
   const isAdmin = useIsAdmin();
   const rulesOrganization = useIsOrganizationAdmin();
-  const policies = useQuery({ queryKey: ['policy'], queryFn: () => client.policy.get() });
+  const policies = useRead('policy.get');
   return (
     <Loaded query={policies}>
       {({ workspace, organization }) => (
@@ -35,7 +35,7 @@ function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy
   const t = useStrings();
   const client = useClient();
   const [editing, setEditing] = useState<{ policy: Policy; list?: RuleList; rule?: PolicyRule }>();
-  const members = useQuery({ queryKey: ['members'], queryFn: () => client.members.list() }).data;
+  const members = useRead('members.list').data;
   // An organization's rule may name someone of another workspace.
   const hasLeft = (name: string): boolean =>
     scope === 'workspace' &&
@@ -100,12 +100,9 @@ function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy
 
 function Explain(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const [typed, setTyped] = useState('');
   const command = useDeferredValue(typed.trim());
-  const { data, error } = useQuery({
-    queryKey: ['policy', 'explain', command],
-    queryFn: () => client.policy.explain({ command }),
+  const { data, error } = useRead('policy.explain', [{ command }], {
     enabled: command !== '',
     placeholderData: keepPreviousData,
   });

@@ -1,4 +1,4 @@
-import { useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
 import { ArrowLeft, ExternalLink, Play, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -6,6 +6,7 @@ import type { LoggedEvent, Run } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { codeOf, useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { queries, refresh, useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { ChangesOfRun } from '../panel/changes.tsx';
 import { Missing } from '../shell/missing.tsx';
@@ -19,11 +20,8 @@ import { useStrings } from './strings.ts';
 import { RunTimeline } from './timeline.tsx';
 
 export default function RunPage(): ReactNode {
-  const client = useClient();
   const { runId = '' } = useParams({ strict: false });
-  const run = useQuery({
-    queryKey: ['runs', runId],
-    queryFn: () => client.runs.get(runId),
+  const run = useRead('runs.get', [runId], {
     refetchInterval: ({ state }) => state.data?.endedAt === null && REFRESH_MS,
   });
   if (codeOf(run.error) === 'not_found') return <Missing find={(other) => other.runs.get(runId)} />;
@@ -33,7 +31,6 @@ export default function RunPage(): ReactNode {
 /** The data grows as the run goes on. */
 function useRunEvents({ id }: Run): UseQueryResult<LoggedEvent[]> {
   const client = useClient();
-  const queries = useQueryClient();
   const queryKey = ['run-events', id];
   return useQuery({
     queryKey,
@@ -43,7 +40,7 @@ function useRunEvents({ id }: Run): UseQueryResult<LoggedEvent[]> {
       for await (const event of client.runs.events(id, { after: events.at(-1)?.seq, signal })) {
         if ('seq' in event) queries.setQueryData(queryKey, (events = [...events, event]));
       }
-      for (const stale of [['runs'], ['files']]) void queries.invalidateQueries({ queryKey: stale });
+      void refresh('runs', 'files', 'usage.ofRun');
       return events;
     },
   });
@@ -53,12 +50,8 @@ function RunView({ run }: { run: Run }): ReactNode {
   const t = useStrings();
   const format = useFormat();
   const events = useRunEvents(run);
-  const [client, words, { cost }] = [useClient(), useUsageStrings(), useAmounts()];
-  const { data: usage } = useQuery({
-    queryKey: ['runs', run.id, 'usage'],
-    queryFn: () => client.usage.ofRun(run.id),
-    refetchInterval: run.endedAt === null && REFRESH_MS,
-  });
+  const [words, { cost }] = [useUsageStrings(), useAmounts()];
+  const { data: usage } = useRead('usage.ofRun', [run.id], { refetchInterval: run.endedAt === null && REFRESH_MS });
   const facts = {
     [t.status]: <StatusBadge run={run} />,
     [t.startedBy]: `${run.memberName} · ${t.triggers[run.trigger] ?? run.trigger}`,
@@ -107,10 +100,9 @@ function Actions({ run }: { run: Run }): ReactNode {
   const client = useClient();
   // A helper stops and resumes with its lead.
   const canWrite = useCanWrite() && !run.parentRunId;
-  const stop = useAction(() => client.runs.stop(run.id), { refresh: [['runs']] });
-  const queries = useQueryClient();
+  const stop = useAction(() => client.runs.stop(run.id), { refresh: ['runs'] });
   const resume = useAction(() => client.runs.resume(run.id), {
-    refresh: [['runs']],
+    refresh: ['runs'],
     // Not awaited: that query lasts as long as the run.
     onSuccess: () => void queries.invalidateQueries({ queryKey: ['run-events', run.id] }),
   });

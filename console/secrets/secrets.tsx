@@ -1,10 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { RedactionLevel, Secret, SecretScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
+import { useRead } from '../app/queries.ts';
 import { useScopeRights } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import {
@@ -29,11 +29,11 @@ export default function Secrets(): ReactNode {
   const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
   const rights = useScopeRights();
   const scopes = (Object.keys(rights) as SecretScope[]).filter((scope) => rights[scope]);
-  const secrets = useQuery({ queryKey: ['secrets'], queryFn: () => client.secrets.list() });
+  const secrets = useRead('secrets.list');
   const [editing, setEditing] = useState<{ secret?: Secret }>();
   const [deleting, setDeleting] = useState<Secret>();
   const remove = useAction(({ scope, name }: Secret) => client.secrets.delete(scope, name), {
-    refresh: [['secrets']],
+    refresh: ['secrets'],
     quiet: true,
   });
   const add = (
@@ -116,7 +116,7 @@ function Detail({ secret: { hosts, headers, lastUsedAt } }: { secret: Secret }):
 
 function Redaction({ rights }: { rights: Record<RedactionLevel, boolean> }): ReactNode {
   const [t, client] = [useStrings(), useClient()];
-  const redaction = useQuery({ queryKey: ['redaction'], queryFn: () => client.secrets.redaction() });
+  const redaction = useRead('secrets.redaction');
   return (
     <Section title={t.redaction} description={t.redactionAbout}>
       <Loaded query={redaction}>

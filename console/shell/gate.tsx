@@ -1,7 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import { Navigate } from '@tanstack/react-router';
 import { useEffect, useState, type ReactNode } from 'react';
-import { codeOf, useClient } from '../app/client.tsx';
+import { codeOf } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { MeContext } from '../app/session.tsx';
 import { chosenWorkspace, enterWorkspace } from '../app/workspace.ts';
 import { Button, PublicPage, Loaded } from '../ui/index.ts';
@@ -10,8 +10,7 @@ import { useStrings } from './strings.ts';
 
 /** Shows its children to a member, and to anyone else the way in. */
 export function Gate({ children }: { children: ReactNode }): ReactNode {
-  const client = useClient();
-  const me = useQuery({ queryKey: ['me'], queryFn: () => client.account.me() });
+  const me = useRead('account.me');
   if (codeOf(me.error) === 'unauthenticated') return <ToSignIn />;
   if (codeOf(me.error) === 'forbidden') return <Outside />;
   return <Loaded query={me}>{(data) => <MeContext value={data}>{children}</MeContext>}</Loaded>;

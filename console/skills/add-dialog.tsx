@@ -18,7 +18,7 @@ export function AddDialog({ onClose }: { onClose: () => void }): ReactNode {
       if (!text('url').trim()) throw new Error(t.chooseOne);
       return client.skills.fetch(text('url').trim(), options);
     },
-    { refresh: [['skills']], quiet: true },
+    { refresh: ['skills'], quiet: true },
   );
   return (
     <Dialog title={t.add} onClose={onClose}>

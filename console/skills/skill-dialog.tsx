@@ -53,8 +53,8 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
   const { id, name, scope, installedVersion } = skill;
   const scopes = useScopes().filter((other) => other !== scope);
   const [asking, setAsking] = useState<'revoke' | 'remove' | 'publish'>();
-  const install = useAction(() => skills.change(id, { installedVersion: number }), { refresh: [['skills']] });
-  const { mutateAsync: change } = useAction((work: Promise<unknown>) => work, { refresh: [['skills']], quiet: true });
+  const install = useAction(() => skills.change(id, { installedVersion: number }), { refresh: ['skills'] });
+  const { mutateAsync: change } = useAction((work: Promise<unknown>) => work, { refresh: ['skills'], quiet: true });
   const isDraft = scope === 'draft';
   const removal = isDraft ? common.delete : t.uninstall;
   const onClose = (): void => setAsking(undefined);

@@ -1,9 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Skill, SkillScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { Badge, Button, Empty, Input, List, ListRow, Loaded, Section, Switch } from '../ui/index.ts';
 import { AddDialog } from './add-dialog.tsx';
@@ -12,8 +12,8 @@ import { SkillDialog } from './skill-dialog.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Skills(): ReactNode {
-  const [t, client, scopes] = [useStrings(), useClient(), useScopes()];
-  const skills = useQuery({ queryKey: ['skills'], queryFn: () => client.skills.list() });
+  const [t, scopes] = [useStrings(), useScopes()];
+  const skills = useRead('skills.list');
   const [adding, setAdding] = useState(false);
   const [openId, setOpenId] = useState<string>();
   const [search, setSearch] = useState('');
@@ -63,7 +63,7 @@ export default function Skills(): ReactNode {
 function Row({ skill, onOpen }: { skill: Skill; onOpen: () => void }): ReactNode {
   const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
   const { id, name, scope, installedVersion, enabled, missingSecrets } = skill;
-  const turn = useAction((on: boolean) => client.skills.change(id, { enabled: on }), { refresh: [['skills']] });
+  const turn = useAction((on: boolean) => client.skills.change(id, { enabled: on }), { refresh: ['skills'] });
   const newest = skill.versions.find(({ revokedAt }) => !revokedAt)?.number ?? 0;
   const title = (
     <button type="button" onClick={onOpen} className="-outline-offset-2 hover:underline">

@@ -1,19 +1,14 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useStrings } from './strings.ts';
 
 const SHOWN = 6;
 
 /** While a message is only a slash and the start of a name. Tab reaches them. */
 export function SkillSuggestions({ text, onPick }: { text: string; onPick: (text: string) => void }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const typed = /^\/(\S*)$/.exec(text)?.[1]?.toLowerCase();
-  const { data = [] } = useQuery({
-    queryKey: ['skills'],
-    queryFn: () => client.skills.list(),
-    enabled: typed !== undefined,
-  });
+  const { data = [] } = useRead('skills.list', [], { enabled: typed !== undefined });
   const matching = data.filter(
     ({ name, enabled, shadowed }) => enabled && !shadowed && typed !== undefined && name.includes(typed),
   );

@@ -1,20 +1,16 @@
-import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { Skill, SkillFileChange, SkillVersion } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { Badge, Diff, diffLines, Disclosure, Loaded, Notice, Segments } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** What installing the version would change, or all of its files. */
 export function VersionFiles({ skill, version }: { skill: Skill; version: SkillVersion }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [view, setView] = useState<'changes' | 'files'>('changes');
   const installed = skill.installedVersion === version.number ? null : skill.installedVersion;
   const from = (view === 'changes' && installed) || undefined;
-  const files = useQuery({
-    queryKey: ['skill-files', skill.id, from, version.digest],
-    queryFn: () => client.skills.diff(skill.id, { from, to: version.number }),
-  });
+  const files = useRead('skills.diff', [skill.id, { from, to: version.number }]);
   return (
     <div className="grid grid-cols-1 gap-1">
       {installed && <Segments label={t.view} options={t.views} value={view} onChange={setView} />}

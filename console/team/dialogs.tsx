@@ -46,7 +46,7 @@ export function InviteDialog(props: { onLink: (link: ShownLink) => void; onClose
   const client = useClient();
   const invite = useAction(
     (text: ReadField) => client.invitations.create({ email: text('email') || undefined, ...rightsIn(text) }),
-    { quiet: true, refresh: [['invitations']] },
+    { quiet: true, refresh: ['invitations'] },
   );
   return (
     <FormDialog

@@ -1,9 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { Link, useParams } from '@tanstack/react-router';
 import { MailCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { Badge, Button, buttonClass, Empty, List, ListRow, Loaded, Page, Section } from '../ui/index.ts';
@@ -34,7 +34,7 @@ const useStrings = defineStrings({
 /** Only where the server sends email. */
 export function EmailSection(): ReactNode {
   const [t, { account }, { user }] = [useStrings(), useClient(), useMe()];
-  const { data } = useQuery({ queryKey: ['email', 'status'], queryFn: () => account.email() });
+  const { data } = useRead('account.email');
   const send = useAction(() => account.requestConfirmation(), { done: t.sent });
   if (!data?.canSend) return null;
   return (
@@ -56,9 +56,9 @@ export function EmailSection(): ReactNode {
 
 /** Where the link leads. */
 export default function ConfirmEmail(): ReactNode {
-  const [t, { account }, { user }] = [useStrings(), useClient(), useMe()];
+  const [t, { user }] = [useStrings(), useMe()];
   const { token = '' } = useParams({ strict: false });
-  const confirming = useQuery({ queryKey: ['email', token], queryFn: () => account.confirmEmail(token) });
+  const confirming = useRead('account.confirmEmail', [token]);
   const onward = (
     <Link to="/approvals" className={buttonClass()}>
       {t.approvals}

@@ -1,10 +1,10 @@
-import { useQuery } from '@tanstack/react-query';
 import { KeyRound, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ApiKey, KeyScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { useMe, useMemberNames } from '../app/session.tsx';
 import {
   Badge,
@@ -31,8 +31,7 @@ const LIFETIMES = [7, 30, 90, 365];
 
 export default function Keys(): ReactNode {
   const t = useStrings();
-  const client = useClient();
-  const keys = useQuery({ queryKey: ['keys'], queryFn: () => client.keys.list() });
+  const keys = useRead('keys.list');
   const [adding, setAdding] = useState(false);
   const [made, setMade] = useState<string>();
   const add = (
@@ -76,7 +75,7 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
   const nameOf = useMemberNames();
   const mine = memberId === useMe().member.id;
   const [revoking, setRevoking] = useState(false);
-  const revoke = useAction(() => client.keys.revoke(id), { quiet: true, refresh: [['keys']] });
+  const revoke = useAction(() => client.keys.revoke(id), { quiet: true, refresh: ['keys'] });
   const expired = expiresAt !== null && Date.parse(expiresAt) < asOf;
   const facts = [
     `…${hint}`,
@@ -114,7 +113,7 @@ function NewKey({ onMade, onClose }: { onMade: (key: string) => void; onClose: (
         scope: text('scope') as KeyScope,
         expiresInDays: text('days') ? Number(text('days')) : null,
       }),
-    { quiet: true, refresh: [['keys']], onSuccess: ({ key }) => onMade(key) },
+    { quiet: true, refresh: ['keys'], onSuccess: ({ key }) => onMade(key) },
   );
   return (
     <FormDialog title={t.add} action={t.create} onSubmit={create.mutateAsync} onClose={onClose}>

@@ -1,9 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { KeyRound, Mail, ShieldCheck, UserMinus, UserPlus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Member } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useMe } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { Avatar, Badge, Button, Confirm, List, ListRow, Loaded, Menu, MenuItem, Section, Time } from '../ui/index.ts';
@@ -12,9 +12,8 @@ import { useStrings } from './strings.ts';
 
 export default function Members(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const admin = useIsAdmin();
-  const members = useQuery({ queryKey: ['members'], queryFn: () => client.members.list() });
+  const members = useRead('members.list');
   const [inviting, setInviting] = useState(false);
   const [link, setLink] = useState<ShownLink>();
   const invite = admin && (
@@ -51,7 +50,7 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
   const close = (): void => setOpen(undefined);
   const remove = useAction(() => client.members.remove(member.id), {
     quiet: true,
-    refresh: [['members'], ['invitations']],
+    refresh: ['members', 'invitations'],
   });
   const isMe = member.id === me.id;
   const manages = me.role === 'owner' || (me.role === 'admin' && member.role !== 'owner');
@@ -104,8 +103,8 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
 function Invitations(): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const invitations = useQuery({ queryKey: ['invitations'], queryFn: () => client.invitations.list() });
-  const withdraw = useAction((id: string) => client.invitations.revoke(id), { refresh: [['invitations']] });
+  const invitations = useRead('invitations.list');
+  const withdraw = useAction((id: string) => client.invitations.revoke(id), { refresh: ['invitations'] });
   return (
     <Section title={t.invitations}>
       <Loaded query={invitations} empty={<p className="text-faint">{t.noInvitations}</p>}>

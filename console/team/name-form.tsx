@@ -13,7 +13,7 @@ interface NameFormProps {
 export function NameForm({ label, name, disabled, rename }: NameFormProps): ReactNode {
   const common = useCommonStrings();
   const [draft, setDraft] = useState(name);
-  const save = useAction(rename, { refresh: [['me'], ['members']], done: common.saved });
+  const save = useAction(rename, { refresh: ['account.me', 'members'], done: common.saved });
   return (
     <Form onSubmit={() => save.mutate(draft)} className="flex max-w-md items-end gap-2">
       <Field label={label} className="min-w-0 flex-1">

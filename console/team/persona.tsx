@@ -1,7 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { ChangePersona, Persona } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { useIsAdmin, useMemberNames } from '../app/session.tsx';
 import { defineStrings, useCommonStrings } from '../app/strings.ts';
@@ -54,8 +54,8 @@ export default function PersonaPage(): ReactNode {
   const t = useStrings();
   const common = useCommonStrings();
   const client = useClient();
-  const current = useQuery({ queryKey: ['persona'], queryFn: () => client.persona.get() });
-  const history = useQuery({ queryKey: ['persona', 'history'], queryFn: () => client.persona.history() });
+  const current = useRead('persona.get');
+  const history = useRead('persona.history');
   const restore = useSave<ChangePersona>(client.persona.change, { done: common.saved });
   const onRestore = (mine: ChangePersona): void =>
     restore.mutate({ seen: { name: current.data?.name, persona: current.data?.persona }, mine });

@@ -1,6 +1,6 @@
-import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { enterWorkspace } from '../app/workspace.ts';
@@ -37,7 +37,7 @@ export function WorkspaceData(): ReactNode {
   const [t, { workspaces }, { workspace }] = [useStrings(), useClient(), useMe()];
   const [open, setOpen] = useState<'retention' | 'deletion'>();
   const close = (): void => setOpen(undefined);
-  const { data: retention } = useQuery({ queryKey: ['retention'], queryFn: () => workspaces.retention() });
+  const { data: retention } = useRead('workspaces.retention');
   return (
     <Section title={t.title}>
       <List>

@@ -53,7 +53,7 @@ export default function Workspaces(): ReactNode {
   const [adding, setAdding] = useState<'workspace' | 'organization'>();
   const add = useAction(
     (name: string) => (adding === 'workspace' ? workspaces.create(name) : workspaces.createOrganization(name)),
-    { quiet: true, refresh: [['me']] },
+    { quiet: true, refresh: ['account.me'] },
   );
   const addButton = (kind: 'workspace' | 'organization'): ReactNode => (
     <Button key={kind} icon={Plus} onClick={() => setAdding(kind)}>

@@ -1,8 +1,8 @@
-import { useQueryClient } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { Topic } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
+import { refresh } from '../app/queries.ts';
 import { PeoplePicker } from '../conversations/people.tsx';
 import { Checkbox, EditDialog, Field, FormDialog, Input, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -10,7 +10,6 @@ import { useStrings } from './strings.ts';
 export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const queries = useQueryClient();
   const navigate = useNavigate();
   const [participantIds, setParticipantIds] = useState<string[]>([]);
   const [apart, setApart] = useState(false);
@@ -19,7 +18,7 @@ export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode 
   async function create(text: ReadField): Promise<void> {
     const [name, instructions] = [text('name'), text('instructions')];
     const { id } = await client.topics.create({ name, instructions, participantIds, ownSandbox });
-    void queries.invalidateQueries({ queryKey: ['topics'] });
+    void refresh('topics');
     await navigate({ to: '/topics/$topicId', params: { topicId: id } });
   }
   return (

@@ -1,9 +1,9 @@
-import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
 import { Pencil, Trash2, Users } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Topic } from '../../client/index.ts';
 import { codeOf, useClient } from '../app/client.tsx';
+import { refresh, useRead } from '../app/queries.ts';
 import { useCanWrite, useIsSteward } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
 import { Starter } from '../chat/starter.tsx';
@@ -15,9 +15,8 @@ import { EditTopicDialog } from './dialogs.tsx';
 import { useStrings } from './strings.ts';
 
 export default function TopicPage(): ReactNode {
-  const client = useClient();
   const { topicId = '' } = useParams({ strict: false });
-  const topic = useQuery({ queryKey: ['topics', topicId], queryFn: () => client.topics.get(topicId) });
+  const topic = useRead('topics.get', [topicId]);
   if (codeOf(topic.error) === 'not_found') return <Missing find={(other) => other.topics.get(topicId)} />;
   return <Loaded query={topic}>{(data) => <TopicView key={data.id} topic={data} />}</Loaded>;
 }
@@ -25,7 +24,6 @@ export default function TopicPage(): ReactNode {
 function TopicView({ topic }: { topic: Topic }): ReactNode {
   const [t, common] = [useStrings(), useCommonStrings()];
   const client = useClient();
-  const queries = useQueryClient();
   const navigate = useNavigate();
   const [canWrite, steward] = [useCanWrite(), useIsSteward(topic)];
   const [dialog, setDialog] = useState<'edit' | 'people' | 'delete'>();
@@ -33,7 +31,7 @@ function TopicView({ topic }: { topic: Topic }): ReactNode {
   async function remove(): Promise<void> {
     await client.topics.delete(topic.id);
     await navigate({ to: '/' });
-    await queries.invalidateQueries({ queryKey: ['topics'] });
+    await refresh('topics');
   }
   const actions = (
     <>

@@ -1,8 +1,7 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import type { Topic } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 
 export function useTopics(): UseQueryResult<Topic[]> {
-  const client = useClient();
-  return useQuery({ queryKey: ['topics'], queryFn: () => client.topics.list(), staleTime: 10_000 });
+  return useRead('topics.list', [], { staleTime: 10_000 });
 }

@@ -1,6 +1,6 @@
 // The forms that change shared state. Each names the version that it began with, so that no save undoes another.
-import type { QueryKey } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
+import type { Stale } from '../app/queries.ts';
 import { useSave, type Send } from '../app/save.ts';
 import { useCommonStrings } from '../app/strings.ts';
 import { Button } from './button.tsx';
@@ -65,7 +65,7 @@ interface EditDialogProps<Value> extends DialogProps, Editing<Value> {
   /** What is stored, in the shape of the body. Without it, the dialog adds. */
   saved: object | null | undefined;
   action?: string;
-  refresh?: QueryKey;
+  refresh?: Stale;
 }
 
 export function EditDialog<Value extends object>(props: EditDialogProps<Value>): ReactNode {

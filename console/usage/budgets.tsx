@@ -1,7 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { BudgetScope, Budgets as AllBudgets, BudgetUnit, WorkspaceBudget } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { Field, Input, Loaded, Section, SettingForm, type ReadField } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
 import { useStrings } from './strings.ts';
@@ -24,8 +24,8 @@ const FIELDS: Record<Level, [keyof WorkspaceBudget, BudgetScope, BudgetUnit][]> 
 };
 
 export function Budgets({ rights }: { rights: Record<Level, boolean> }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
-  const budgets = useQuery({ queryKey: ['usage', 'budgets'], queryFn: () => client.usage.budgets() });
+  const t = useStrings();
+  const budgets = useRead('usage.budgets');
   return (
     <Section title={t.budgets} description={t.budgetsAbout}>
       <Loaded query={budgets}>

@@ -1,4 +1,3 @@
-import { useQuery } from '@tanstack/react-query';
 import { ChartColumn, Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { UsageQuery, UsageReport } from '../../client/index.ts';
@@ -6,6 +5,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
+import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Button, Empty, Field, Input, Loaded, Options, Section, Select, Table, type Column } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
@@ -21,7 +21,7 @@ export default function Usage(): ReactNode {
     const to = new Date().toISOString().slice(0, 10);
     return { scope: rights.workspace ? 'workspace' : 'member', by: 'model', from: `${to.slice(0, 7)}-01`, to };
   });
-  const report = useQuery({ queryKey: ['usage', query], queryFn: () => client.usage.report(query) });
+  const report = useRead('usage.report', [query]);
   const download = useAction(() => saveFile(client.usage.export(query), 'usage.csv'));
   const bind = (name: keyof UsageQuery) => ({
     value: query[name] ?? '',

@@ -1,9 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelFacts, Price } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead, type Stale } from '../app/queries.ts';
 import { useFactStrings } from '../models/fact-strings.ts';
 import { useFacts } from '../models/fact.tsx';
 import { Button, EditDialog, Field, IconButton, Input, Section, Table } from '../ui/index.ts';
@@ -13,8 +13,8 @@ import { useStrings } from './strings.ts';
 const RATES = ['input', 'cached', 'cacheWrite', 'output'] as const;
 
 export function Prices({ used, editable }: { used: string[]; editable: boolean }): ReactNode {
-  const [t, { sources }, client] = [useStrings(), useFactStrings(), useClient()];
-  const { data: set = [] } = useQuery({ queryKey: ['usage', 'prices'], queryFn: () => client.usage.prices() });
+  const [t, { sources }] = [useStrings(), useFactStrings()];
+  const { data: set = [] } = useRead('usage.prices');
   const { data: facts = [] } = useFacts();
   const [editing, setEditing] = useState('');
   // Calls to a model that is no longer offered can still be priced.
@@ -70,7 +70,7 @@ type PriceDialogProps = Pick<ModelFacts, 'model' | 'price'> & { onClose: () => v
 
 export function PriceDialog({ model, price, onClose }: PriceDialogProps): ReactNode {
   const [t, client] = [useStrings(), useClient()];
-  const refresh = [['usage'], ['model', 'facts']];
+  const refresh: Stale[] = ['usage', 'models.facts'];
   function read(text: ReadField): Price {
     const optional = (name: string): number | null => (text(name) ? Number(text(name)) : null);
     const rates = { input: Number(text('input')), output: Number(text('output')) };

@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { SearchProvider, SetWebSearch, WebSearchSettings } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
+import { useRead } from '../app/queries.ts';
 import { useSave, type Send } from '../app/save.ts';
 import { useCommonStrings } from '../app/strings.ts';
 import {
@@ -25,8 +25,7 @@ const NAMES: Record<SearchProvider, string> = { tavily: 'Tavily', brave: 'Brave 
 
 export default function WebSearchPage(): ReactNode {
   const t = useStrings();
-  const client = useClient();
-  const settings = useQuery({ queryKey: ['web-search'], queryFn: () => client.webSearch.get() });
+  const settings = useRead('webSearch.get');
   return (
     <>
       <Section title={t.title} description={t.about}>

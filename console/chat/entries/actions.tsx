@@ -31,7 +31,7 @@ export function ForkButton({ messageId }: { messageId: string }): ReactNode {
   const client = useClient();
   const navigate = useNavigate();
   const fork = useAction(() => client.conversations.fork(messageId), {
-    refresh: [['conversations']],
+    refresh: ['conversations'],
     onSuccess({ conversationId, exactFiles }) {
       toast(exactFiles ? t.forked : t.forkedRoughly);
       return navigate({ to: '/conversations/$conversationId', params: { conversationId } });

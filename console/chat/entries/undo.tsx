@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { UndoPlan } from '../../../client/index.ts';
 import { useAction } from '../../app/action.ts';
 import { useClient } from '../../app/client.tsx';
+import { useRead } from '../../app/queries.ts';
 import { Badge, Button, Dialog, DialogActions, Loaded, Notice } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
 
@@ -20,11 +20,7 @@ export function UndoDialog({ messageId, task, onClose }: UndoDialogProps): React
   const t = useStrings();
   const client = useClient();
   // Never from the cache: the list has to be of the files as they are now.
-  const plan = useQuery({
-    queryKey: ['undo', messageId],
-    queryFn: () => client.runs.previewUndo(messageId),
-    gcTime: 0,
-  });
+  const plan = useRead('runs.previewUndo', [messageId], { gcTime: 0 });
   const retry = useAction(() => client.runs.retry(messageId, { task, undoFiles: true, trigger: 'console' }), {
     quiet: true,
     onSuccess: onClose,
