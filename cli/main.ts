@@ -6,6 +6,7 @@ import { addApiCommand } from './commands/api.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addAuditCommand } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
+import { addCallCommand } from './commands/call.ts';
 import { addChannelCommands } from './commands/channels.ts';
 import { addConnectorCommands } from './commands/connectors.ts';
 import { addConversationCommands } from './commands/conversations.ts';
@@ -74,6 +75,7 @@ const COMMANDS = [
   addLogsCommand,
   addOperationsCommands,
   addBackupCommands,
+  addCallCommand,
   addTokenCommand,
   addApiCommand,
   addWorkerCommand,

@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { ADDRESSES } from '../../client/addresses.ts';
@@ -10,13 +12,16 @@ import { createClient } from '../../client/index.ts';
 import * as table from '../../contracts/routes/index.ts';
 import { packageRoot } from '../../launcher/paths.js';
 
+const keys: unknown[] = [];
 /** Answers with the request that it got. */
 const echo = createServer((request, response) => {
+  keys.push(request.headers['idempotency-key']);
   void text(request).then((body) => response.end(JSON.stringify(`${request.method} ${request.url} ${body}`.trim())));
 });
 await new Promise<void>((resolve) => echo.listen(0, '127.0.0.1', resolve));
 afterAll(() => void echo.close());
-const client = createClient({ url: `http://127.0.0.1:${(echo.address() as AddressInfo).port}` });
+const url = `http://127.0.0.1:${(echo.address() as AddressInfo).port}`;
+const client = createClient({ url });
 
 test.for<[string, () => Promise<unknown>]>([
   ['GET /api/v1/keys', () => client.keys.list()],
@@ -29,6 +34,34 @@ test.for<[string, () => Promise<unknown>]>([
   ['POST /api/v1/uploads?name=a.txt hello', () => client.files.upload('a.txt', new Blob(['hello']))],
 ])('the client sends %s', async ([request, call]) => {
   expect(await call()).toBe(request);
+});
+
+test('a POST that makes something has a key of its own, and any other request has none', async () => {
+  keys.length = 0;
+  await client.shares.create('a');
+  await client.shares.create('a');
+  await client.runs.stop('a');
+  await client.account.signOut();
+  await client.shares.revoke('a');
+  expect(keys).toEqual([expect.any(String), expect.any(String), undefined, undefined, undefined]);
+  expect(keys[0]).not.toBe(keys[1]);
+});
+
+test.for([
+  [['topics.change', 'a', '{"name":"B"}'], 0, 'PATCH /api/v1/topics/a {\\"name\\":\\"B\\"}'],
+  [['workspaces.rename', 'Tea'], 0, 'PATCH /api/v1/workspace {\\"name\\":\\"Tea\\"}'],
+  [['files.downloadArtifact', 'a'], 0, 'GET /api/v1/artifacts/a/content'],
+  [[], 0, 'topics.addParticipant <id> <memberId>'],
+  [['topics.get'], 2, 'Use `perdure call topics.get <id>`'],
+  [['topics.create', 'Tea'], 2, 'as a JSON object'],
+  [['topics.create', '{name}'], 2, 'begins like JSON'],
+  [['topics.paint'], 2, 'There is no method topics.paint'],
+] as const)('perdure call %j', async ([args, status, output]) => {
+  const env = { ...process.env, PERDURE_URL: url, PERDURE_TOKEN: 'key' };
+  const ran = await promisify(execFile)(process.execPath, [join(packageRoot, 'bin/perdure.js'), 'call', ...args], {
+    env,
+  }).catch((failure) => failure);
+  expect([ran.code ?? 0, ran.stdout + ran.stderr]).toEqual([status, expect.stringContaining(output)]);
 });
 
 test('no id changes the route', async () => {
