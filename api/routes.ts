@@ -47,10 +47,10 @@ export function serveRoutes(
   services: Services,
   handlers: { [Resource in keyof Table]: Handlers<Resource> },
 ): void {
-  for (const resource of Object.keys(table) as (keyof Table)[]) {
+  for (const [resource, routes] of Object.entries(table)) {
     // Each takes what its own route's schemas let through.
-    const answers = handlers[resource](services, api) as unknown as Record<string, Handler>;
-    for (const [name, route] of Object.entries<Route>(table[resource])) {
+    const answers = handlers[resource as keyof Table](services, api) as unknown as Record<string, Handler>;
+    for (const [name, route] of Object.entries<Route>(routes)) {
       const serve = async (scope: FastifyInstance): Promise<void> =>
         serveRoute(scope, route, onceForKey(services, route, answers[name] as Handler));
       // A parser holds for a whole scope.

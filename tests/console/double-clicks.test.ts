@@ -6,9 +6,9 @@ import { button, pathOf } from './support.ts';
 const test = testWithBrowser();
 
 function countPosts(page: Page, ending: string): () => number {
-  let posts = 0;
-  page.on('request', (request) => void (request.method() === 'POST' && request.url().endsWith(ending) && posts++));
-  return () => posts;
+  const sent: string[] = [];
+  page.on('request', (request) => sent.push(`${request.method()} ${request.url()}`));
+  return () => sent.filter((one) => one.startsWith('POST') && one.endsWith(ending)).length;
 }
 
 test('a double click makes one public link and one fork', async ({ page, stack, model }) => {
