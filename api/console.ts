@@ -1,8 +1,7 @@
 import { existsSync, globSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import mime from 'mime';
+import fastifyStatic from '@fastify/static';
+import type { FastifyInstance } from 'fastify';
 import type { Config } from '../core/platform/config.ts';
 import { findPreviewSite } from '../core/previews/site.ts';
 import { packageRoot } from '../launcher/paths.js';
@@ -40,41 +39,29 @@ const FRAME_POLICY = [
   "frame-ancestors 'self'",
 ].join('; ');
 
-const ENCODINGS = [
-  { name: 'br', suffix: '.br' },
-  { name: 'gzip', suffix: '.gz' },
-];
-
 /** Serves the built console. Any other address outside the API is one of its pages. */
-export function serveConsole(server: FastifyInstance, config: Config): void {
+export async function serveConsole(server: FastifyInstance, config: Config): Promise<void> {
   // A request only ever picks from this list, so no path of its own reaches the disk.
   const files = new Set(existsSync(FOLDER) ? globSync('**/*.*', { cwd: FOLDER }) : []);
+  // No validators: they come from a file's size and time, which two releases' index.html can share.
+  const caching = { cacheControl: false, etag: false, lastModified: false };
+  await server.register(fastifyStatic, { root: FOLDER, serve: false, preCompressed: true, ...caching });
 
-  async function send(request: FastifyRequest, reply: FastifyReply, name: string): Promise<FastifyReply> {
-    const accepted = request.headers['accept-encoding']?.split(',').map((part) => part.trim()) ?? [];
-    const encoding = ENCODINGS.find((each) => accepted.includes(each.name) && files.has(name + each.suffix));
-    const body = await readFile(join(FOLDER, name + (encoding?.suffix ?? '')));
+  server.get<{ Params: { '*': string } }>('/*', { schema: { hide: true, security: [] } }, (request, reply) => {
+    const path = request.params['*'];
+    const name = files.has(path) || /^(api|assets|\.well-known)(\/|$)/.test(path) ? path : 'index.html';
+    if (!files.has(name)) return reply.callNotFound();
     // Also stops a frame from navigating itself to another site.
     const frames = `frame-src 'self' ${findPreviewSite(config, request.headers.host)?.pattern ?? ''}`;
     return reply
       .headers({
-        'content-type': mime.getType(name) ?? 'application/octet-stream',
         // An asset's name holds a hash of its content.
         'cache-control': name.startsWith('assets/') ? 'public, max-age=31536000, immutable' : 'no-cache',
         'content-security-policy': name === 'frame.html' ? FRAME_POLICY : `${CONSOLE_POLICY}; ${frames}`,
         'referrer-policy': 'same-origin',
         'x-content-type-options': 'nosniff',
         'x-dns-prefetch-control': 'off',
-        vary: 'accept-encoding',
-        ...(encoding && { 'content-encoding': encoding.name }),
       })
-      .send(body);
-  }
-
-  server.get<{ Params: { '*': string } }>('/*', { schema: { hide: true, security: [] } }, (request, reply) => {
-    const path = request.params['*'];
-    if (files.has(path)) return send(request, reply, path);
-    if (/^(api|assets|\.well-known)(\/|$)/.test(path) || !files.has('index.html')) return reply.callNotFound();
-    return send(request, reply, 'index.html');
+      .sendFile(name);
   });
 }

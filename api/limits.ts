@@ -1,52 +1,34 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { LRUCache } from 'lru-cache';
 import type { Config } from '../core/platform/config.ts';
 import { RateLimited, Refusal } from '../core/platform/errors.ts';
 import { networkOf } from '../core/team/rate-limit.ts';
 import { isPublic } from './authentication.ts';
+import { limitOpenRequests } from './open-requests.ts';
 
 const MAX_NESTING = 100;
 /** A caller who has been quiet may send this many seconds' worth at once. */
 const BURST_SECONDS = 10;
 
-interface Allowance {
-  requests: number;
-  refilledAt: number;
-  open: number;
-}
-
 /** Counted in this process, so that a refusal costs no query of its own. Add it after `requireMember`. */
 export function limitCallers(api: FastifyInstance, config: Config): void {
   const { PERDURE_REQUESTS_PER_SECOND: rate, PERDURE_OPEN_REQUESTS: mostOpen } = config;
-  const allowances = new Map<string, Allowance>();
   const full = rate * BURST_SECONDS;
-
-  function refill(allowance: Allowance): Allowance {
-    const now = performance.now();
-    allowance.requests = Math.min(full, allowance.requests + ((now - allowance.refilledAt) / 1000) * rate);
-    allowance.refilledAt = now;
-    return allowance;
-  }
-  const forgetIdle = setInterval(() => {
-    for (const [caller, one] of allowances)
-      if (one.open === 0 && refill(one).requests === full) allowances.delete(caller);
-  }, 60_000).unref();
-  api.addHook('onClose', () => clearInterval(forgetIdle));
+  // The caller who is dropped is the longest quiet, whose bucket has filled again.
+  const buckets = new LRUCache<string, { requests: number; at: number }>({ max: 10_000 });
+  const tooMany = `You have ${mostOpen} requests and streams open, which is the limit. Close some.`;
+  const countOpen = limitOpenRequests(mostOpen, () => new RateLimited(tooMany, 1));
 
   api.addHook('onRequest', (request, reply, done) => {
     // It went away while it was being identified, so nothing would ever give its place back.
     if (reply.raw.closed) return done();
-    const caller = callerOf(request);
-    const allowance = refill(allowances.get(caller) ?? { requests: full, refilledAt: 0, open: 0 });
-    allowances.set(caller, allowance);
-    if (allowance.requests < 1) return done(new RateLimited(`You are over the limit of ${rate} requests a second.`, 1));
-    if (allowance.open >= mostOpen) {
-      return done(
-        new RateLimited(`You have ${mostOpen} requests and streams open, which is the limit. Close some.`, 1),
-      );
-    }
-    allowance.requests--;
-    allowance.open++;
-    reply.raw.once('close', () => allowance.open--);
+    const [caller, now] = [callerOf(request), performance.now()];
+    const last = buckets.get(caller) ?? { requests: full, at: now };
+    const requests = Math.min(full, last.requests + ((now - last.at) / 1000) * rate);
+    if (requests < 1) throw new RateLimited(`You are over the limit of ${rate} requests a second.`, 1);
+    const open = countOpen(caller);
+    reply.raw.once('close', () => open[Symbol.dispose]());
+    buckets.set(caller, { requests: requests - 1, at: now });
     done();
   });
 }

@@ -49,6 +49,6 @@ export async function createServer(services: Services): Promise<FastifyInstance>
     await api.register(async (scope) => langGraphApi(scope, services), { prefix: LANGGRAPH_PREFIX });
     await api.register(async (scope) => serveTemporalUi(scope, services.config));
   });
-  serveConsole(server, services.config);
+  await serveConsole(server, services.config);
   return server;
 }

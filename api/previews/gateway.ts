@@ -9,11 +9,11 @@ import type { Services } from '../../core/platform/services.ts';
 import { createPassCheck, redeemPass, type PassCheck } from '../../core/previews/passes.ts';
 import { findPreviewSite, originOf, previewAt } from '../../core/previews/site.ts';
 import { watchRights } from '../access-watch.ts';
+import { limitOpenRequests, type CountOpen } from '../open-requests.ts';
 import { isWebSocket, takeSocket } from '../upgrades.ts';
 import { cookiesAt } from './cookies.ts';
 import { sendFailure } from './failure-page.ts';
 import { isOwnRequest, toBrowser, toServer, type Address } from './headers.ts';
-import { createPlaces, type HoldPlace } from './places.ts';
 import { createUpstream, type Upstream } from './upstream.ts';
 
 declare module 'fastify' {
@@ -23,7 +23,7 @@ declare module 'fastify' {
   }
 }
 
-type Gateway = Services & { upstream: Upstream; checkPass: PassCheck; holdPlace: HoldPlace };
+type Gateway = Services & { upstream: Upstream; checkPass: PassCheck; countOpen: CountOpen };
 
 const ENTRANCE = '/.perdure/enter';
 /** Most answers are over sooner, and need no check but the first. */
@@ -35,11 +35,14 @@ export function entranceAt(origin: string, pass: string, path: string): string {
 
 /** Takes every request to a preview's host name. Add it before other hooks: none of the API may answer there. */
 export function servePreviews(server: FastifyInstance, services: Services): void {
+  const most = services.config.PERDURE_OPEN_REQUESTS;
+  const tooMany = `Your previews have ${most} requests and sockets open, which is the limit.`;
   const gateway = {
     ...services,
     upstream: createUpstream(server.workers),
     checkPass: createPassCheck(services.db),
-    holdPlace: createPlaces(services.config.PERDURE_OPEN_REQUESTS),
+    // Apart from the API's count, so that a page cannot lock its viewer out of the console. The rate has no limit.
+    countOpen: limitOpenRequests(most, () => new Refusal('rate_limited', tooMany)),
   };
   server.decorateRequest('isPreview', false);
   server.addHook('onRequest', (request, reply, next) => {
@@ -59,7 +62,7 @@ export function servePreviews(server: FastifyInstance, services: Services): void
 }
 
 async function serve(gateway: Gateway, address: Address, reply: FastifyReply): Promise<void> {
-  const { upstream, checkPass, holdPlace } = gateway;
+  const { upstream, checkPass, countOpen } = gateway;
   const request = reply.request.raw;
   const { method = 'GET', url = '/', headers } = request;
   const ended = new AbortController();
@@ -74,7 +77,7 @@ async function serve(gateway: Gateway, address: Address, reply: FastifyReply): P
   const check = () => checkPass(address.id, address.cookies.readPass(headers.cookie) ?? '');
   const visit = await check();
   using held = new DisposableStack();
-  held.use(holdPlace(visit.actor.memberId));
+  held.use(countOpen(visit.actor.memberId));
   held.use(
     setTimeout(() => {
       held.use(watchRights(gateway, visit.actor, check)).lost.addEventListener('abort', () => request.socket.destroy());

@@ -1,4 +1,4 @@
-import { isIPv6 } from 'node:net';
+import ipaddr from 'ipaddr.js';
 import { sql } from 'kysely';
 import { secondsFromNow, type Database } from '../platform/database.ts';
 import { RateLimited } from '../platform/errors.ts';
@@ -76,9 +76,8 @@ function addAttempt(db: Database, parts: string[], windowSeconds: number) {
 
 /** One subscriber holds a whole IPv6 /64. */
 export function networkOf(ip: string): string {
-  if (!isIPv6(ip) || ip.includes('.')) return ip.replace(/^::ffff:/i, '');
-  const [head = [], tail = []] = ip.split('::').map((part) => part.split(':').filter(Boolean));
-  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail];
-  const prefix = groups.slice(0, 4).map((group) => Number.parseInt(group, 16).toString(16));
-  return `${prefix.join(':')}::/64`;
+  const [bare = ''] = ip.split('%');
+  if (!ipaddr.IPv6.isValid(bare)) return ip;
+  const address = ipaddr.process(bare).toString();
+  return address.includes('.') ? address : `${ipaddr.IPv6.networkAddressFromCIDR(`${address}/64`).toString()}/64`;
 }
