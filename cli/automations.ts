@@ -1,5 +1,4 @@
 // What the commands for schedules, triggers and webhooks share.
-import { Option, type Command } from 'commander';
 import {
   PerdureError,
   type Automation,
@@ -9,10 +8,10 @@ import {
   type Destination,
   type Firing,
 } from '../client/index.ts';
-import { connect } from './connect.ts';
+import type { Cli } from './command.ts';
 import { UsageError } from './exit.ts';
 import { collect } from './options.ts';
-import { formatTable, print, printJson, report } from './output.ts';
+import { print, printJson, report, type Columns } from './output.ts';
 import { readVariable } from './secret-values.ts';
 
 export interface TaskOptions extends Partial<
@@ -25,14 +24,13 @@ export interface TaskOptions extends Partial<
 
 export interface LogOptions {
   limit: number;
-  json?: boolean;
 }
 
-export function withTaskOptions(command: Command): Command {
+export function withTaskOptions(command: Cli): Cli {
   return command
     .argument('<name>')
     .option('--prompt <text>', 'what the agent is to do')
-    .addOption(new Option('--conversation <kind>', 'a new one each time, or the same').choices(['new', 'continue']))
+    .choice('--conversation <kind>', 'a new one each time, or the same', ['new', 'continue'])
     .option('--topic <id>', 'begin its conversations in this topic')
     .option('--shared', 'let admins read its prompt and take it over')
     .option('--no-shared', 'keep it private again')
@@ -42,11 +40,8 @@ export function withTaskOptions(command: Command): Command {
     .option('--json', 'print one JSON object');
 }
 
-export function withLogOptions(command: Command): Command {
-  return command
-    .argument('<name>')
-    .option('--limit <count>', 'how many, up to 200', Number, 20)
-    .option('--json', 'print one JSON array');
+export function withLogOptions(command: Cli): Cli {
+  return command.argument('<name>').option('--limit <count>', 'how many, up to 200', Number, 20);
 }
 
 /** What is not given stays as it was, and an empty text clears it. */
@@ -84,26 +79,24 @@ export function secretFrom({ secretFromEnv }: { secretFromEnv?: string }): strin
 }
 
 export function addSecretCommand(
-  parent: Command,
+  parent: Cli,
   description: string,
   replace: (client: Client, name: string, secret?: string) => Promise<{ secret: string }>,
 ): void {
   parent
-    .command('secret')
-    .description(description)
-    .argument('<name>')
+    .sub('secret <name>', description)
     .option('--secret-from-env <variable>', 'use the one in this variable')
-    .action(async (name: string, options: { secretFromEnv?: string }) => {
-      const { secret } = await replace(await connect(), name, secretFrom(options));
+    .remote(async (client, name: string, options: { secretFromEnv?: string }) => {
+      const { secret } = await replace(client, name, secretFrom(options));
       if (!options.secretFromEnv) print(secret);
     });
 }
 
-export const COMMON_COLUMNS: Record<string, (automation: Automation) => string> = {
+export const COMMON_COLUMNS: Columns<Automation> = {
   NAME: ({ name }) => name,
   STATUS: ({ status, pauseReason }) => (pauseReason && pauseReason !== 'member' ? `paused (${pauseReason})` : status),
   OWNER: ({ ownerName }) => ownerName,
-  LAST: ({ last }) => last?.status ?? '',
+  LAST: ({ last }) => last?.status,
 };
 
 export function printStarted(firing: Firing, json: boolean | undefined): void {
@@ -112,42 +105,47 @@ export function printStarted(firing: Firing, json: boolean | undefined): void {
   report(firing.runId ? `Follow it with: perdure attach ${firing.runId}` : 'It waits for the run before it to end.');
 }
 
-export function addCommonCommands(parent: Command, kind: AutomationKind): void {
-  const reach = async () => (await connect())[`${kind}s`];
-  const named = (name: string, description: string): Command =>
-    parent.command(name).description(description).argument('<name>');
-
-  named('pause', 'Start no runs until it is resumed').action(async (name: string) => {
-    await (await reach()).pause(name);
+export function addCommonCommands(parent: Cli, kind: AutomationKind): void {
+  parent.sub('pause <name>', 'Start no runs until it is resumed').remote(async (client, name: string) => {
+    await client[`${kind}s`].pause(name);
     report(`Paused ${name}.`);
   });
 
-  const resume = named('resume', 'End a pause');
+  const resume = parent.sub('resume <name>', 'End a pause');
   if (kind === 'trigger') resume.option('--discard-waiting', 'skip the events that came meanwhile');
-  resume.action(async (name: string, options: { discardWaiting?: boolean }) => {
-    await (await reach()).resume(name, options);
+  resume.remote(async (client, name: string, options: { discardWaiting?: boolean }) => {
+    await client[`${kind}s`].resume(name, options);
     report(`Resumed ${name}.`);
   });
 
-  named('take-over', 'Become its owner, so that its runs act as you').action(async (name: string) => {
-    const { status } = await (await reach()).takeOver(name);
-    report(`${name} now acts as you.${status === 'paused' ? ' It is paused until you resume it.' : ''}`);
-    if (kind === 'trigger') report('Whoever has its secret can start its runs. `perdure triggers secret` replaces it.');
-  });
+  parent
+    .sub('take-over <name>', 'Become its owner, so that its runs act as you')
+    .remote(async (client, name: string) => {
+      const { status } = await client[`${kind}s`].takeOver(name);
+      report(`${name} now acts as you.${status === 'paused' ? ' It is paused until you resume it.' : ''}`);
+      if (kind === 'trigger')
+        report('Whoever has its secret can start its runs. `perdure triggers secret` replaces it.');
+    });
 
-  named('rm', 'Delete it with its history').action(async (name: string) => {
-    await (await reach()).delete(name);
+  parent.sub('rm <name>', 'Delete it with its history').remote(async (client, name: string) => {
+    await client[`${kind}s`].delete(name);
     report(`Deleted ${name}.`);
   });
 
-  withLogOptions(parent.command('history'))
-    .description(kind === 'schedule' ? 'List the times that it was due' : 'List the events that it received')
-    .action(async (name: string, { limit, json }: LogOptions) => {
-      const automations = await reach();
+  const listed = kind === 'schedule' ? 'List the times that it was due' : 'List the events that it received';
+  withLogOptions(parent.sub('history', listed)).table(
+    async (client, name: string, { limit }: LogOptions) => {
+      const automations = client[`${kind}s`];
       const [{ notice }, { items }] = await Promise.all([automations.get(name), automations.history(name, { limit })]);
       if (notice) report(`It is paused. ${notice}`);
-      if (json) return printJson(items);
-      const rows = items.map(({ id, at, status, runId, reason }) => [id, at, status, runId ?? '', reason ?? '']);
-      print(formatTable([['ID', 'TIME', 'STATUS', 'RUN', 'REASON'], ...rows]));
-    });
+      return items;
+    },
+    {
+      ID: ({ id }) => id,
+      TIME: ({ at }) => at,
+      STATUS: ({ status }) => status,
+      RUN: ({ runId }) => runId,
+      REASON: ({ reason }) => reason,
+    },
+  );
 }

@@ -1,7 +1,6 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, Connector, AccountScope } from '../client/index.ts';
-import { connect } from './connect.ts';
 import { report } from './output.ts';
 import { readVariable, readWithoutEcho } from './secret-values.ts';
 
@@ -15,10 +14,10 @@ export async function findConnector(client: Client, name: string): Promise<Conne
 }
 
 export async function connectAccount(
+  client: Client,
   name: string,
   options: { scope?: AccountScope; header?: string[] },
 ): Promise<void> {
-  const client = await connect();
   const { credentials, auth, headerNames } = await findConnector(client, name);
   const scope = options.scope ?? credentials ?? 'member';
   const usual = headerNames.length > 0 ? headerNames : ['authorization'];

@@ -1,8 +1,8 @@
 import { inspect } from 'node:util';
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { codeOf, messageOf } from '../core/platform/errors.ts';
 import { DESCRIPTION, VERSION } from '../launcher/version.js';
-import { addApiCommand } from './commands/api.ts';
+import { Cli } from './command.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addAuditCommand } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
@@ -10,12 +10,9 @@ import { addCallCommand } from './commands/call.ts';
 import { addChannelCommands } from './commands/channels.ts';
 import { addConnectorCommands } from './commands/connectors.ts';
 import { addConversationCommands } from './commands/conversations.ts';
-import { addDoctorCommand } from './commands/doctor.ts';
-import { addDownCommand } from './commands/down.ts';
 import { addFileCommands } from './commands/files.ts';
 import { addGitCommands } from './commands/git.ts';
 import { addKnowledgeCommands } from './commands/knowledge.ts';
-import { addLogsCommand } from './commands/logs.ts';
 import { addMemberCommands } from './commands/members.ts';
 import { addMemoryCommands } from './commands/memory.ts';
 import { addModelCommands } from './commands/models.ts';
@@ -28,14 +25,11 @@ import { addSandboxCommands } from './commands/sandbox.ts';
 import { addScheduleCommands } from './commands/schedules.ts';
 import { addSecretCommands } from './commands/secrets.ts';
 import { addSkillCommands } from './commands/skills.ts';
-import { addStatusCommand } from './commands/status.ts';
-import { addTokenCommand } from './commands/token.ts';
+import { addStackCommands } from './commands/stack.ts';
 import { addTriggerCommands } from './commands/triggers.ts';
-import { addUpCommand } from './commands/up.ts';
 import { addUsageCommands } from './commands/usage.ts';
 import { addWebSearchCommands } from './commands/web-search.ts';
 import { addWebhookCommands } from './commands/webhooks.ts';
-import { addWorkerCommand } from './commands/worker.ts';
 import { addWorkspaceFileCommands } from './commands/workspace-file.ts';
 import { addWorkspaceCommands } from './commands/workspaces.ts';
 import { EXIT, UsageError } from './exit.ts';
@@ -68,17 +62,10 @@ const COMMANDS = [
   addProviderCommands,
   addUsageCommands,
   addAuditCommand,
-  addUpCommand,
-  addDownCommand,
-  addStatusCommand,
-  addDoctorCommand,
-  addLogsCommand,
+  addStackCommands,
   addOperationsCommands,
   addBackupCommands,
   addCallCommand,
-  addTokenCommand,
-  addApiCommand,
-  addWorkerCommand,
 ];
 
 /** Resolves with the exit status. A command fails by throwing, or by setting `process.exitCode`. */
@@ -97,8 +84,8 @@ export async function main(args: string[]): Promise<number> {
   }
 }
 
-export function createProgram(): Command {
-  const program = new Command('perdure')
+export function createProgram(): Cli {
+  const program = new Cli('perdure')
     .description(DESCRIPTION)
     .version(VERSION)
     .addHelpText(

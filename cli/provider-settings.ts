@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
 import type { ChangeModelProvider } from '../client/index.ts';
+import type { Cli } from './command.ts';
 import { UsageError } from './exit.ts';
 import { readText } from './local-files.ts';
 import { readVariable, readWithoutEcho } from './secret-values.ts';
@@ -12,7 +12,7 @@ export interface ProviderOptions {
   maxRequests?: number;
 }
 
-export function withProviderSettings(command: Command): Command {
+export function withProviderSettings(command: Cli): Cli {
   return command
     .option('--key', 'read the key from standard input')
     .option('--key-from-env <variable>', 'take the key from this variable')

@@ -1,5 +1,5 @@
-import { createInterface } from 'node:readline/promises';
 import type { ChangeKind, KeptReason, UndoPlan } from '../client/index.ts';
+import { askYesOrNo } from './ask.ts';
 import { formatTable, report } from './output.ts';
 
 const EFFECTS: Record<ChangeKind, string> = { added: 'delete', changed: 'revert', removed: 'bring back' };
@@ -27,7 +27,5 @@ export function describeUndo({ undone, undoneCount, kept, keptCount }: UndoPlan)
 /** A script has asked for the undo by its flag, so only a person at a terminal is asked again. */
 export async function confirmUndo(plan: UndoPlan, yes = false): Promise<boolean> {
   report(describeUndo(plan));
-  if (yes || plan.undoneCount === 0 || !process.stdin.isTTY || !process.stderr.isTTY) return true;
-  using lines = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  return /^\s*y/i.test(await lines.question('Undo these changes and retry? [y/N] '));
+  return yes || plan.undoneCount === 0 || (await askYesOrNo('Undo these changes and retry?')) !== false;
 }

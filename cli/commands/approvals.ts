@@ -1,7 +1,6 @@
-import type { Command } from 'commander';
-import type { OfferedApproval } from '../../client/index.ts';
+import type { Client, OfferedApproval, Verdict } from '../../client/index.ts';
 import { parseExact } from '../../contracts/exact-json.ts';
-import { connect } from '../connect.ts';
+import type { Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
 import { listAll } from '../listing.ts';
 import { formatTable, print, printable, printJson, report } from '../output.ts';
@@ -14,83 +13,61 @@ interface DecideOptions {
   command?: string;
   arguments?: string;
   revision?: string;
-  json?: boolean;
 }
 
 const REASON = ['--reason <text>', 'what the model is told'] as const;
-const JSON_APPROVAL = ['--json', 'print the approval as JSON'] as const;
 
-export function addApprovalCommands(program: Command): void {
+export function addApprovalCommands(program: Cli): void {
   program
-    .command('approvals')
-    .description('List pending approvals, or show one in full')
-    .argument('[id]')
+    .sub('approvals [id]', 'List pending approvals, or show one in full')
     .option('--json', 'print JSON')
-    .action(list);
+    .remote(list);
 
   program
-    .command('approve')
-    .description('Let a waiting call run')
-    .argument('<id>')
+    .sub('approve <id>', 'Let a waiting call run')
     .option('--for-run', 'also allow calls under the same rules for the rest of the run')
     .option('--for-sandbox', 'allow a host until the sandbox is recycled or reset')
     .option('--command <text>', 'run this command instead')
     .option('--arguments <json>', 'run the tool with these arguments instead')
     .option('--revision <number>', 'if someone has edited the call, the revision that you read')
     .option(...REASON)
-    .option(...JSON_APPROVAL)
-    .action(async (id: string, options: DecideOptions) => {
-      const { reason, forRun, forSandbox, revision = 0 } = options;
-      const edited = editedArguments(options);
-      const { approvals } = await connect();
-      if (forRun && (await approvals.get(id)).subject.kind === 'network') {
-        throw new UsageError('A host cannot be allowed for a run. Approve it for one call, or with --for-sandbox.');
-      }
-      if (forSandbox && (await approvals.get(id)).subject.kind !== 'network') {
-        throw new UsageError('--for-sandbox is for hosts. Approve this once, or with --for-run.');
-      }
-      const request = {
-        reason,
-        reach: forRun || forSandbox ? 'lasting' : 'once',
-        revision: Number(revision),
-        arguments: edited,
-      } as const;
-      showOutcome(await approvals.approve(id, request), options);
-    });
+    .result(approve, showOutcome);
 
   program
-    .command('reject')
-    .description('Refuse a waiting call')
-    .argument('<id>')
+    .sub('reject <id>', 'Refuse a waiting call')
     .option(...REASON)
-    .option(...JSON_APPROVAL)
-    .action(async (id: string, options: DecideOptions) => {
-      showOutcome(await (await connect()).approvals.reject(id, { reason: options.reason }), options);
-    });
+    .result((client, id: string, { reason }: DecideOptions) => client.approvals.reject(id, { reason }), showOutcome);
 
   program
-    .command('explain')
-    .description("Say how the team's policy judges a command, and why")
-    .argument('<command>')
-    .option('--json', 'print one JSON object')
-    .action(async (command: string, { json }: { json?: boolean }) => {
-      const verdict = await (await connect()).policy.explain({ command });
-      if (json) return printJson(verdict);
-      const rows = verdict.findings.map(({ scope, basis, match, reason = '' }) => [`  ${scope}`, basis, match, reason]);
-      print(printable(`${verdict.action}\n${formatTable(rows)}`));
-    });
+    .sub('explain <command>', "Say how the team's policy judges a command, and why")
+    .result((client, command: string) => client.policy.explain({ command }), showVerdict);
 }
 
-async function list(id: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const { approvals } = await connect();
+function showVerdict({ action, findings }: Verdict): void {
+  const rows = findings.map(({ scope, basis, match, reason = '' }) => [`  ${scope}`, basis, match, reason]);
+  print(`${action}\n${formatTable(rows)}`);
+}
+
+async function list({ approvals }: Client, id: string | undefined, { json }: { json?: boolean }): Promise<void> {
   if (id) return json ? printJson(await approvals.get(id)) : print(describeApproval(await approvals.get(id)));
   const pending = await listAll((page) => approvals.list(page));
   if (json) return printJson(pending);
   if (pending.length === 0) return report('Nothing waits for approval.');
-  const rows = pending.map((approval) =>
-    [approval.id, approval.runId, approval.memberName, approval.title].map(printable),
-  );
+  const rows = pending.map(({ id, runId, memberName, title }) => [id, runId, memberName, title]);
   print(formatTable([['APPROVAL', 'RUN', 'ASKED BY', 'CALL'], ...rows]));
+}
+
+async function approve({ approvals }: Client, id: string, options: DecideOptions): Promise<OfferedApproval> {
+  const { reason, forRun, forSandbox, revision = 0 } = options;
+  const edited = editedArguments(options);
+  if (forRun && (await approvals.get(id)).subject.kind === 'network') {
+    throw new UsageError('A host cannot be allowed for a run. Approve it for one call, or with --for-sandbox.');
+  }
+  if (forSandbox && (await approvals.get(id)).subject.kind !== 'network') {
+    throw new UsageError('--for-sandbox is for hosts. Approve this once, or with --for-run.');
+  }
+  const reach = forRun || forSandbox ? 'lasting' : 'once';
+  return approvals.approve(id, { reason, reach, revision: Number(revision), arguments: edited });
 }
 
 function editedArguments({ command, arguments: written }: DecideOptions): Record<string, unknown> | undefined {
@@ -103,8 +80,7 @@ function editedArguments({ command, arguments: written }: DecideOptions): Record
   }
 }
 
-function showOutcome(approval: OfferedApproval, { json }: DecideOptions): void {
-  if (json) return printJson(approval);
+function showOutcome(approval: OfferedApproval): void {
   if (approval.status === 'pending') return report('Recorded. Someone else must agree as well.');
   report(`${approval.status === 'approved' ? 'Approved' : 'Rejected'}: ${printable(approval.title)}`);
 }

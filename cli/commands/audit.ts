@@ -1,8 +1,8 @@
 import { pipeline } from 'node:stream/promises';
-import { Option, type Command } from 'commander';
-import type { AuditFilter } from '../../client/index.ts';
-import { connect } from '../connect.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { Option } from 'commander';
+import type { AuditEntry, AuditFilter, Client } from '../../client/index.ts';
+import type { Cli } from '../command.ts';
+import { formatRows, print, printJson, report, type Columns } from '../output.ts';
 
 interface AuditOptions extends Pick<AuditFilter, 'action' | 'target' | 'since' | 'until'> {
   organization?: boolean;
@@ -13,10 +13,16 @@ interface AuditOptions extends Pick<AuditFilter, 'action' | 'target' | 'since' |
   json?: boolean;
 }
 
-export function addAuditCommand(program: Command): void {
+const COLUMNS: Columns<AuditEntry> = {
+  TIME: ({ createdAt }) => createdAt,
+  ACTION: ({ action }) => action,
+  BY: ({ userName }) => userName,
+  TARGET: ({ target }) => target,
+};
+
+export function addAuditCommand(program: Cli): void {
   program
-    .command('audit')
-    .description('Show or export the audit log, newest first')
+    .sub('audit', 'Show or export the audit log, newest first')
     .option('--action <action>', 'an action such as secret.used, or a subject such as secret')
     .option('--target <text>', 'any part of what was acted on')
     .option('--user <id>', 'who acted')
@@ -29,23 +35,16 @@ export function addAuditCommand(program: Command): void {
       new Option('--export <format>', 'print every matching entry').choices(['jsonl', 'csv']).conflicts('json'),
     )
     .option('--json', 'print one JSON array')
-    .action(showAudit);
+    .remote(showAudit);
 }
 
-async function showAudit(options: AuditOptions): Promise<void> {
+async function showAudit({ audit }: Client, options: AuditOptions): Promise<void> {
   const { organization, user: userId, run: runId, limit, export: format, json, ...rest } = options;
   const filter: AuditFilter = { ...rest, userId, runId, scope: organization ? 'organization' : 'workspace' };
-  const { audit } = await connect();
   if (format) return pipeline((await audit.export({ ...filter, format })).body ?? [], process.stdout, { end: false });
 
   const { items, nextCursor } = await audit.list({ ...filter, limit: Number(limit) });
-  const rows = items.map(({ createdAt, action, userName, target }) => [
-    createdAt,
-    action,
-    userName ?? '',
-    target ?? '',
-  ]);
   if (json) printJson(items);
-  else print(formatTable([['TIME', 'ACTION', 'BY', 'TARGET'], ...rows]));
+  else print(formatRows(items, COLUMNS));
   if (nextCursor) report('There are older entries. --export prints them all.');
 }

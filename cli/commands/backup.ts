@@ -1,13 +1,11 @@
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
 import { formatBytes } from '../../core/platform/text.ts';
+import type { Cli } from '../command.ts';
 import { print, printJson, report } from '../output.ts';
 
-export function addBackupCommands(program: Command): void {
+export function addBackupCommands(program: Cli): void {
   program
-    .command('backup')
-    .description('Copy the database and the files into a new folder, while runs go on')
-    .argument('<folder>')
+    .sub('backup <folder>', 'Copy the database and the files into a new folder, while runs go on')
     .option('--include-keys', 'also the encryption key, so that the backup alone can be restored')
     .option('--json', 'print its manifest')
     .action(async (folder: string, { includeKeys = false, json }: { includeKeys?: boolean; json?: boolean }) => {
@@ -17,9 +15,7 @@ export function addBackupCommands(program: Command): void {
       else print(`${resolve(folder)} holds the database and ${formatBytes(manifest.bytes)} of files.`);
     });
   program
-    .command('restore')
-    .description('Restore a backup into an empty home, or an empty database and bucket')
-    .argument('<folder>')
+    .sub('restore <folder>', 'Restore a backup into an empty home, or an empty database and bucket')
     .option('--check', 'only check that the backup is whole')
     .option('--without-keys', 'go ahead although the encryption key is lost; secrets must then be set again')
     .action(async (folder: string, { check, withoutKeys = false }: { check?: boolean; withoutKeys?: boolean }) => {

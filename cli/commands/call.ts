@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
-import type { Command } from 'commander';
 import { ADDRESSES, type Address } from '../../client/addresses.ts';
 import { parseExact, stringifyExact } from '../../client/index.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { formatTable, print } from '../output.ts';
@@ -17,10 +17,9 @@ const CALLABLE = new Map<string, Address>(
     .filter(([name, [, , manner]]) => manner?.body !== 'bytes' && name !== 'terminals.attach'),
 );
 
-export function addCallCommand(program: Command): void {
+export function addCallCommand(program: Cli): void {
   program
-    .command('call')
-    .description('Call any method of the typed client and print its answer, or list the methods')
+    .sub('call', 'Call any method of the typed client and print its answer, or list the methods')
     .argument('[method]', 'such as topics.change')
     .argument('[arguments...]', 'its ids and values, then its other fields as a JSON object')
     .action((name: string | undefined, given: string[]) =>

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Argument, Option, type Command } from 'commander';
+import { Argument } from 'commander';
 import type { Channel, ChannelLanguage, ChannelPlatform, Client, SetChannelInput } from '../../client/index.ts';
 import { editablePart, FEISHU_SCOPES, slackManifest } from '../../contracts/channel-setup.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
-import { addListing } from '../listing.ts';
-import { print, printJson, report } from '../output.ts';
+import { print, report } from '../output.ts';
 import { readVariable, readWithoutEcho } from '../secret-values.ts';
 
 interface AddOptions {
@@ -23,37 +23,35 @@ const PATIENCE_MS = 60_000;
 
 const platformArgument = (): Argument => new Argument('<platform>').choices(Object.keys(VARIABLES));
 
-export function addChannelCommands(program: Command): void {
-  const channels = program.command('channels').description('Reach the agent from Slack, Feishu or Lark');
+export function addChannelCommands(program: Cli): void {
+  const channels = program.sub('channels', 'Reach the agent from Slack, Feishu or Lark');
 
-  addListing(channels, 'List them', (client) => client.channels.list(), {
+  channels.ls('List them', (client) => client.channels.list(), {
     NAME: ({ name }) => name,
     PLATFORM: ({ platform }) => platform,
-    BOT: ({ botName }) => botName ?? '',
+    BOT: ({ botName }) => botName,
     LINKED: ({ links }) => links.map(({ memberName }) => memberName).join(', '),
     STATUS: ({ status, problem }) => (problem ? `${status}: ${problem}` : status),
   });
 
-  addListing(channels.command('chats').description('The chats that your results can go to'), 'List them', listChats, {
+  channels.sub('chats', 'The chats that your results can go to').ls('List them', listChats, {
     DESTINATION: ({ channel, id }) => `${channel}/${id}`,
     CHAT: ({ name }) => name,
   });
 
   channels
-    .command('manifest')
-    .description("Print Slack's app manifest, or the scopes to import in Feishu and Lark")
+    .sub('manifest', "Print Slack's app manifest, or the scopes to import in Feishu and Lark")
     .addArgument(platformArgument())
     .action((platform: ChannelPlatform) => {
       print(JSON.stringify(platform === 'slack' ? slackManifest('Perdure') : FEISHU_SCOPES, null, 2));
     });
 
   channels
-    .command('add')
-    .description('Connect an app, or replace its credentials')
+    .sub('add', 'Connect an app, or replace its credentials')
     .addArgument(platformArgument())
     .option('--name <name>', "default: the platform's")
     .option('--url <address>', "instead of the platform's public API")
-    .addOption(new Option('--language <language>', "of the bot's own words").choices(['en', 'zh']))
+    .choice('--language <language>', "of the bot's own words", ['en', 'zh'])
     .addHelpText(
       'after',
       '\nIt takes SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or FEISHU_APP_ID and FEISHU_APP_SECRET, and asks for what is not set.',
@@ -62,45 +60,32 @@ export function addChannelCommands(program: Command): void {
 
   for (const enabled of [false, true]) {
     channels
-      .command(enabled ? 'enable' : 'disable')
+      .command(enabled ? 'enable <name>' : 'disable <name>')
       .description(enabled ? 'Connect a channel again' : 'Disconnect a channel, and keep its links')
-      .argument('<name>')
-      .action(async (name: string) => {
-        const client = await connect();
+      .remote(async (client, name: string) => {
         const seen = editablePart(await find(client, name));
         await client.channels.set(name, { ...seen, enabled, seen });
         report(enabled ? describe(await settled(client, name)) : `Disabled ${name}.`);
       });
   }
 
-  channels
-    .command('rm')
-    .description('Delete a channel, with its credentials and links')
-    .argument('<name>')
-    .action(async (name: string) => {
-      await (await connect()).channels.remove(name);
-      report(`Deleted ${name}.`);
-    });
+  channels.sub('rm <name>', 'Delete a channel, with its credentials and links').remote(async (client, name: string) => {
+    await client.channels.remove(name);
+    report(`Deleted ${name}.`);
+  });
 
-  channels
-    .command('link')
-    .description('Print the message that links your chat account')
-    .argument('<name>')
-    .option('--json', 'print one JSON object')
-    .action(async (name: string, { json }: { json?: boolean }) => {
-      const code = await (await connect()).channels.createLinkCode(name);
-      if (json) return printJson(code);
+  channels.sub('link <name>', 'Print the message that links your chat account').result(
+    (client, name: string) => client.channels.createLinkCode(name),
+    ({ message }) => {
       report('Send this to the bot in a direct message, within 10 minutes:');
-      print(code.message);
-    });
+      print(message);
+    },
+  );
 
   channels
-    .command('unlink')
-    .description('Unlink your chat account')
-    .argument('<name>')
+    .sub('unlink <name>', 'Unlink your chat account')
     .option('--member <id>', "someone else's instead")
-    .action(async (name: string, { member }: { member?: string }) => {
-      const client = await connect();
+    .remote(async (client, name: string, { member }: { member?: string }) => {
       await client.channels.unlink(name, member ?? (await client.account.me()).member.id);
       report('Unlinked.');
     });

@@ -1,9 +1,9 @@
-import { Option, type Command } from 'commander';
-import type { Connector, AccountScope, InstallConnector } from '../../client/index.ts';
+import { Option } from 'commander';
+import type { AccountScope, Client, InstallConnector } from '../../client/index.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { connectAccount, findConnector } from '../connector-account.ts';
 import { UsageError } from '../exit.ts';
-import { addListing } from '../listing.ts';
 import { readText } from '../local-files.ts';
 import { collect } from '../options.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
@@ -24,37 +24,31 @@ const credentialsOption = (): Option => whose('--credentials <whose>', 'whose ac
 const scopeOption = (): Option =>
   whose('--scope <whose>', 'whose account it is (default: as the workspace has chosen)');
 
-export function addConnectorCommands(program: Command): void {
-  const connectors = program.command('connectors').description('Give the agent the tools of MCP servers');
-  const named = (verb: string, description: string): Command =>
-    connectors.command(verb).description(description).argument('<name>');
+export function addConnectorCommands(program: Cli): void {
+  const connectors = program.sub('connectors', 'Give the agent the tools of MCP servers');
 
-  addListing<Connector>(connectors, 'List them', (client) => client.connectors.list(), {
+  connectors.ls('List them', (client) => client.connectors.list(), {
     NAME: ({ name }) => name,
     SERVER: ({ server }) => server,
     CREDENTIALS: ({ credentials, kind }) => (kind === 'remote' && credentials) || '-',
-    TOOLS: ({ toolCount }) => String(toolCount ?? '-'),
+    TOOLS: ({ toolCount }) => toolCount ?? '-',
     STATUS: ({ status }) => status.replace('_', ' '),
   });
 
   connectors
-    .command('catalog')
-    .description('List the servers that can be added by name alone')
-    .option('--json', 'print one JSON array')
-    .action(async ({ json }: { json?: boolean }) => {
-      const catalog = await (await connect()).connectors.catalog();
-      if (json) return printJson(catalog);
-      print(
-        formatTable([['NAME', 'GIVES'], ...catalog.map(({ name, settings }) => [name, settings.description ?? ''])]),
-      );
+    .sub('catalog', 'List the servers that can be added by name alone')
+    .table((client) => client.connectors.catalog(), {
+      NAME: ({ name }) => name,
+      GIVES: ({ settings }) => settings.description,
     });
 
-  named('add', 'Install one for the organization, and enable it here')
+  connectors
+    .sub('add <name>', 'Install one for the organization, and enable it here')
     .argument('[server...]', 'its address, or its command after `--`; left out, the name is one of the catalog')
     .option('--template <name>', 'start from this entry of the catalog')
     .option('--description <text>', 'what the model should know it is good for')
-    .addOption(new Option('--transport <kind>', 'by default, whichever it speaks').choices(['http', 'sse']))
-    .addOption(new Option('--auth <kind>', 'never call it without such a grant').choices(['oauth', 'headers']))
+    .choice('--transport <kind>', 'by default, whichever it speaks', ['http', 'sse'])
+    .choice('--auth <kind>', 'never call it without such a grant', ['oauth', 'headers'])
     .option('--client-id <id>', 'an OAuth client that you have registered there')
     .option('--client-secret-from-env <variable>', "take that client's secret from this variable")
     .option('--env <NAME=VALUE>', "a command's variable; repeat for more", collect)
@@ -64,50 +58,53 @@ export function addConnectorCommands(program: Command): void {
     .action(add);
 
   connectors
-    .command('import')
-    .description('Install and enable the servers of an `mcpServers` block')
+    .sub('import', 'Install and enable the servers of an `mcpServers` block')
     .argument('[file]', 'by default, standard input')
     .option('--json', 'print one JSON array')
     .action(importBlock);
 
-  named('enable', 'Enable it in this workspace')
+  connectors
+    .sub('enable <name>', 'Enable it in this workspace')
     .addOption(credentialsOption())
-    .action(async (name: string, { credentials }: { credentials?: AccountScope }) => {
-      const client = await connect();
+    .remote(async (client, name: string, { credentials }: { credentials?: AccountScope }) => {
       await client.connectors.enable(name, credentials ?? (await findConnector(client, name)).credentials ?? undefined);
       report(`Enabled ${name}.`);
     });
 
-  named('disable', 'Disable it in this workspace').action(async (name: string) => {
-    await (await connect()).connectors.disable(name);
+  connectors.sub('disable <name>', 'Disable it in this workspace').remote(async (client, name: string) => {
+    await client.connectors.disable(name);
     report(`Disabled ${name}.`);
   });
 
-  named('connect', 'Connect an account, with OAuth or with headers')
+  connectors
+    .sub('connect <name>', 'Connect an account, with OAuth or with headers')
     .addOption(scopeOption())
     .option(
       '--header <NAME[=VARIABLE]>',
       'a header, with its value from that variable or standard input; repeat for more',
       collect,
     )
-    .action(connectAccount);
+    .remote(connectAccount);
 
-  named('disconnect', 'Delete the grant of an account')
+  connectors
+    .sub('disconnect <name>', 'Delete the grant of an account')
     .addOption(scopeOption())
-    .action(async (name: string, { scope }: { scope?: AccountScope }) => {
-      const client = await connect();
+    .remote(async (client, name: string, { scope }: { scope?: AccountScope }) => {
       await client.connectors.revoke(name, scope ?? (await findConnector(client, name)).credentials ?? 'member');
       report(`Disconnected ${name}.`);
     });
 
-  named('test', 'Connect as your runs would, and list its tools')
+  connectors
+    .sub('test <name>', 'Connect as your runs would, and list its tools')
     .option('--json', 'print one JSON object')
-    .action(test);
+    .remote(test);
 
-  named('rm', 'Uninstall it from every workspace, with its grants').action(async (name: string) => {
-    await (await connect()).connectors.uninstall(name);
-    report(`Uninstalled ${name}.`);
-  });
+  connectors
+    .sub('rm <name>', 'Uninstall it from every workspace, with its grants')
+    .remote(async (client, name: string) => {
+      await client.connectors.uninstall(name);
+      report(`Uninstalled ${name}.`);
+    });
 }
 
 async function add(name: string, [first, ...args]: string[], options: AddOptions): Promise<void> {
@@ -153,8 +150,8 @@ async function importBlock(file: string | undefined, { json }: { json?: boolean 
   if (imported.every(({ name }) => !name)) throw new Error('Nothing was imported.');
 }
 
-async function test(name: string, { json }: { json?: boolean }): Promise<void> {
-  const result = await (await connect()).connectors.test(name);
+async function test(client: Client, name: string, { json }: { json?: boolean }): Promise<void> {
+  const result = await client.connectors.test(name);
   if (json) printJson(result);
   if (result.problem) throw new Error(result.problem);
   if (json) return;

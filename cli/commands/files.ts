@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import type { Client, FileInfo, FileVersion } from '../../client/index.ts';
 import { formatBytes } from '../../core/platform/text.ts';
 import { chooseSandbox, withSandboxChoice, type SandboxChoice } from '../choose-sandbox.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { checkReadable, saveDownload, uploadFiles } from '../local-files.ts';
 import { formatTable, print, printable, printJson, report } from '../output.ts';
@@ -8,7 +9,6 @@ import { describeOverwritten, DISCARD_UNSAVED, REPORT_WAITS } from '../sandbox-j
 
 interface FileOptions extends SandboxChoice {
   snapshot?: string;
-  json?: boolean;
   output?: string;
   force?: boolean;
   discardUnsaved?: boolean;
@@ -16,47 +16,39 @@ interface FileOptions extends SandboxChoice {
 
 const AT_SNAPSHOT = ['--snapshot <id>', 'as it was in this snapshot'] as const;
 
-export function addFileCommands(program: Command): void {
-  const files = program.command('files').description("Browse, fetch and add a sandbox's files");
-  const command = (name: string): Command => withSandboxChoice(files.command(name));
+export function addFileCommands(program: Cli): void {
+  const files = program.sub('files', "Browse, fetch and add a sandbox's files");
+  const command = (usage: string, description: string): Cli => withSandboxChoice(files.sub(usage, description));
 
-  command('ls')
-    .description('List a folder')
+  command('ls', 'List a folder')
     .argument('[path]', 'below /workspace', '')
     .option(...AT_SNAPSHOT)
-    .option('--json', 'print one JSON array')
-    .action(list);
-  command('get')
-    .description('Download a file, or a folder as a zip')
-    .argument('<path>')
+    .result(list, showEntries);
+  command('get <path>', 'Download a file, or a folder as a zip')
     .option(...AT_SNAPSHOT)
     .option('-o, --output <path>', 'a file, a folder, or - for standard output')
     .option('--force', 'replace a local file of the same name')
-    .action(get);
-  command('put').description('Add files to /workspace/uploads/').argument('<paths...>').action(put);
-  command('history')
-    .description('List the versions of a file')
-    .argument('<path>')
-    .option('--json', 'print one JSON array')
-    .action(history);
-  command('restore')
-    .description('Bring back some paths, or the whole folder, from a snapshot')
-    .argument('<snapshot>')
-    .argument('[paths...]')
+    .remote(get);
+  command('put <paths...>', 'Add files to /workspace/uploads/').action(put);
+  command('history <path>', 'List the versions of a file').table(history, {
+    SNAPSHOT: ({ snapshotId }) => snapshotId,
+    TIME: ({ createdAt }) => createdAt,
+    CHANGE: ({ change }) => change,
+    SIZE: ({ file }) => file && formatBytes(file.size),
+  });
+  command('restore <snapshot> [paths...]', 'Bring back some paths, or the whole folder, from a snapshot')
     .option(...DISCARD_UNSAVED)
-    .action(restore);
+    .remote(restore);
 
   program
-    .command('changes')
-    .description('List the files that a run changed')
-    .argument('<run>')
+    .sub('changes <run>', 'List the files that a run changed')
     .option('--diff', 'show what changed in each text file')
     .option('--json', 'print one JSON object')
-    .action(changes);
+    .remote(changes);
 }
 
-async function list(path: string, options: FileOptions): Promise<void> {
-  const { client, sandboxId } = await chooseSandbox(options);
+async function list(client: Client, path: string, options: FileOptions): Promise<FileInfo[]> {
+  const sandboxId = await chooseSandbox(client, options);
   const query = { path, snapshotId: options.snapshot };
   let page = await client.files.list(sandboxId, query);
   const entries = [...page.entries];
@@ -64,16 +56,19 @@ async function list(path: string, options: FileOptions): Promise<void> {
     page = await client.files.list(sandboxId, { ...query, after: page.next });
     entries.push(...page.entries);
   }
-  if (options.json) return printJson(entries);
+  return entries;
+}
+
+function showEntries(entries: FileInfo[]): void {
   const rows = entries.map(({ name, kind, size, target }) => [
     formatBytes(size),
-    printable(kind === 'folder' ? `${name}/` : target ? `${name} -> ${target}` : name),
+    kind === 'folder' ? `${name}/` : target ? `${name} -> ${target}` : name,
   ]);
   if (rows.length > 0) print(formatTable(rows));
 }
 
-async function get(path: string, options: FileOptions): Promise<void> {
-  const { client, sandboxId } = await chooseSandbox(options);
+async function get(client: Client, path: string, options: FileOptions): Promise<void> {
+  const sandboxId = await chooseSandbox(client, options);
   const query = { path, snapshotId: options.snapshot };
   const { kind, name } = await client.files.info(sandboxId, query);
   if (kind === 'folder')
@@ -83,34 +78,29 @@ async function get(path: string, options: FileOptions): Promise<void> {
 
 async function put(paths: string[], options: FileOptions): Promise<void> {
   await checkReadable(paths);
-  const { client, sandboxId } = await chooseSandbox(options);
+  const client = await connect();
+  const sandboxId = await chooseSandbox(client, options);
   for (const uploadId of await uploadFiles(client, paths)) {
     print((await client.sandboxes.operate(sandboxId, { kind: 'upload', uploadId })).path ?? '');
   }
 }
 
-async function history(path: string, options: FileOptions): Promise<void> {
-  const { client, sandboxId } = await chooseSandbox(options);
-  const versions = await client.files.versions(sandboxId, path);
-  if (options.json) return printJson(versions);
-  const rows = versions.map(({ snapshotId, createdAt, change, file }) => [
-    snapshotId,
-    createdAt,
-    change,
-    file ? formatBytes(file.size) : '',
-  ]);
-  print(formatTable([['SNAPSHOT', 'TIME', 'CHANGE', 'SIZE'], ...rows]));
+async function history(client: Client, path: string, options: FileOptions): Promise<FileVersion[]> {
+  return client.files.versions(await chooseSandbox(client, options), path);
 }
 
-async function restore(snapshotId: string, given: string[], options: FileOptions): Promise<void> {
-  const { client, sandboxId } = await chooseSandbox(options);
+async function restore(client: Client, snapshotId: string, given: string[], options: FileOptions): Promise<void> {
+  const sandboxId = await chooseSandbox(client, options);
   const paths = given.length > 0 ? given : undefined;
   const action = { kind: 'restore', snapshotId, paths, discardUnsaved: options.discardUnsaved } as const;
   report(`Restored. ${describeOverwritten(await client.sandboxes.operate(sandboxId, action, REPORT_WAITS))}`);
 }
 
-async function changes(runId: string, { diff, json }: { diff?: boolean; json?: boolean }): Promise<void> {
-  const client = await connect();
+async function changes(
+  client: Client,
+  runId: string,
+  { diff, json }: { diff?: boolean; json?: boolean },
+): Promise<void> {
   const changed = await client.runs.changes(runId);
   if (json) return printJson(changed);
   if (changed.unsaved) report('Some of its steps could not be saved, so their changes are not listed.');

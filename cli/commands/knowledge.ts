@@ -1,12 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
-import type { Command } from 'commander';
 import { PerdureError, type Client } from '../../client/index.ts';
 import { decodeText } from '../../contracts/text.ts';
 import { messageOf } from '../../core/platform/errors.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { EXIT, UsageError } from '../exit.ts';
-import { addListing } from '../listing.ts';
 import { formatTable, print, report } from '../output.ts';
 
 interface AddOptions {
@@ -14,20 +13,18 @@ interface AddOptions {
   replace?: boolean;
 }
 
-export function addKnowledgeCommands(program: Command): void {
-  const knowledge = program.command('knowledge').description('Documents that the workspace and its agent can search');
+export function addKnowledgeCommands(program: Cli): void {
+  const knowledge = program.sub('knowledge', 'Documents that the workspace and its agent can search');
 
-  addListing(knowledge, 'List them', (client) => client.knowledge.list(), {
+  knowledge.ls('List them', (client) => client.knowledge.list(), {
     ID: ({ id }) => id,
     NAME: ({ name }) => name,
-    VERSION: ({ version }) => String(version),
-    CHARACTERS: ({ characters }) => String(characters),
+    VERSION: ({ version }) => version,
+    CHARACTERS: ({ characters }) => characters,
   });
 
   knowledge
-    .command('add')
-    .description('Add text or Markdown files; one of a known name becomes its new version')
-    .argument('<files...>')
+    .sub('add <files...>', 'Add text or Markdown files; one of a known name becomes its new version')
     .option('--name <name>', "the document's name, in place of the file's")
     .option('--replace', "also replace another member's document")
     .action(async (paths: string[], options: AddOptions) => {
@@ -50,43 +47,30 @@ export function addKnowledgeCommands(program: Command): void {
     });
 
   knowledge
-    .command('show')
-    .description("Print a document's text")
-    .argument('<id>')
+    .sub('show <id>', "Print a document's text")
     .argument('[version]', 'by default, the newest', Number)
-    .action(async (id: string, version?: number) => print((await (await connect()).knowledge.get(id, version)).text));
+    .remote(async (client, id: string, version?: number) => print((await client.knowledge.get(id, version)).text));
+
+  knowledge.sub('history <id>', "List a document's versions").remote(async (client, id: string) => {
+    const names = new Map((await client.members.list({ removed: true })).map((one) => [one.id, one.name]));
+    const rows = (await client.knowledge.versions(id)).map(({ version, createdAt, memberId, characters }) =>
+      [version, createdAt, names.get(memberId) ?? memberId, characters].map(String),
+    );
+    print(formatTable([['VERSION', 'ADDED', 'BY', 'CHARACTERS'], ...rows]));
+  });
 
   knowledge
-    .command('history')
-    .description("List a document's versions")
-    .argument('<id>')
-    .action(async (id: string) => {
-      const client = await connect();
-      const names = new Map((await client.members.list({ removed: true })).map((one) => [one.id, one.name]));
-      const rows = (await client.knowledge.versions(id)).map(({ version, createdAt, memberId, characters }) =>
-        [version, createdAt, names.get(memberId) ?? memberId, characters].map(String),
-      );
-      print(formatTable([['VERSION', 'ADDED', 'BY', 'CHARACTERS'], ...rows]));
-    });
-
-  knowledge
-    .command('restore')
-    .description('Make an earlier text the newest version')
-    .argument('<id>')
+    .sub('restore <id>', 'Make an earlier text the newest version')
     .argument('<version>', 'from `history`', Number)
-    .action(async (id: string, earlier: number) => {
-      const { name, version } = await (await connect()).knowledge.restore(id, earlier);
+    .remote(async (client, id: string, earlier: number) => {
+      const { name, version } = await client.knowledge.restore(id, earlier);
       report(`Version ${version} of ${name} has the text of version ${earlier}.`);
     });
 
-  knowledge
-    .command('rm')
-    .description('Delete a document, with all its versions')
-    .argument('<id>')
-    .action(async (id: string) => {
-      await (await connect()).knowledge.delete(id);
-      report(`Deleted ${id}.`);
-    });
+  knowledge.sub('rm <id>', 'Delete a document, with all its versions').remote(async (client, id: string) => {
+    await client.knowledge.delete(id);
+    report(`Deleted ${id}.`);
+  });
 }
 
 async function addFile(client: Client, path: string, options: AddOptions & { name: string }): Promise<void> {

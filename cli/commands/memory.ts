@@ -1,112 +1,90 @@
 import { readFile } from 'node:fs/promises';
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { Client, Memory, MemoryFormat, MemoryScope, MemoryStatus, SearchArea } from '../../client/index.ts';
-import { connect } from '../connect.ts';
-import { addListing, listAll } from '../listing.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { InvalidArgumentError } from 'commander';
+import type {
+  Client,
+  Imported,
+  Memory,
+  MemoryFormat,
+  MemoryScope,
+  MemoryStatus,
+  SearchArea,
+} from '../../client/index.ts';
+import type { Cli } from '../command.ts';
+import { listAll } from '../listing.ts';
+import { formatTable, print, printJson, report, type Columns } from '../output.ts';
 
 const oneLine = (text: string): string => text.replaceAll(/[\s\p{Cc}]+/gu, ' ');
 
-const COLUMNS: Record<string, (memory: Memory) => string> = {
+const AREAS: SearchArea[] = ['memory', 'knowledge', 'conversations'];
+const COLUMNS: Columns<Memory> = {
   ID: ({ id }) => id,
   SCOPE: ({ scope }) => scope,
   STATE: ({ pinned, status }) => (pinned && status === 'active' ? 'pinned' : status),
   TEXT: ({ text }) => oneLine(text),
 };
 
-export function addMemoryCommands(program: Command): void {
-  const memory = program.command('memory').description('What the agent keeps between conversations');
+export function addMemoryCommands(program: Cli): void {
+  const memory = program.sub('memory', 'What the agent keeps between conversations');
 
-  addListing(
-    memory,
+  memory.ls(
     'List memories and proposals',
     async (client) => [...(await listMemories(client, 'proposed')), ...(await listMemories(client, 'active'))],
     COLUMNS,
   );
 
   memory
-    .command('add')
-    .description('Add a memory, and print its id')
-    .argument('<text>')
-    .addOption(
-      new Option('--scope <scope>', 'whose it is')
-        .choices(['personal', 'workspace', 'organization'])
-        .default('personal'),
-    )
+    .sub('add <text>', 'Add a memory, and print its id')
+    .choice('--scope <scope>', 'whose it is', ['personal', 'workspace', 'organization'], 'personal')
     .option('--pin', 'give it to the agent in every conversation')
-    .action(async (text: string, { scope, pin }: { scope: MemoryScope; pin?: boolean }) => {
-      print((await (await connect()).memory.add({ text, scope, pinned: pin })).id);
+    .remote(async (client, text: string, { scope, pin }: { scope: MemoryScope; pin?: boolean }) => {
+      print((await client.memory.add({ text, scope, pinned: pin })).id);
     });
 
   memory
-    .command('accept')
-    .description('Accept a proposal')
-    .argument('<id>')
-    .action(async (id: string) => report(`Accepted as ${(await (await connect()).memory.accept(id)).id}.`));
-
-  addListing(
-    memory.command('forgotten').description('What the agent forgot'),
-    'List it',
-    (client) => listMemories(client, 'forgotten'),
-    COLUMNS,
-  );
+    .sub('accept <id>', 'Accept a proposal')
+    .remote(async (client, id: string) => report(`Accepted as ${(await client.memory.accept(id)).id}.`));
 
   memory
-    .command('history')
-    .description('List what a memory has said, newest first')
-    .argument('<id>')
-    .option('--json', 'print one JSON array')
-    .action(async (id: string, { json }: { json?: boolean }) => {
-      const versions = await (await connect()).memory.versions(id);
-      if (json) return printJson(versions);
-      const rows = versions.map(({ version, source, text }) => [String(version), source, oneLine(text)]);
-      print(formatTable([['VERSION', 'SOURCE', 'TEXT'], ...rows]));
+    .sub('forgotten', 'What the agent forgot')
+    .ls('List it', (client) => listMemories(client, 'forgotten'), COLUMNS);
+
+  memory
+    .sub('history <id>', 'List what a memory has said, newest first')
+    .table((client, id: string) => client.memory.versions(id), {
+      VERSION: ({ version }) => version,
+      SOURCE: ({ source }) => source,
+      TEXT: ({ text }) => oneLine(text),
     });
 
   memory
-    .command('restore')
-    .description('Bring back a memory that the agent forgot, or an earlier version of one')
-    .argument('<id>')
-    .argument('[version]')
-    .action(restore);
+    .sub('restore <id> [version]', 'Bring back a memory that the agent forgot, or an earlier version of one')
+    .remote(restore);
+
+  memory.sub('rm <id>', 'Delete a memory for good, or reject a proposal').remote(async (client, id: string) => {
+    await client.memory.delete(id);
+    report(`Deleted ${id}.`);
+  });
 
   memory
-    .command('rm')
-    .description('Delete a memory for good, or reject a proposal')
-    .argument('<id>')
-    .action(async (id: string) => {
-      await (await connect()).memory.delete(id);
-      report(`Deleted ${id}.`);
-    });
+    .sub('import <file>', 'Import JSON lines of {text, scope}, or a Markdown list from a .md file; all or nothing')
+    .result(importFile, ({ imported, known }) => report(`Imported: ${imported}. Already stored: ${known}.`));
 
   memory
-    .command('import')
-    .description('Import JSON lines of {text, scope}, or a Markdown list from a .md file; all or nothing')
-    .argument('<file>')
-    .option('--json', 'print the counts as JSON')
-    .action(async (path: string, { json }: { json?: boolean }) => {
-      const file = new Blob([await readFile(path)]);
-      const counts = await (await connect()).memory.import(file, /\.(md|markdown)$/i.test(path) ? 'markdown' : 'jsonl');
-      if (json) printJson(counts);
-      else report(`Imported: ${counts.imported}. Already stored: ${counts.known}.`);
-    });
-
-  memory
-    .command('export')
-    .description('Print the memories that you may read')
-    .addOption(new Option('--format <format>').choices(['jsonl', 'markdown']).default('jsonl'))
-    .action(async ({ format }: { format: MemoryFormat }) => {
-      process.stdout.write(await (await (await connect()).memory.export(format)).text());
+    .sub('export', 'Print the memories that you may read')
+    .choice('--format <format>', '', ['jsonl', 'markdown'], 'jsonl')
+    .remote(async (client, { format }: { format: MemoryFormat }) => {
+      process.stdout.write(await (await client.memory.export(format)).text());
     });
 
   addSearch(memory, 'Search memories, best first', 'memory');
-  addSearch(program, 'Search memories, knowledge and conversations').addOption(
-    new Option('--in <area>', 'only there').choices(['memory', 'knowledge', 'conversations']),
-  );
+  addSearch(program, 'Search memories, knowledge and conversations').choice('--in <area>', 'only there', AREAS);
 }
 
-async function restore(id: string, wanted?: string): Promise<void> {
-  const { memory } = await connect();
+async function importFile({ memory }: Client, path: string): Promise<Imported> {
+  return memory.import(new Blob([await readFile(path)]), /\.(md|markdown)$/i.test(path) ? 'markdown' : 'jsonl');
+}
+
+async function restore({ memory }: Client, id: string, wanted?: string): Promise<void> {
   const { status } = await memory.get(id);
   if (wanted) {
     const earlier = (await memory.versions(id)).find(({ version }) => String(version) === wanted);
@@ -119,24 +97,16 @@ async function restore(id: string, wanted?: string): Promise<void> {
   report(`Restored ${id}.`);
 }
 
-function addSearch(parent: Command, description: string, area?: SearchArea): Command {
+function addSearch(parent: Cli, description: string, area?: SearchArea): Cli {
   return parent
-    .command('search')
-    .description(description)
-    .argument('<query>')
+    .sub('search <query>', description)
     .option('--limit <count>', 'at most this many, up to 100', parseLimit, 10)
     .option('--json', 'print one JSON array')
-    .action(async (query: string, options: { limit: number; json?: boolean; in?: SearchArea }) => {
-      const { hits, notice } = await (
-        await connect()
-      ).memory.search(query, { limit: options.limit, in: area ?? options.in });
+    .remote(async (client, query: string, options: { limit: number; json?: boolean; in?: SearchArea }) => {
+      const { hits, notice } = await client.memory.search(query, { limit: options.limit, in: area ?? options.in });
       if (notice) report(notice);
       if (options.json) return printJson(hits);
-      const rows = hits.map((hit) => [
-        hit.conversationId ?? hit.id,
-        oneLine(hit.scope ?? hit.title ?? ''),
-        oneLine(hit.text),
-      ]);
+      const rows = hits.map((hit) => [hit.conversationId ?? hit.id, hit.scope ?? hit.title ?? '', oneLine(hit.text)]);
       if (rows.length > 0) print(formatTable([['ID', 'FROM', 'TEXT'], ...rows]));
       else report('Nothing was found.');
     });

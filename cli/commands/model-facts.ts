@@ -1,8 +1,9 @@
-import { Argument, InvalidArgumentError, type Command } from 'commander';
-import type { ChangeModelFacts, Fact, ModelFacts, Rates } from '../../client/index.ts';
+import { Argument, InvalidArgumentError } from 'commander';
+import type { ChangeModelFacts, Client, Fact, ModelFacts, Rates } from '../../client/index.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
-import { formatTable, print, printable, printJson } from '../output.ts';
+import { formatTable, print, printable } from '../output.ts';
 
 /** By the names that `set` and `reset` give them. */
 const FIELDS = {
@@ -16,22 +17,13 @@ const FIELDS = {
 type Name = keyof typeof FIELDS;
 const NAMES = Object.keys(FIELDS) as Name[];
 
-export function addFactCommands(models: Command): void {
+export function addFactCommands(models: Cli): void {
   models
-    .command('show')
-    .description("Show each model's window, output limit, abilities and price, and where each came from")
+    .sub('show', "Show each model's window, output limit, abilities and price, and where each came from")
     .argument('[model]', 'as provider/model, or a provider for all of its models')
-    .option('--json', 'print one JSON array')
-    .action(async (ref: string | undefined, { json }: { json?: boolean }) => {
-      const all = await (await connect()).models.facts();
-      const shown = all.filter(({ model }) => !ref || model === ref || model.split('/')[0] === ref);
-      if (shown.length === 0) throw new Error(`There is no model ${ref}. \`perdure models\` lists them.`);
-      if (json) printJson(shown);
-      else print(shown.map(describeFacts).join('\n\n'));
-    });
+    .result(findFacts, (all) => print(all.map(describeFacts).join('\n\n')));
   models
-    .command('set')
-    .description('Override what is known of a model; `perdure prices set` does so for its price')
+    .sub('set', 'Override what is known of a model; `perdure prices set` does so for its price')
     .argument('<model>', 'as provider/model')
     .option('--window <tokens>', 'its context window', toTokens)
     .option('--output <tokens>', 'its output limit', toTokens)
@@ -45,11 +37,17 @@ export function addFactCommands(models: Command): void {
       await change(model, names, (name) => given[name]);
     });
   models
-    .command('reset')
-    .description('Take back what `set` has entered; `perdure prices rm` does so for a price')
+    .sub('reset', 'Take back what `set` has entered; `perdure prices rm` does so for a price')
     .argument('<model>', 'as provider/model')
     .addArgument(new Argument('[facts...]', 'by default, all').choices(NAMES))
     .action((model: string, names: Name[]) => change(model, names.length > 0 ? names : NAMES, () => null));
+}
+
+async function findFacts(client: Client, ref: string | undefined): Promise<ModelFacts[]> {
+  const all = await client.models.facts();
+  const found = all.filter(({ model }) => !ref || model === ref || model.split('/')[0] === ref);
+  if (found.length === 0) throw new Error(`There is no model ${ref}. \`perdure models\` lists them.`);
+  return found;
 }
 
 async function change(model: string, names: Name[], valueOf: (name: Name) => unknown): Promise<void> {

@@ -1,7 +1,8 @@
-import { Argument, type Command } from 'commander';
+import { Argument } from 'commander';
 import type { NetworkAction, NetworkPolicy, NetworkRules } from '../../client/index.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { formatTable, print, report } from '../output.ts';
 
 const ACTIONS: NetworkAction[] = ['allow', 'confirm', 'deny'];
 const HOSTS = 'such as example.com, "*.example.com", 10.0.0.0/8 or localhost:8000';
@@ -11,34 +12,22 @@ interface Level {
   organization?: boolean;
 }
 
-export function addNetworkCommands(program: Command): void {
-  const network = program.command('network').description('See and change what sandboxes and tools may reach');
+export function addNetworkCommands(program: Cli): void {
+  const network = program.sub('network', 'See and change what sandboxes and tools may reach');
+
+  network.sub('ls', 'List the rules', { isDefault: true }).result((client) => client.network.get(), printRules);
 
   network
-    .command('ls', { isDefault: true })
-    .description('List the rules')
-    .option('--json', 'print one JSON object')
-    .action(async ({ json }: { json?: boolean }) => {
-      const policy = await (await connect()).network.get();
-      if (json) printJson(policy);
-      else printRules(policy);
-    });
-
-  network
-    .command('check')
-    .description('Say what the rules make of a host, without connecting to it')
+    .sub('check', 'Say what the rules make of a host, without connecting to it')
     .argument('<destination>', 'a URL, or a host with an optional port')
-    .option('--json', 'print one JSON object')
-    .action(async (destination: string, { json }: { json?: boolean }) => {
-      const verdict = await (await connect()).network.explain(destination);
-      if (json) printJson(verdict);
-      else print(verdict.reason);
-    });
+    .result(
+      (client, destination: string) => client.network.explain(destination),
+      ({ reason }) => print(reason),
+    );
 
   for (const action of ACTIONS) {
     network
-      .command(action)
-      .description({ allow: 'Allow hosts', confirm: 'Ask for approval of hosts', deny: 'Deny hosts' }[action])
+      .sub(action, { allow: 'Allow hosts', confirm: 'Ask for approval of hosts', deny: 'Deny hosts' }[action])
       .argument('<hosts...>', HOSTS)
       .option(...ORGANIZATION)
       .action((hosts: string[], level: Level) =>
@@ -50,15 +39,13 @@ export function addNetworkCommands(program: Command): void {
   }
 
   network
-    .command('default')
-    .description('Decide for public hosts that no rule matches')
+    .sub('default', 'Decide for public hosts that no rule matches')
     .addArgument(new Argument('<action>').choices(ACTIONS))
     .option(...ORGANIZATION)
     .action((action: NetworkAction, level: Level) => change(level, (rules) => ({ ...rules, default: action })));
 
   network
-    .command('rm')
-    .description('Remove rules')
+    .sub('rm', 'Remove rules')
     .argument('<hosts...>', 'as `perdure network ls` shows them')
     .option(...ORGANIZATION)
     .action((hosts: string[], level: Level) =>
@@ -69,25 +56,17 @@ export function addNetworkCommands(program: Command): void {
       }),
     );
 
-  network
-    .command('grants')
-    .description("List the hosts approved for a sandbox's life")
-    .option('--json', 'print one JSON array')
-    .action(async ({ json }: { json?: boolean }) => {
-      const grants = await (await connect()).network.grants();
-      if (json) return printJson(grants);
-      const rows = grants.map(({ id, destination, sandboxId, createdAt }) => [id, destination, sandboxId, createdAt]);
-      print(formatTable([['GRANT', 'HOST', 'SANDBOX', 'SINCE'], ...rows]));
-    });
+  network.sub('grants', "List the hosts approved for a sandbox's life").table((client) => client.network.grants(), {
+    GRANT: ({ id }) => id,
+    HOST: ({ destination }) => destination,
+    SANDBOX: ({ sandboxId }) => sandboxId,
+    SINCE: ({ createdAt }) => createdAt,
+  });
 
-  network
-    .command('revoke')
-    .description('Withdraw one of them')
-    .argument('<grant>')
-    .action(async (id: string) => {
-      await (await connect()).network.revokeGrant(id);
-      report('Withdrawn.');
-    });
+  network.sub('revoke <grant>', 'Withdraw one of them').remote(async (client, id: string) => {
+    await client.network.revokeGrant(id);
+    report('Withdrawn.');
+  });
 }
 
 async function change({ organization }: Level, edit: (rules: NetworkRules) => NetworkRules): Promise<void> {

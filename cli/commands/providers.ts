@@ -1,9 +1,7 @@
-import { createInterface } from 'node:readline/promises';
-import { Option, type Command } from 'commander';
 import type { Client, Cloud, ModelProvider, ProviderPreset, WireFormat } from '../../client/index.ts';
-import { connect } from '../connect.ts';
+import { askYesOrNo } from '../ask.ts';
+import type { Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
-import { addListing } from '../listing.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { readProviderSettings, withProviderSettings, type ProviderOptions } from '../provider-settings.ts';
 
@@ -17,70 +15,55 @@ interface AddOptions extends ProviderOptions {
   use?: boolean;
 }
 
-export function addProviderCommands(program: Command): void {
-  const providers = program.command('providers').description("Manage the organization's model providers");
-  addListing(providers, 'List the providers', (client) => client.models.providers(), {
+export function addProviderCommands(program: Cli): void {
+  const providers = program.sub('providers', "Manage the organization's model providers");
+  providers.ls('List the providers', (client) => client.models.providers(), {
     NAME: ({ name }) => name,
     API: ({ format, cloud }) => cloud?.name ?? format,
     ADDRESS: ({ baseUrl }) => baseUrl,
     MODELS: ({ models, defaultModel }) =>
       models.map(({ name }) => (name === defaultModel ? `${name} (the default)` : name)).join(', '),
   });
-  withProviderSettings(providers.command('add'))
-    .description('Try a provider with a real call, and store it')
+  withProviderSettings(providers.sub('add', 'Try a provider with a real call, and store it'))
     .argument('<name>', 'a preset such as openai, anthropic, bedrock, vertex or ollama; or any name, with --url')
     .option('--use', "make its model the organization's default")
     .option('--no-use', 'leave the default as it is, without asking')
     .option('--url <address>', 'its base address')
-    .addOption(new Option('--format <api>', 'the API that it speaks').choices(['chat', 'responses', 'messages']))
+    .choice('--format <api>', 'the API that it speaks', ['chat', 'responses', 'messages'])
     .option('--model <name>', 'its first model')
-    .addOption(new Option('--cloud <name>', 'for one under a name of your own').choices(['bedrock', 'vertex']))
+    .choice('--cloud <name>', 'for one under a name of your own', ['bedrock', 'vertex'])
     .option('--region <region>', "a cloud's region, such as eu-central-1 or global")
     .option('--project <id>', "a Google Cloud project, if it is not the service account's")
-    .action(addProvider);
+    .remote(addProvider);
   providers
-    .command('use')
-    .description('Choose the model of every workspace that names none')
+    .sub('use', 'Choose the model of every workspace that names none')
     .argument('<name>', "a provider, or `default` for the installation's model")
     .argument('[model]', 'by default, its first')
-    .action(async (name: string, model?: string) => use(await connect(), model ? `${name}/${model}` : name));
-  withProviderSettings(providers.command('set'))
-    .description("Change a provider's key, models or limit")
+    .remote(async (client, name: string, model?: string) => use(client, model ? `${name}/${model}` : name));
+  withProviderSettings(providers.sub('set', "Change a provider's key, models or limit"))
     .argument('<name>')
     .option('--models <names...>', 'the models to offer')
-    .action(changeProvider);
+    .remote(changeProvider);
   providers
-    .command('test')
-    .description('Try a model on a tool call, parallel calls, an image, reasoning and the cache')
+    .sub('test', 'Try a model on a tool call, parallel calls, an image, reasoning and the cache')
     .argument('[name]', "a provider, or `default` for the installation's model; by default, the one in force")
     .argument('[model]', 'by default, its first')
     .option('--json', 'print one JSON object')
-    .action(testProvider);
-  providers
-    .command('discover')
-    .description('Ask a provider which models it serves')
-    .argument('<name>')
-    .action(async (name: string) => {
-      const client = await connect();
-      const { id } = await findProvider(client, name);
-      const served = await client.models.discover(id);
-      for (const model of served) print(model.name);
-      if (served.length === 0) report(`${name} lists no models. Name them with \`perdure providers set --models\`.`);
-    });
-  providers
-    .command('rm')
-    .description('Delete a provider and its key')
-    .argument('<name>')
-    .action(async (name: string) => {
-      const client = await connect();
-      const { id } = await findProvider(client, name);
-      await client.models.removeProvider(id);
-      report(`Deleted ${name}. ${await inForce(client)}`);
-    });
+    .remote(testProvider);
+  providers.sub('discover <name>', 'Ask a provider which models it serves').remote(async (client, name: string) => {
+    const { id } = await findProvider(client, name);
+    const served = await client.models.discover(id);
+    for (const model of served) print(model.name);
+    if (served.length === 0) report(`${name} lists no models. Name them with \`perdure providers set --models\`.`);
+  });
+  providers.sub('rm <name>', 'Delete a provider and its key').remote(async (client, name: string) => {
+    const { id } = await findProvider(client, name);
+    await client.models.removeProvider(id);
+    report(`Deleted ${name}. ${await inForce(client)}`);
+  });
 }
 
-async function addProvider(name: string, options: AddOptions): Promise<void> {
-  const client = await connect();
+async function addProvider(client: Client, name: string, options: AddOptions): Promise<void> {
   const presets = await client.models.presets();
   // A gateway may be named for the cloud behind it.
   const isGateway = options.url && !options.region && !options.awsKeys && !options.serviceAccount;
@@ -95,7 +78,8 @@ async function addProvider(name: string, options: AddOptions): Promise<void> {
   const ref = `${name}/${added.models[0]?.name}`;
   report(`Stored. Its model is ${ref}.`);
   if (!added.calledTool) report(`${ref} answered, but called no tool. The agent needs a model that does.`);
-  if (options.use ?? (added.calledTool && (await agreesToUse(ref)))) return use(client, ref);
+  if (options.use ?? (added.calledTool && (await askYesOrNo(`Use ${ref} in every workspace that names no model?`))))
+    return use(client, ref);
   report(`${await inForce(client)}\nTo make ${ref} the default, run \`perdure providers use ${name}\`.`);
 }
 
@@ -111,12 +95,6 @@ function cloudOf({ cloud, region, project }: AddOptions, preset: ProviderPreset 
   return { name, region };
 }
 
-async function agreesToUse(ref: string): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
-  using lines = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  return /^\s*y/i.test(await lines.question(`Use ${ref} in every workspace that names no model? [y/N] `));
-}
-
 async function use(client: Client, ref: string): Promise<void> {
   const { model } = await client.models.setDefault(ref);
   report(`The organization's default is ${model}. ${await inForce(client)}`);
@@ -126,8 +104,11 @@ async function inForce(client: Client): Promise<string> {
   return `This workspace uses ${(await client.models.inForce()).description}.`;
 }
 
-async function changeProvider(name: string, options: ProviderOptions & { models?: string[] }): Promise<void> {
-  const client = await connect();
+async function changeProvider(
+  client: Client,
+  name: string,
+  options: ProviderOptions & { models?: string[] },
+): Promise<void> {
   const provider = await findProvider(client, name);
   const models = options.models?.map((model) => provider.models.find((one) => one.name === model) ?? { name: model });
   const changes = { models, ...(await readProviderSettings(options)) };
@@ -137,11 +118,11 @@ async function changeProvider(name: string, options: ProviderOptions & { models?
 }
 
 async function testProvider(
+  client: Client,
   name: string | undefined,
   model: string | undefined,
   options: { json?: boolean },
 ): Promise<void> {
-  const client = await connect();
   const current = name ? undefined : await client.models.inForce();
   const provider = name ?? current?.provider ?? 'default';
   const id = provider === 'default' ? provider : (await findProvider(client, provider)).id;

@@ -1,12 +1,12 @@
-import { Option, type Command } from 'commander';
-import type { ModelChoice, Run } from '../../client/index.ts';
+import type { Client, EndEvent, Forked, ModelChoice, Run } from '../../client/index.ts';
 import { parseExact } from '../../contracts/exact-json.ts';
 import { messageOf } from '../../core/platform/errors.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { checkReadable, readText, uploadFiles } from '../local-files.ts';
 import { collect } from '../options.ts';
-import { formatTable, print, printable, printJson, report } from '../output.ts';
+import { print, printJson, report } from '../output.ts';
 import { confirmUndo, describeUndo } from '../undo.ts';
 import { watchRun, type WatchOptions } from '../watch-run.ts';
 
@@ -21,48 +21,36 @@ interface RunOptions extends WatchOptions, ModelChoice {
 const JSON_EVENTS = ['--json', 'print one event a line'] as const;
 const DETACH = ['-d, --detach', 'print the first event and return'] as const;
 
-export function addRunCommands(program: Command): void {
+export function addRunCommands(program: Cli): void {
   program
-    .command('run')
-    .description('Run a task and stream it, starting the services if they are down')
+    .sub('run', 'Run a task and stream it, starting the services if they are down')
     .argument('<task>', 'what the agent should do')
     .option('-c, --conversation <id>', 'continue this conversation')
     .option('-f, --file <path>', 'put a file in /workspace/uploads/ (repeatable)', collect)
     .option('--role <name>', 'start the conversation with this role as its lead')
     .option('--schema <path>', 'a JSON Schema file that the answer must fit')
     .option('--model <provider/model>', 'use this model in the conversation from now on')
-    .addOption(new Option('--effort <level>', 'how hard a reasoning model thinks').choices(['low', 'medium', 'high']))
+    .choice('--effort <level>', 'how hard a reasoning model thinks', ['low', 'medium', 'high'])
     .option('--queue', 'if a run is active in the conversation, wait for it to end instead of joining it')
     .option(...DETACH)
     .option(...JSON_EVENTS)
     .action(run);
 
   program
-    .command('attach')
-    .description('Replay a run and follow it to its end')
-    .argument('<run>')
+    .sub('attach <run>', 'Replay a run and follow it to its end')
     .option(...JSON_EVENTS)
-    .action(async (runId: string, options: WatchOptions) => watchRun(await connect(), { runId }, options));
+    .remote(async (client, runId: string, options: WatchOptions) => watchRun(client, { runId }, options));
+
+  program.sub('stop <run>', 'Stop a run and its commands').result(stop, showEnd);
 
   program
-    .command('stop')
-    .description('Stop a run and its commands')
-    .argument('<run>')
-    .option('--json', 'print the event that ended it')
-    .action(stop);
-
-  program
-    .command('resume')
-    .description('Continue a failed or stopped run from its last stored step')
-    .argument('<run>')
+    .sub('resume <run>', 'Continue a failed or stopped run from its last stored step')
     .option(...DETACH)
     .option(...JSON_EVENTS)
-    .action(resume);
+    .remote(resume);
 
   program
-    .command('retry')
-    .description('Send one of your messages again, in place of it and all that followed')
-    .argument('<message>')
+    .sub('retry <message>', 'Send one of your messages again, in place of it and all that followed')
     .argument('[task]', 'the edited text')
     .option('--undo-files', 'first undo what this conversation has changed in files since that message')
     .option('--dry-run', 'only list what --undo-files would undo and keep')
@@ -72,46 +60,30 @@ export function addRunCommands(program: Command): void {
     .action(retry);
 
   program
-    .command('fork')
-    .description('Start a conversation from a message, with the files as they were then')
-    .argument('<message>')
-    .option('--json', 'print one JSON object')
-    .action(async (messageId: string, { json }: { json?: boolean }) => {
-      const forked = await (await connect()).conversations.fork(messageId);
-      if (!forked.exactFiles)
-        report(
-          'The files of that moment are no longer kept or precede a hand-over, so the fork has earlier ones or none.',
-        );
-      if (json) printJson(forked);
-      else print(forked.conversationId);
-    });
+    .sub('fork <message>', 'Start a conversation from a message, with the files as they were then')
+    .result(fork, ({ conversationId }) => print(conversationId));
 
   program
-    .command('compact')
-    .description("Have the model's next call in a conversation start from a summary")
-    .argument('<conversation>')
-    .action(async (conversationId: string) => {
-      await (await connect()).agent.compact(conversationId);
+    .sub('compact <conversation>', "Have the model's next call in a conversation start from a summary")
+    .remote(async (client, conversationId: string) => {
+      await client.agent.compact(conversationId);
       report('The conversation will be summarised before its next reply.');
     });
 
   program
-    .command('runs')
-    .description('List the latest runs')
+    .sub('runs', 'List the latest runs')
     .option('-c, --conversation <id>', 'only those of this conversation')
-    .option('--json', 'print one JSON array')
-    .action(async ({ conversation, json }: RunOptions) => {
-      const { items } = await (await connect()).runs.list({ conversationId: conversation });
-      if (json) return printJson(items);
-      const rows = items.map((item) => [
-        item.id,
-        describeStatus(item),
-        String(item.steps),
-        item.conversationId,
-        printable(item.conversationTitle),
-      ]);
-      print(formatTable([['RUN', 'STATUS', 'STEPS', 'CONVERSATION', 'TITLE'], ...rows]));
+    .table(listRuns, {
+      RUN: ({ id }) => id,
+      STATUS: describeStatus,
+      STEPS: ({ steps }) => steps,
+      CONVERSATION: ({ conversationId }) => conversationId,
+      TITLE: ({ conversationTitle }) => conversationTitle,
     });
+}
+
+async function listRuns(client: Client, { conversation }: RunOptions): Promise<Run[]> {
+  return (await client.runs.list({ conversationId: conversation })).items;
 }
 
 function describeStatus({ status, stopping, paused, waitingOn }: Run): string {
@@ -155,21 +127,23 @@ async function readSchema(path: string): Promise<Record<string, unknown>> {
 }
 
 /** Returns once the run has ended, so that whatever comes next finds its commands gone. */
-async function stop(runId: string, { json }: WatchOptions): Promise<void> {
-  const client = await connect();
+async function stop(client: Client, runId: string): Promise<EndEvent> {
   await client.runs.stop(runId);
-  const end = await client.runs.result(runId);
-  if (json) printJson(end);
-  else
-    report(
-      end.type === 'run.stopped'
-        ? 'Stopped.'
-        : `The run had already ${end.type === 'run.failed' ? 'failed' : 'completed'}.`,
-    );
+  return client.runs.result(runId);
 }
 
-async function resume(runId: string, options: WatchOptions): Promise<void> {
-  const client = await connect();
+function showEnd({ type }: EndEvent): void {
+  report(type === 'run.stopped' ? 'Stopped.' : `The run had already ${type.replace('run.', '')}.`);
+}
+
+async function fork(client: Client, messageId: string): Promise<Forked> {
+  const forked = await client.conversations.fork(messageId);
+  if (!forked.exactFiles)
+    report('The files of that moment are no longer kept or precede a hand-over, so the fork has earlier ones or none.');
+  return forked;
+}
+
+async function resume(client: Client, runId: string, options: WatchOptions): Promise<void> {
   const { conversationId, endedAt } = await client.runs.get(runId);
   const after = endedAt ? (await client.conversations.get(conversationId)).lastSeq : 0;
   await client.runs.resume(runId);

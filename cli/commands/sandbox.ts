@@ -1,67 +1,44 @@
-import type { Command } from 'commander';
-import type { SandboxSettings } from '../../client/index.ts';
+import type { Client, Sandbox, SandboxSettings } from '../../client/index.ts';
 import { formatBytes } from '../../core/platform/text.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { print, report } from '../output.ts';
 import { describeOverwritten, DISCARD_UNSAVED, REPORT_WAITS } from '../sandbox-jobs.ts';
 import { addTerminalCommands } from './terminals.ts';
 
-export function addSandboxCommands(program: Command): void {
-  const sandbox = program.command('sandbox').description('List, enter, recycle and configure sandboxes');
+export function addSandboxCommands(program: Cli): void {
+  const sandbox = program.sub('sandbox', 'List, enter, recycle and configure sandboxes');
   addTerminalCommands(sandbox);
 
+  sandbox.ls('List the sandboxes that you can reach', listSandboxes, {
+    SANDBOX: ({ id }) => id,
+    OWNER: ({ ownerId }) => ownerId,
+    STATE: ({ state }) => state,
+    FILES: ({ files }) => files,
+    SIZE: ({ bytes }) => formatBytes(bytes),
+    'LAST USED': ({ lastUsedAt }) => lastUsedAt,
+  });
+
   sandbox
-    .command('ls', { isDefault: true })
-    .description('List the sandboxes that you can reach')
-    .option('--json', 'print one JSON array')
-    .action(async ({ json }: { json?: boolean }) => {
-      const all = await (await connect()).sandboxes.list();
-      if (json) return printJson(all);
-      const rows = all.map((one) => [
-        one.id,
-        one.ownerId,
-        one.state,
-        String(one.files),
-        formatBytes(one.bytes),
-        one.lastUsedAt,
-      ]);
-      print(formatTable([['SANDBOX', 'OWNER', 'STATE', 'FILES', 'SIZE', 'LAST USED'], ...rows]));
-      for (const { id, saveError } of all) if (saveError) report(`${id} has unsaved files. ${saveError}`);
-      for (const { id, warning } of all) if (warning) report(`${id}: ${warning}`);
+    .sub('snapshots <sandbox>', "List a sandbox's latest snapshots")
+    .table(async (client, id: string) => (await client.sandboxes.snapshots(id, { limit: 200 })).items, {
+      SNAPSHOT: ({ id }) => id,
+      TIME: ({ createdAt }) => createdAt,
+      FILES: ({ files }) => files,
+      SIZE: ({ bytes }) => formatBytes(bytes),
+      RUN: ({ runId }) => runId,
     });
 
   sandbox
-    .command('snapshots')
-    .description("List a sandbox's latest snapshots")
-    .argument('<sandbox>')
-    .option('--json', 'print one JSON array')
-    .action(async (id: string, { json }: { json?: boolean }) => {
-      const { items } = await (await connect()).sandboxes.snapshots(id, { limit: 200 });
-      if (json) return printJson(items);
-      const rows = items.map((one) => [
-        one.id,
-        one.createdAt,
-        String(one.files),
-        formatBytes(one.bytes),
-        one.runId ?? '',
-      ]);
-      print(formatTable([['SNAPSHOT', 'TIME', 'FILES', 'SIZE', 'RUN'], ...rows]));
-    });
-
-  sandbox
-    .command('recycle')
-    .description('Snapshot a sandbox, then destroy it and its local files; its next use restores it')
-    .argument('<sandbox>')
-    .action(async (id: string) => {
-      await (await connect()).sandboxes.operate(id, { kind: 'recycle' }, REPORT_WAITS);
+    .sub('recycle <sandbox>', 'Snapshot a sandbox, then destroy it and its local files; its next use restores it')
+    .remote(async (client, id: string) => {
+      await client.sandboxes.operate(id, { kind: 'recycle' }, REPORT_WAITS);
       report('Recycled. Its files come back when it is next used.');
     });
 
   sandbox
-    .command('reset')
-    .description('Empty a sandbox, with its /tmp; its earlier snapshots stay')
-    .argument('<sandbox>')
+    .sub('reset <sandbox>', 'Empty a sandbox, with its /tmp; its earlier snapshots stay')
     .option(...DISCARD_UNSAVED)
     .action(async (id: string, { discardUnsaved }: { discardUnsaved?: boolean }) => {
       await makeRoomToWork();
@@ -70,11 +47,9 @@ export function addSandboxCommands(program: Command): void {
     });
 
   sandbox
-    .command('settings')
-    .description("Print the workspace's sandbox settings, after changing any that are given")
+    .sub('settings', "Print the workspace's sandbox settings, after changing any that are given")
     .argument('[changes...]', 'such as memoryMb=2048, image=null or environment.TZ=Europe/Berlin')
-    .action(async (changes: string[]) => {
-      const { sandboxes } = await connect();
+    .remote(async ({ sandboxes }, changes: string[]) => {
       const current = await sandboxes.settings();
       const settings =
         changes.length > 0
@@ -82,6 +57,13 @@ export function addSandboxCommands(program: Command): void {
           : current;
       print(JSON.stringify(settings, null, 2));
     });
+}
+
+async function listSandboxes(client: Client): Promise<Sandbox[]> {
+  const all = await client.sandboxes.list();
+  for (const { id, saveError } of all) if (saveError) report(`${id} has unsaved files. ${saveError}`);
+  for (const { id, warning } of all) if (warning) report(`${id}: ${warning}`);
+  return all;
 }
 
 /** On a full disk, the local installation could not even store the request. */

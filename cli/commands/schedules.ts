@@ -1,5 +1,4 @@
-import { Option, type Command } from 'commander';
-import type { CatchUp, Overlap, Timing } from '../../client/index.ts';
+import type { CatchUp, Client, Overlap, Timing } from '../../client/index.ts';
 import {
   addCommonCommands,
   COMMON_COLUMNS,
@@ -9,54 +8,41 @@ import {
   withTaskOptions,
   type TaskOptions,
 } from '../automations.ts';
-import { connect } from '../connect.ts';
-import { addListing } from '../listing.ts';
+import type { Cli } from '../command.ts';
 import { print, printJson, report } from '../output.ts';
 
 type SetOptions = TaskOptions & Partial<Timing> & { catchUp?: CatchUp; overlap?: Overlap };
 
-export function addScheduleCommands(program: Command): void {
-  const schedules = program.command('schedules').description('Run tasks at set times');
+export function addScheduleCommands(program: Cli): void {
+  const schedules = program.sub('schedules', 'Run tasks at set times');
 
-  addListing(schedules, 'List yours or, for an admin, all', (client) => client.schedules.list(), {
+  schedules.ls('List yours or, for an admin, all', (client) => client.schedules.list(), {
     ...COMMON_COLUMNS,
     WHEN: ({ definition: { cron, every, at, timezone } }) => (every ? `every ${every}` : `${cron ?? at} ${timezone}`),
     NEXT: ({ nextAt, definition }) => (nextAt ? inZone(nextAt, definition.timezone) : ''),
   });
 
-  withTimingOptions(withTaskOptions(schedules.command('set')))
-    .description('Make a schedule, or change what is given')
-    .addOption(new Option('--catch-up <policy>', 'which missed times to run').choices(['latest', 'all', 'none']))
-    .addOption(
-      new Option('--overlap <policy>', 'if a run is still active').choices(['skip', 'queue', 'allow', 'replace']),
-    )
-    .action(setSchedule);
+  withTimingOptions(withTaskOptions(schedules.sub('set', 'Make a schedule, or change what is given')))
+    .choice('--catch-up <policy>', 'which missed times to run', ['latest', 'all', 'none'])
+    .choice('--overlap <policy>', 'if a run is still active', ['skip', 'queue', 'allow', 'replace'])
+    .remote(setSchedule);
 
-  withTimingOptions(schedules.command('preview'))
-    .description('Print the next times of a cron line, an interval or a time')
+  withTimingOptions(schedules.sub('preview', 'Print the next times of a cron line, an interval or a time'))
     .option('--count <count>', 'how many', Number, 5)
     .option('--json', 'print one JSON array')
-    .action(
-      async ({ json, timezone = localZone(), ...timing }: Partial<Timing> & { count: number; json?: boolean }) => {
-        const { times } = await (await connect()).schedules.preview({ ...timing, timezone });
-        if (json) printJson(times);
-        else for (const time of times) print(inZone(time, timezone));
-      },
-    );
+    .remote(preview);
 
   schedules
-    .command('run')
-    .description('Run it now')
-    .argument('<name>')
+    .sub('run <name>', 'Run it now')
     .option('--json', 'print one JSON object')
-    .action(async (name: string, { json }: { json?: boolean }) =>
-      printStarted(await (await connect()).schedules.run(name), json),
+    .remote(async (client, name: string, { json }: { json?: boolean }) =>
+      printStarted(await client.schedules.run(name), json),
     );
 
   addCommonCommands(schedules, 'schedule');
 }
 
-function withTimingOptions(command: Command): Command {
+function withTimingOptions(command: Cli): Cli {
   return command
     .option('--cron <line>', 'five fields, such as "0 9 * * 1-5"')
     .option('--every <duration>', 'such as 10m; s, m, h or d')
@@ -64,8 +50,7 @@ function withTimingOptions(command: Command): Command {
     .option('--timezone <name>', "such as Europe/Berlin; by default, this machine's");
 }
 
-async function setSchedule(name: string, options: SetOptions): Promise<void> {
-  const { schedules } = await connect();
+async function setSchedule({ schedules }: Client, name: string, options: SetOptions): Promise<void> {
   const found = await ifFound(schedules.get(name));
   const old = found?.definition;
   const { catchUp = old?.catchUp, overlap = old?.overlap, timezone = old?.timezone ?? localZone() } = options;
@@ -78,6 +63,13 @@ async function setSchedule(name: string, options: SetOptions): Promise<void> {
   report(
     schedule.nextAt ? `${name} runs next on ${inZone(schedule.nextAt, timezone)}.` : `${name} is ${schedule.status}.`,
   );
+}
+
+async function preview(client: Client, options: Partial<Timing> & { count: number; json?: boolean }): Promise<void> {
+  const { json, timezone = localZone(), ...timing } = options;
+  const { times } = await client.schedules.preview({ ...timing, timezone });
+  if (json) printJson(times);
+  else for (const time of times) print(inZone(time, timezone));
 }
 
 const localZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;

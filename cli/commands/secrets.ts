@@ -1,9 +1,9 @@
-import { Option, type Command } from 'commander';
-import type { SecretScope } from '../../client/index.ts';
-import { connect } from '../connect.ts';
+import { Option } from 'commander';
+import type { Client, SecretScope } from '../../client/index.ts';
+import type { Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
 import { collect } from '../options.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { report } from '../output.ts';
 import { readVariable, readWithoutEcho } from '../secret-values.ts';
 
 interface SetOptions {
@@ -19,29 +19,19 @@ const scopeOption = (): Option =>
     .choices(['organization', 'workspace', 'member'])
     .default('workspace');
 
-export function addSecretCommands(program: Command): void {
-  const secrets = program.command('secrets').description('Give the agent credentials that it can use and never see');
+export function addSecretCommands(program: Cli): void {
+  const secrets = program.sub('secrets', 'Give the agent credentials that it can use and never see');
+
+  secrets.ls('List them, without their values', (client) => client.secrets.list(), {
+    NAME: ({ name }) => name,
+    SCOPE: ({ scope }) => scope,
+    HOSTS: ({ hosts, allowHttp }) => hosts.join(', ') + (allowHttp ? ' (also HTTP)' : ''),
+    HEADERS: ({ headers }) => headers.join(', '),
+    'LAST USED': ({ lastUsedAt }) => lastUsedAt ?? 'never',
+  });
 
   secrets
-    .command('ls', { isDefault: true })
-    .description('List them, without their values')
-    .option('--json', 'print one JSON array')
-    .action(async ({ json }: { json?: boolean }) => {
-      const all = await (await connect()).secrets.list();
-      if (json) return printJson(all);
-      const rows = all.map(({ name, scope, hosts, allowHttp, headers, lastUsedAt }) => [
-        name,
-        scope,
-        hosts.join(', ') + (allowHttp ? ' (also HTTP)' : ''),
-        headers.join(', '),
-        lastUsedAt ?? 'never',
-      ]);
-      print(formatTable([['NAME', 'SCOPE', 'HOSTS', 'HEADERS', 'LAST USED'], ...rows]));
-    });
-
-  secrets
-    .command('set')
-    .description('Create a secret or change its value, which is read from standard input')
+    .sub('set', 'Create a secret or change its value, which is read from standard input')
     .argument('<name>', "the sandbox's variable, such as GITHUB_TOKEN")
     .option('--host <host>', 'a host that may receive it; repeat for more', collect)
     .option('--header <name>', 'a header that may carry it; repeat for more (default: authorization)', collect)
@@ -49,32 +39,32 @@ export function addSecretCommands(program: Command): void {
     .option('--no-allow-http', 'send it only over HTTPS')
     .option('--from-env <variable>', 'take the value from this variable')
     .addOption(scopeOption())
-    .action(setSecret);
+    .remote(setSecret);
 
   secrets
-    .command('rm')
-    .description('Delete a secret')
-    .argument('<name>')
+    .sub('rm <name>', 'Delete a secret')
     .addOption(scopeOption())
-    .action(async (name: string, { scope }: { scope: SecretScope }) => {
-      await (await connect()).secrets.delete(scope, name);
+    .remote(async (client, name: string, { scope }: { scope: SecretScope }) => {
+      await client.secrets.delete(scope, name);
       report(`Deleted ${name}.`);
     });
 
   secrets
-    .command('rotate-key')
-    .description("Encrypt all stored credentials anew, under the installation's next key")
-    .action(async () => {
+    .sub('rotate-key', "Encrypt all stored credentials anew, under the installation's next key")
+    .remote(async (client) => {
       const { rotateKey } = await import('../stack/rotate-key.ts');
-      const { reencrypted, problems } = await rotateKey(await connect(), report);
+      const { reencrypted, problems } = await rotateKey(client, report);
       report(`Values encrypted anew: ${reencrypted}.`);
       if (problems.length > 0) throw new Error(problems.join('\n'));
     });
 }
 
 /** What is not given stays as it was. */
-async function setSecret(name: string, { scope, host, header, allowHttp, fromEnv }: SetOptions): Promise<void> {
-  const { secrets } = await connect();
+async function setSecret(
+  { secrets }: Client,
+  name: string,
+  { scope, host, header, allowHttp, fromEnv }: SetOptions,
+): Promise<void> {
   const old = (await secrets.list()).find((secret) => secret.scope === scope && secret.name === name);
   const hosts = host ?? old?.hosts;
   if (!hosts) throw new UsageError(`Say where ${name} may be sent, as in --host api.example.com.`);

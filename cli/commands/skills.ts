@@ -1,11 +1,10 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import type { Client, InstallScope, Skill, SkillScope } from '../../client/index.ts';
 import { truncate } from '../../core/platform/text.ts';
 import type { AddOptions } from '../add-skills.ts';
-import { connect } from '../connect.ts';
+import type { Cli } from '../command.ts';
 import { describeShadowing } from '../describe-shadowing.ts';
 import { UsageError } from '../exit.ts';
-import { addListing } from '../listing.ts';
 import { saveDownload } from '../local-files.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 
@@ -19,8 +18,8 @@ interface Chosen {
   options: { json?: boolean; to: InstallScope; output?: string; force?: boolean };
 }
 
-export function addSkillCommands(program: Command): void {
-  const skills = program.command('skills').description('Teach the agent how your team does things');
+export function addSkillCommands(program: Cli): void {
+  const skills = program.sub('skills', 'Teach the agent how your team does things');
 
   /** A command about one skill, whose further arguments are version numbers. */
   function about(
@@ -28,22 +27,20 @@ export function addSkillCommands(program: Command): void {
     description: string,
     versions: string[],
     act: (chosen: Chosen) => Promise<void> | void,
-  ): Command {
-    const command = skills.command(verb).description(description).argument('<name>');
+  ): Cli {
+    const command = skills.sub(`${verb} <name>`, description);
     for (const version of versions) command.argument(version, 'a version number', parseVersion);
     const scopes = ['built-in', ...INSTALL_SCOPES, 'draft'];
-    return command
-      .addOption(new Option('--scope <scope>', 'if several have the name').choices(scopes))
-      .action(async () => {
-        const [name, ...numbers] = command.processedArgs as [string, ...(number | undefined)[]];
-        const { scope, ...options } = command.opts<Chosen['options'] & { scope?: SkillScope }>();
-        const api = (await connect()).skills;
-        const skill = choose(await api.list(), name, scope, verb === 'publish');
-        await act({ api, skill, newest: skill.versions[0]?.number ?? 1, versions: numbers, options });
-      });
+    return command.choice('--scope <scope>', 'if several have the name', scopes).remote(async ({ skills: api }) => {
+      const [name, ...numbers] = command.processedArgs as [string, ...(number | undefined)[]];
+      const { scope, ...options } = command.opts<Chosen['options'] & { scope?: SkillScope }>();
+
+      const skill = choose(await api.list(), name, scope, verb === 'publish');
+      await act({ api, skill, newest: skill.versions[0]?.number ?? 1, versions: numbers, options });
+    });
   }
 
-  addListing(skills, 'List the catalog', (client) => client.skills.list(), {
+  skills.ls('List the catalog', (client) => client.skills.list(), {
     NAME: ({ name }) => name,
     SCOPE: ({ scope }) => scope,
     VERSION: ({ installedVersion, versions }) => `${installedVersion ?? '-'} of ${versions.length}`,
@@ -52,10 +49,9 @@ export function addSkillCommands(program: Command): void {
   });
 
   skills
-    .command('add')
-    .description('Install the skills in a folder, zip, Markdown file or git repository, and enable them here')
+    .sub('add', 'Install the skills in a folder, zip, Markdown file or git repository, and enable them here')
     .argument('<source>', 'a path, or an https:// address')
-    .addOption(new Option('--scope <scope>', '`member` means yours alone').choices(INSTALL_SCOPES).default('workspace'))
+    .choice('--scope <scope>', '`member` means yours alone', INSTALL_SCOPES, 'workspace')
     .option('--no-upgrade', 'keep the installed version, and only add the new one to the catalog')
     .option('--ref <ref>', 'a branch or tag of the repository')
     .option('--path <folder>', 'a folder of the repository')
@@ -97,7 +93,7 @@ export function addSkillCommands(program: Command): void {
     report(
       `Published ${copy.name} as version ${copy.installedVersion} of the ${options.to}.${describeShadowing(copy)}`,
     );
-  }).addOption(new Option('--to <scope>', 'who gets it').choices(INSTALL_SCOPES).default('workspace'));
+  }).choice('--to <scope>', 'who gets it', INSTALL_SCOPES, 'workspace');
   about('download', 'Save a version as a zip', ['[version]'], async ({ api, skill, newest, versions, options }) => {
     const version = versions[0] ?? skill.installedVersion ?? newest;
     await saveDownload(await api.download(skill.id, version), `${skill.name}-${version}.zip`, options);

@@ -1,42 +1,31 @@
-import type { Command } from 'commander';
 import type { AttachedTerminal, Client, TerminalSize } from '../../client/index.ts';
 import { chooseSandbox, withSandboxChoice, type SandboxChoice } from '../choose-sandbox.ts';
-import { connect } from '../connect.ts';
+import type { Cli } from '../command.ts';
 import { interruption } from '../exit.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { report } from '../output.ts';
 
 /** Ctrl-], as in telnet. */
 const DETACH_KEY = '\u001D';
 
-export function addTerminalCommands(sandbox: Command): void {
-  withSandboxChoice(sandbox.command('shell'))
-    .description('Open a shell in a sandbox; Ctrl-] leaves it running')
+export function addTerminalCommands(sandbox: Cli): void {
+  withSandboxChoice(sandbox.sub('shell', 'Open a shell in a sandbox; Ctrl-] leaves it running'))
     .argument('[sandbox]', 'by default, your own')
     .option('--attach <terminal>', 'return to a shell that is running')
-    .action(async (id: string | undefined, { attach, ...choice }: SandboxChoice & { attach?: string }) => {
-      if (attach) return runShell(await connect(), attach);
-      const { client, sandboxId } = await chooseSandbox({ sandbox: id, ...choice });
+    .remote(async (client, id: string | undefined, { attach, ...choice }: SandboxChoice & { attach?: string }) => {
+      if (attach) return runShell(client, attach);
+      const sandboxId = await chooseSandbox(client, { sandbox: id, ...choice });
       await runShell(client, (await client.terminals.open(sandboxId, ownSize())).id);
     });
 
-  const terminals = sandbox.command('terminals').description('List and close your shells');
-  withSandboxChoice(terminals.command('ls', { isDefault: true }))
-    .description('List your shells in a sandbox')
-    .option('--json', 'print one JSON array')
-    .action(async (options: SandboxChoice & { json?: boolean }) => {
-      const { client, sandboxId } = await chooseSandbox(options);
-      const all = await client.terminals.list(sandboxId);
-      if (options.json) return printJson(all);
-      print(formatTable([['TERMINAL', 'OPENED'], ...all.map(({ id, createdAt }) => [id, createdAt])]));
-    });
-  terminals
-    .command('close')
-    .description('End a shell, with all its jobs')
-    .argument('<terminal>')
-    .action(async (id: string) => {
-      await (await connect()).terminals.close(id);
-      report('Closed.');
-    });
+  const terminals = sandbox.sub('terminals', 'List and close your shells');
+  withSandboxChoice(terminals.sub('ls', 'List your shells in a sandbox', { isDefault: true })).table(
+    async (client, choice: SandboxChoice) => client.terminals.list(await chooseSandbox(client, choice)),
+    { TERMINAL: ({ id }) => id, OPENED: ({ createdAt }) => createdAt },
+  );
+  terminals.sub('close <terminal>', 'End a shell, with all its jobs').remote(async (client, id: string) => {
+    await client.terminals.close(id);
+    report('Closed.');
+  });
 }
 
 /** Ends with the shell's own exit status. */

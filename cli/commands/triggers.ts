@@ -1,5 +1,4 @@
-import { Option, type Command } from 'commander';
-import type { Conditions, Signature, TriggerDefinition } from '../../client/index.ts';
+import type { Client, Conditions, Signature, TriggerDefinition } from '../../client/index.ts';
 import {
   addCommonCommands,
   addSecretCommand,
@@ -11,9 +10,8 @@ import {
   withTaskOptions,
   type TaskOptions,
 } from '../automations.ts';
-import { connect } from '../connect.ts';
+import type { Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
-import { addListing } from '../listing.ts';
 import { collect } from '../options.ts';
 import { formatTable, print, printJson } from '../output.ts';
 
@@ -25,47 +23,44 @@ interface SetOptions extends TaskOptions {
   secretFromEnv?: string;
 }
 
-export function addTriggerCommands(program: Command): void {
-  const triggers = program.command('triggers').description('Start runs from events that other systems send');
+export function addTriggerCommands(program: Cli): void {
+  const triggers = program.sub('triggers', 'Start runs from events that other systems send');
 
-  addListing(triggers, 'List yours or, for an admin, all', (client) => client.triggers.list(), {
+  triggers.ls('List yours or, for an admin, all', (client) => client.triggers.list(), {
     ...COMMON_COLUMNS,
     SIGNATURE: ({ definition }) => definition.signature,
     URL: ({ url }) => url,
   });
 
-  withTaskOptions(triggers.command('set'))
-    .description('Make a trigger and print its address and secret, or change what is given')
-    .addOption(new Option('--signature <scheme>', 'how senders sign').choices(['standard', 'github', 'token']))
+  withTaskOptions(triggers.sub('set', 'Make a trigger and print its address and secret, or change what is given'))
+    .choice('--signature <scheme>', 'how senders sign', ['standard', 'github', 'token'])
     .option('--when <path=pattern>', 'run only if it matches, as in body.action=opened; repeat for more', collect)
     .option('--unless <path=pattern>', 'do not run if it matches; repeat for more', collect)
-    .addOption(new Option('--overlap <policy>', 'run side by side, or in turn').choices(['allow', 'queue']))
+    .choice('--overlap <policy>', 'run side by side, or in turn', ['allow', 'queue'])
     .option('--secret-from-env <variable>', 'use the secret in this variable')
-    .action(setTrigger);
+    .remote(setTrigger);
 
   addSecretCommand(triggers, 'Replace its secret, and print the new one', (client, name, secret) =>
     client.triggers.replaceSecret(name, secret),
   );
 
-  const aboutEvent = (name: string): Command =>
-    triggers.command(name).argument('<name>').argument('<event>', 'an id from `history`');
+  triggers
+    .sub('event <name>', "Print an event's body")
+    .argument('<event>', 'an id from `history`')
+    .remote(async (client, name: string, id: string) => print((await client.triggers.event(name, id)).body));
 
-  aboutEvent('event')
-    .description("Print an event's body")
-    .action(async (name: string, id: string) => print((await (await connect()).triggers.event(name, id)).body));
-
-  aboutEvent('replay')
-    .description('Start a new run from an event')
+  triggers
+    .sub('replay <name>', 'Start a new run from an event')
+    .argument('<event>', 'an id from `history`')
     .option('--json', 'print one JSON object')
-    .action(async (name: string, id: string, { json }: { json?: boolean }) =>
-      printStarted(await (await connect()).triggers.replay(name, id), json),
+    .remote(async (client, name: string, id: string, { json }: { json?: boolean }) =>
+      printStarted(await client.triggers.replay(name, id), json),
     );
 
   addCommonCommands(triggers, 'trigger');
 }
 
-async function setTrigger(name: string, options: SetOptions): Promise<void> {
-  const { triggers } = await connect();
+async function setTrigger({ triggers }: Client, name: string, options: SetOptions): Promise<void> {
   const found = await ifFound(triggers.get(name));
   const old = found?.definition;
   const definition = {

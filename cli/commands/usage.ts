@@ -1,50 +1,45 @@
 import { pipeline } from 'node:stream/promises';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { Client, FactSource, Price, UsageQuery, UsageTotals } from '../../client/index.ts';
 import { describeAmount, describeBudget } from '../../contracts/budget-words.ts';
-import { connect } from '../connect.ts';
-import { addListing } from '../listing.ts';
-import { formatTable, print, printable, printJson, report } from '../output.ts';
+import type { Cli } from '../command.ts';
+import { formatTable, print, printJson, report } from '../output.ts';
 
-export function addUsageCommands(program: Command): void {
+export function addUsageCommands(program: Cli): void {
   program
-    .command('usage')
-    .description('Show tokens, cost and budgets, by default your own for this month')
-    .addOption(new Option('--scope <scope>', 'whose').choices(['member', 'workspace', 'organization']))
-    .addOption(new Option('--by <what>', 'how to group it').choices(['model', 'member', 'workspace']))
+    .sub('usage', 'Show tokens, cost and budgets, by default your own for this month')
+    .choice('--scope <scope>', 'whose', ['member', 'workspace', 'organization'])
+    .choice('--by <what>', 'how to group it', ['model', 'member', 'workspace'])
     .option('--from <day>', 'such as 2030-01-01, in UTC')
     .option('--to <day>', 'the last day included')
     .addOption(new Option('--run <id>', 'one run, with its helpers').conflicts(['scope', 'by', 'from', 'to', 'csv']))
     .addOption(new Option('--csv', 'print one line for each call').conflicts('json'))
     .option('--json', 'print one JSON object')
-    .action(showUsage);
+    .remote(showUsage);
 
-  const prices = program.command('prices').description('Set what models cost, in US dollars for a million tokens');
-  addListing(prices, 'List the prices', listPrices, {
+  const prices = program.sub('prices', 'Set what models cost, in US dollars for a million tokens');
+  prices.ls('List the prices', listPrices, {
     MODEL: ({ model }) => model,
-    INPUT: ({ input }) => String(input),
-    CACHED: ({ cached, input }) => String(cached ?? input),
-    'CACHE WRITE': ({ cacheWrite, input }) => String(cacheWrite ?? input),
-    OUTPUT: ({ output }) => String(output),
+    INPUT: ({ input }) => input,
+    CACHED: ({ cached, input }) => cached ?? input,
+    'CACHE WRITE': ({ cacheWrite, input }) => cacheWrite ?? input,
+    OUTPUT: ({ output }) => output,
     FROM: ({ source }) => source,
   });
   prices
-    .command('set')
-    .description("Set a model's price, also for its past calls whose cost is unknown")
+    .sub('set', "Set a model's price, also for its past calls whose cost is unknown")
     .argument('<model>', 'as provider/model')
     .requiredOption('--input <dollars>', 'for input', toNumber)
     .requiredOption('--output <dollars>', 'for output', toNumber)
     .option('--cached <dollars>', 'for input read from the cache', toNumber)
     .option('--cache-write <dollars>', 'for input written to the cache', toNumber)
-    .action(async (model: string, rates: Omit<Price, 'model'>) => {
-      await (await connect()).usage.setPrice({ model, ...rates });
+    .remote(async (client, model: string, rates: Omit<Price, 'model'>) => {
+      await client.usage.setPrice({ model, ...rates });
       report('Stored.');
     });
   prices
-    .command('rm')
-    .description("Go back to a model's published price, if it has one")
-    .argument('<model>')
-    .action(async (model: string) => (await connect()).usage.removePrice(model));
+    .sub('rm <model>', "Go back to a model's published price, if it has one")
+    .remote(async (client, model: string) => client.usage.removePrice(model));
 }
 
 /** Those in force, and those that admins have set for models which are not offered now. */
@@ -63,10 +58,10 @@ function toNumber(text: string): number {
 }
 
 async function showUsage(
+  { usage }: Client,
   options: Partial<UsageQuery> & { run?: string; csv?: boolean; json?: boolean },
 ): Promise<void> {
   const { run, csv, json, ...query } = options;
-  const { usage } = await connect();
   if (csv) return pipeline((await usage.export(query)).body ?? [], process.stdout, { end: false });
   if (run) {
     const totals = await usage.ofRun(run);
@@ -82,11 +77,8 @@ function printTotals(rows: (UsageTotals & { name: string })[]): void {
   const cells = rows.map(({ name, calls, inputTokens, cachedTokens, outputTokens, dollars, unpricedCalls }) => {
     const known = describeAmount(dollars, 'dollars');
     const cost = unpricedCalls === 0 ? known : unpricedCalls === calls ? 'unknown' : `${known} + unknown`;
-    return [
-      printable(name),
-      ...[calls, inputTokens, cachedTokens, outputTokens].map((n) => n.toLocaleString('en')),
-      cost,
-    ];
+    const counts = [calls, inputTokens, cachedTokens, outputTokens].map((count) => count.toLocaleString('en'));
+    return [name, ...counts, cost];
   });
   print(formatTable([['', 'CALLS', 'INPUT', 'CACHED', 'OUTPUT', 'COST'], ...cells]));
 }

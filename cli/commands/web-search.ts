@@ -1,8 +1,9 @@
-import { Argument, Option, type Command } from 'commander';
-import type { SearchProvider, WebSearchSettings } from '../../client/index.ts';
+import { Argument, Option } from 'commander';
+import type { SearchProvider, WebResult, WebSearchSettings } from '../../client/index.ts';
 import { revealHidden } from '../../contracts/hidden-characters.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
-import { print, printJson, report } from '../output.ts';
+import { print, report } from '../output.ts';
 import { readVariable, readWithoutEcho } from '../secret-values.ts';
 
 interface UseOptions {
@@ -11,21 +12,16 @@ interface UseOptions {
   keyFromEnv?: string;
 }
 
-export function addWebSearchCommands(program: Command): void {
-  const webSearch = program.command('web-search').description('Choose what the agent searches the web with');
+export function addWebSearchCommands(program: Cli): void {
+  const webSearch = program.sub('web-search', 'Choose what the agent searches the web with');
+
+  webSearch.sub('show', 'Show the provider', { isDefault: true }).result(
+    (client) => client.webSearch.get(),
+    (settings) => print(describe(settings)),
+  );
 
   webSearch
-    .command('show', { isDefault: true })
-    .description('Show the provider')
-    .option('--json', 'print one JSON object')
-    .action(async ({ json }: { json?: boolean }) => {
-      const settings = await (await connect()).webSearch.get();
-      return json ? printJson(settings) : print(describe(settings));
-    });
-
-  webSearch
-    .command('use')
-    .description('Change the provider or its key')
+    .sub('use', 'Change the provider or its key')
     .addArgument(new Argument('<provider>').choices(['tavily', 'brave', 'searxng']))
     .option('--url <address>', 'of the SearXNG instance')
     .option('--key', 'read its API key from standard input')
@@ -37,15 +33,12 @@ export function addWebSearchCommands(program: Command): void {
     });
 
   webSearch
-    .command('try')
-    .description('Search as the agent would')
-    .argument('<query>')
-    .option('--json', 'print one JSON array')
-    .action(async (query: string, { json }: { json?: boolean }) => {
-      const results = await (await connect()).webSearch.try({ query });
-      if (json) return printJson(results);
-      print(results.map(({ title, url }) => `${revealHidden(title)}\n  ${url}`).join('\n') || 'No results.');
-    });
+    .sub('try <query>', 'Search as the agent would')
+    .result((client, query: string) => client.webSearch.try({ query }), showResults);
+}
+
+function showResults(results: WebResult[]): void {
+  print(results.map(({ title, url }) => `${revealHidden(title)}\n  ${url}`).join('\n') || 'No results.');
 }
 
 async function keyOf({ key, keyFromEnv }: UseOptions): Promise<string | null | undefined> {

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Command } from 'commander';
-import type { Delivery, WebhookEvent } from '../../client/index.ts';
+import type { Client, WebhookEvent } from '../../client/index.ts';
 import { addSecretCommand, ifFound, secretFrom, withLogOptions, type LogOptions } from '../automations.ts';
-import { connect } from '../connect.ts';
+import type { Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
-import { addListing } from '../listing.ts';
 import { collect } from '../options.ts';
-import { formatTable, print, printJson, report } from '../output.ts';
+import { print, printJson, report } from '../output.ts';
 
 interface SetOptions {
   url?: string;
@@ -17,44 +15,48 @@ interface SetOptions {
 
 const TEST_PATIENCE_MS = 30_000;
 
-export function addWebhookCommands(program: Command): void {
-  const webhooks = program.command('webhooks').description('Tell other systems about runs, approvals and results');
-  const named = (name: string, description: string): Command =>
-    webhooks.command(name).description(description).argument('<name>');
+export function addWebhookCommands(program: Cli): void {
+  const webhooks = program.sub('webhooks', 'Tell other systems about runs, approvals and results');
 
-  addListing(webhooks, 'List them', (client) => client.webhooks.list(), {
+  webhooks.ls('List them', (client) => client.webhooks.list(), {
     NAME: ({ name }) => name,
     STATUS: ({ status }) => status,
-    LAST: ({ last }) => last?.status ?? '',
+    LAST: ({ last }) => last?.status,
     URL: ({ url }) => url,
     EVENTS: ({ events }) => events.join(', '),
   });
 
-  named('set', 'Add one and print its secret, or change what is given')
+  webhooks
+    .sub('set <name>', 'Add one and print its secret, or change what is given')
     .option('--url <url>', 'where to post')
     .option('--event <type>', 'such as run.failed; repeat for more', collect)
     .option('--secret-from-env <variable>', 'use the secret in this variable')
     .option('--json', 'print one JSON object')
-    .action(setWebhook);
+    .remote(setWebhook);
 
   addSecretCommand(webhooks, 'Replace its secret, and print the new one', (client, name, secret) =>
     client.webhooks.replaceSecret(name, secret),
   );
 
-  named('test', 'Send a test event, and report the answer').action(testWebhook);
+  webhooks.sub('test <name>', 'Send a test event, and report the answer').remote(testWebhook);
 
-  withLogOptions(webhooks.command('deliveries'))
-    .description('List what was sent to it')
-    .action(async (name: string, { limit, json }: LogOptions) => {
-      const { items } = await (await connect()).webhooks.deliveries(name, { limit });
-      if (json) return printJson(items);
-      print(formatTable([['ID', 'TIME', 'TYPE', 'STATUS', 'ATTEMPTS', 'LAST ERROR'], ...items.map(toRow)]));
-    });
+  withLogOptions(webhooks.sub('deliveries', 'List what was sent to it')).table(
+    async (client, name: string, { limit }: LogOptions) => (await client.webhooks.deliveries(name, { limit })).items,
+    {
+      ID: ({ id }) => id,
+      TIME: ({ createdAt }) => createdAt,
+      TYPE: ({ type }) => type,
+      STATUS: ({ status }) => status,
+      ATTEMPTS: ({ attempts }) => attempts.length,
+      'LAST ERROR': ({ attempts }) => attempts.at(-1)?.error,
+    },
+  );
 
-  named('redeliver', 'Send a delivery again now')
+  webhooks
+    .sub('redeliver <name>', 'Send a delivery again now')
     .argument('<delivery>', 'an id from `deliveries`')
-    .action(async (name: string, id: string) => {
-      await (await connect()).webhooks.redeliver(name, id);
+    .remote(async (client, name: string, id: string) => {
+      await client.webhooks.redeliver(name, id);
       report(`${id} is being sent.`);
     });
 
@@ -63,19 +65,14 @@ export function addWebhookCommands(program: Command): void {
     ['resume', 'resume', 'End a pause, and send what has waited', 'Resumed'],
     ['rm', 'delete', 'Delete it with its log', 'Deleted'],
   ] as const) {
-    named(command, description).action(async (name: string) => {
-      await (await connect()).webhooks[method](name);
+    webhooks.sub(`${command} <name>`, description).remote(async (client, name: string) => {
+      await client.webhooks[method](name);
       report(`${done} ${name}.`);
     });
   }
 }
 
-function toRow({ id, createdAt, type, status, attempts }: Delivery): string[] {
-  return [id, createdAt, type, status, String(attempts.length), attempts.at(-1)?.error ?? ''];
-}
-
-async function setWebhook(name: string, options: SetOptions): Promise<void> {
-  const { webhooks } = await connect();
+async function setWebhook({ webhooks }: Client, name: string, options: SetOptions): Promise<void> {
   const old = await ifFound(webhooks.get(name));
   const { url = old?.url, event: events = old?.events } = options;
   if (!url) throw new UsageError('Say where to post with --url.');
@@ -87,8 +84,7 @@ async function setWebhook(name: string, options: SetOptions): Promise<void> {
   if ('secret' in webhook && !definition.secret) print(String(webhook.secret));
 }
 
-async function testWebhook(name: string): Promise<void> {
-  const { webhooks } = await connect();
+async function testWebhook({ webhooks }: Client, name: string): Promise<void> {
   if ((await webhooks.get(name)).status === 'paused') throw new Error(`${name} is paused. Resume it first.`);
   const { id } = await webhooks.test(name);
   for (const end = Date.now() + TEST_PATIENCE_MS; Date.now() < end; await sleep(250)) {

@@ -1,13 +1,12 @@
-import type { Command } from 'commander';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { nameOf, readText } from '../local-files.ts';
 import { print, printJson, report } from '../output.ts';
 import { withSecretValues, withVariables } from '../workspace-variables.ts';
 
-export function addWorkspaceFileCommands(program: Command): void {
+export function addWorkspaceFileCommands(program: Cli): void {
   program
-    .command('apply')
-    .description("Set the workspace's configuration from a YAML file; sections left out stay as they are")
+    .sub('apply', "Set the workspace's configuration from a YAML file; sections left out stay as they are")
     .argument('<file>', 'or - for standard input')
     .option('--prune', 'delete the secrets and channels that their sections leave out')
     .option('--json', 'print the sections that were set')
@@ -21,11 +20,10 @@ export function addWorkspaceFileCommands(program: Command): void {
     });
 
   program
-    .command('export')
-    .description("Print the workspace's configuration, as a file for `apply`")
+    .sub('export', "Print the workspace's configuration, as a file for `apply`")
     .option('--json', 'print JSON instead of YAML')
-    .action(async ({ json }: { json?: boolean }) => {
-      const file = await (await connect()).workspaces.export();
+    .remote(async (client, { json }: { json?: boolean }) => {
+      const file = await client.workspaces.export();
       if (json) return printJson(file);
       print((await import('../workspace-file.ts')).formatWorkspaceFile(file).replace(/\n$/, ''));
     });

@@ -1,39 +1,27 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { KeyScope, Workspace } from '../../client/index.ts';
-import { connect } from '../connect.ts';
-import { addListing } from '../listing.ts';
-import { print, printJson, report } from '../output.ts';
+import { InvalidArgumentError } from 'commander';
+import type { Client, CreatedApiKey, KeyScope, Workspace } from '../../client/index.ts';
+import type { Cli } from '../command.ts';
+import { print, report } from '../output.ts';
 
-export function addWorkspaceCommands(program: Command): void {
-  const workspaces = program.command('workspaces').description('List and add workspaces and organizations');
-  addListing(workspaces, 'List your workspaces', (client) => client.workspaces.list(), {
+export function addWorkspaceCommands(program: Cli): void {
+  const workspaces = program.sub('workspaces', 'List and add workspaces and organizations');
+  workspaces.ls('List your workspaces', (client) => client.workspaces.list(), {
     WORKSPACE: ({ id }) => id,
     NAME: ({ name }) => name,
     ORGANIZATION: ({ organizationName }) => organizationName,
     ROLE: ({ role }) => role,
   });
   workspaces
-    .command('add')
-    .description('Add a workspace to the organization')
-    .argument('<name>')
-    .option('--json', 'print the workspace')
-    .action(async (name: string, { json }: { json?: boolean }) =>
-      printAdded(await (await connect()).workspaces.create(name), json),
-    );
+    .sub('add <name>', 'Add a workspace to the organization')
+    .result((client, name: string) => client.workspaces.create(name), printAdded);
   workspaces
-    .command('add-organization')
-    .description('Add an organization, with its first workspace')
-    .argument('<name>')
-    .option('--json', 'print the workspace')
-    .action(async (name: string, { json }: { json?: boolean }) =>
-      printAdded(await (await connect()).workspaces.createOrganization(name), json),
-    );
+    .sub('add-organization <name>', 'Add an organization, with its first workspace')
+    .result((client, name: string) => client.workspaces.createOrganization(name), printAdded);
   workspaces
-    .command('delete')
-    .description('Delete the workspace that your key belongs to, with all its data, for good')
+    .sub('delete', 'Delete the workspace that your key belongs to, with all its data, for good')
     .argument('<name>', 'its name, as a confirmation')
-    .action(async (name: string) => {
-      await (await connect()).workspaces.delete(name);
+    .remote(async (client, name: string) => {
+      await client.workspaces.delete(name);
       report('Deleted. Its files are being removed.');
     });
   addKeyCommands(program);
@@ -43,12 +31,11 @@ interface KeyOptions {
   scope: KeyScope;
   days: number | 'never';
   workspace?: string;
-  json?: boolean;
 }
 
-function addKeyCommands(program: Command): void {
-  const keys = program.command('keys').description('List, make and revoke API keys');
-  addListing(keys, "List your keys or, as an admin, everyone's", (client) => client.keys.list(), {
+function addKeyCommands(program: Cli): void {
+  const keys = program.sub('keys', 'List, make and revoke API keys');
+  keys.ls("List your keys or, as an admin, everyone's", (client) => client.keys.list(), {
     KEY: ({ id }) => id,
     NAME: ({ name }) => name,
     SCOPE: ({ scope }) => scope,
@@ -56,28 +43,23 @@ function addKeyCommands(program: Command): void {
     'LAST USED': ({ lastUsedAt }) => lastUsedAt ?? 'never',
   });
   keys
-    .command('add')
-    .description('Make a key that acts as you, and print it this once')
-    .argument('<name>')
-    .addOption(new Option('--scope <scope>').choices(['read', 'run', 'full']).default('run'))
+    .sub('add <name>', 'Make a key that acts as you, and print it this once')
+    .choice('--scope <scope>', '', ['read', 'run', 'full'], 'run')
     .option('--days <days>', 'until it expires, or "never"', parseDays, 90)
     .option('--workspace <id>', 'for another workspace of yours; only for the local owner')
-    .option('--json', 'print the key with its details')
-    .action(async (name: string, { scope, days, workspace, json }: KeyOptions) => {
-      const client = await connect();
-      const request = { name, scope, expiresInDays: days === 'never' ? null : days };
-      const made = await (workspace ? client.workspaces.createKey(workspace, request) : client.keys.create(request));
-      if (json) printJson(made);
-      else print(made.key);
-    });
+    .result(createKey, ({ key }) => print(key));
   keys
-    .command('revoke')
-    .description('Revoke a key; its open streams end at once')
+    .sub('revoke', 'Revoke a key; its open streams end at once')
     .argument('<key>', 'its id')
-    .action(async (id: string) => {
-      await (await connect()).keys.revoke(id);
+    .remote(async (client, id: string) => {
+      await client.keys.revoke(id);
       report('Revoked.');
     });
+}
+
+function createKey(client: Client, name: string, { scope, days, workspace }: KeyOptions): Promise<CreatedApiKey> {
+  const request = { name, scope, expiresInDays: days === 'never' ? null : days };
+  return workspace ? client.workspaces.createKey(workspace, request) : client.keys.create(request);
 }
 
 function parseDays(text: string): number | 'never' {
@@ -86,10 +68,7 @@ function parseDays(text: string): number | 'never' {
   return Number(text);
 }
 
-function printAdded(workspace: Workspace, json = false): void {
-  if (json) return printJson(workspace);
-  print(workspace.id);
-  report(
-    `To work in it here, set PERDURE_TOKEN to \`perdure keys add NAME --scope full --workspace ${workspace.id}\`.`,
-  );
+function printAdded({ id }: Workspace): void {
+  print(id);
+  report(`To work in it here, set PERDURE_TOKEN to \`perdure keys add NAME --scope full --workspace ${id}\`.`);
 }
