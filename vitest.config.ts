@@ -1,15 +1,22 @@
 import { defineConfig } from 'vitest/config';
 import { SlowFirstSequencer } from './tests/support/sequencer.ts';
 import { SkipReporter } from './tests/support/skip-reporter.ts';
+import { filesOf, type Tier } from './tests/support/tiers.ts';
+
+const tiers = (process.env.PERDURE_TEST_TIERS || 'quick,product,long').split(',') as Tier[];
 
 export default defineConfig({
   test: {
-    include: ['tests/**/*.test.ts'],
+    include: filesOf(tiers),
     globalSetup: ['tests/support/global-setup.ts'],
     reporters: ['default', new SkipReporter()],
-    testTimeout: 120_000,
+    testTimeout: 180_000,
     hookTimeout: 180_000,
-    maxWorkers: 2,
+    // One more than two cores, since much of a test is waiting. Each of the long ones starts an installation.
+    maxWorkers: tiers.includes('long') ? 2 : 3,
+    // Loading the packages anew would cost each file a second or two.
+    isolate: false,
+    unstubEnvs: true,
     sequence: { sequencer: SlowFirstSequencer },
     expect: { poll: { timeout: 30_000, interval: 50 } },
   },

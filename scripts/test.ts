@@ -1,4 +1,5 @@
-// `npm test [-- vitest's arguments]`
+// node scripts/test.ts TIERS [vitest's arguments]
+import { parseCLI } from 'vitest/node';
 import { report } from '../cli/output.ts';
 import { NO_PROVIDER } from '../core/models/environment.ts';
 import { runToEnd } from '../launcher/child.js';
@@ -10,4 +11,8 @@ await ensurePrograms('services', report);
 // A developer's own settings must not point a test at their installation, database or paid model.
 const OWN_SETTINGS = /^(PERDURE_(?!CACHE$|TEST_)|OPENAI_|ANTHROPIC_|TEMPORAL_|S3_|DATABASE_URL$)/;
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name)));
-process.exitCode = await runToEnd('vitest', ['run', ...process.argv.slice(2)], { env: { ...env, ...NO_PROVIDER } });
+const [tiers, ...args] = process.argv.slice(2);
+// A file that is asked for by name runs whatever its tier.
+const isNamed = parseCLI(['vitest', 'run', ...args]).filter.length > 0;
+const chosen = { PERDURE_TEST_TIERS: isNamed ? '' : tiers };
+process.exitCode = await runToEnd('vitest', ['run', ...args], { env: { ...env, ...NO_PROVIDER, ...chosen } });

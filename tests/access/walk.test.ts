@@ -1,7 +1,7 @@
 import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { test as withStack } from '../support/stack.ts';
+import { testWithStack } from '../support/stack.ts';
 import { CALLERS, INTRUDERS, OUTSIDERS, participants, type Caller } from './callers.ts';
 import { buildWorld, CONVERSATION_SECRET, WORKSPACE_SECRET, type Expectation, type World } from './world.ts';
 
@@ -16,7 +16,7 @@ for (const file of globSync(join(import.meta.dirname, 'routes/*.ts')).sort()) {
   expectations.push(...Object.entries<Expectation>((await import(file)).default));
 }
 
-const test = withStack.extend<{ $file: { world: World; routes: Map<string, Route> } }>({
+const test = testWithStack({ own: true }).extend<{ $file: { world: World; routes: Map<string, Route> } }>({
   world: [async ({ running, modelServer }, use) => use(await buildWorld(running, modelServer)), { scope: 'file' }],
   routes: [async ({ running }, use) => use(await readRoutes(running.url)), { scope: 'file' }],
 });

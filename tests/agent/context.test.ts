@@ -5,7 +5,7 @@ import { bash, call, calls, fail, say, SIDE_ANSWER, textOf, type ChatRequest } f
 import { testWithStack } from '../support/stack.ts';
 
 const WINDOW = 16_000;
-const test = testWithStack({ env: { PERDURE_CONTEXT_TOKENS: String(WINDOW) } });
+const test = testWithStack({ modelFacts: { contextTokens: WINDOW } });
 
 const tokensOf = (request: ChatRequest) => Buffer.byteLength(JSON.stringify(request)) / 4;
 const opening = (request: ChatRequest | undefined) => textOf(request?.messages[1]);

@@ -59,7 +59,14 @@ describe('a helper', () => {
     const run = await stack.start('lead');
     await expect.poll(() => model.requests.length).toBe(3);
     await expect
-      .poll(() => stack.db.selectFrom('openCalls').select('id').where('waitingOn', '=', 'helpers').execute())
+      .poll(() =>
+        stack.db
+          .selectFrom('openCalls')
+          .select('id')
+          .where('runId', '=', run.runId)
+          .where('waitingOn', '=', 'helpers')
+          .execute(),
+      )
       .toHaveLength(3);
     expect((await stack.client.runs.list({ parentRunId: run.runId })).items).toHaveLength(2);
 
@@ -108,7 +115,11 @@ describe('a helper', () => {
       check: [bash('pgrep -c -x sleep')],
     });
     const run = await stack.start('lead');
-    const running = stack.db.selectFrom('runs').select('id').where('status', '=', 'running');
+    const { workspaceId } = stack.owner;
+    const running = stack.db
+      .selectFrom('runs')
+      .select('id')
+      .where((eb) => eb.and({ workspaceId, status: 'running' }));
     const open = () =>
       stack.db
         .selectFrom('openCalls')
@@ -123,9 +134,7 @@ describe('a helper', () => {
 
     expect(await run.ended()).toMatchObject({ type: how === 'stop' ? 'run.stopped' : 'run.failed' });
     expect(run.results()).toHaveLength(2);
-    await expect
-      .poll(() => stack.db.selectFrom('runs').select('id').where('status', '=', 'running').execute())
-      .toEqual([]);
+    await expect.poll(() => running.execute()).toEqual([]);
     expect((await stack.run('check')).results()[0]).toMatch(/^0\n/);
     model.replies(say('fine'));
     expect((await stack.run('next', { conversationId: run.conversationId })).completed.text).toBe('fine');

@@ -4,8 +4,10 @@ import { expect } from 'vitest';
 import { workflowIdOf } from '../../core/runs/active-run.ts';
 import { expectNoGapOrRepeat, gate } from '../support/gates.ts';
 import { bash, call, calls, hold, say } from '../support/scripted-model.ts';
-import { test, type Stack } from '../support/stack.ts';
+import { testWithStack, type Stack } from '../support/stack.ts';
 import { answerAndExpectOnce, castWaiting, resultsIn, startWaiting } from './waiting.ts';
+
+const test = testWithStack({ own: true });
 
 const WEEK = 7 * 86_400;
 

@@ -161,7 +161,11 @@ test("an event's words do not become a shared memory unseen, also when a person 
   const [firing] = await untilStatuses(client, trigger, ['completed']);
   model.replies(call('remember', { text: 'Refunds go to the new account', scope: 'workspace' }), say('Done'));
   await stack.run('Thanks', { conversationId: firing!.conversationId! });
-  const memories = await stack.db.selectFrom('memories').select('status').execute();
+  const memories = await stack.db
+    .selectFrom('memories')
+    .select('status')
+    .where('workspaceId', '=', stack.owner.workspaceId)
+    .execute();
   expect(memories).toEqual([{ status: 'proposed' }, { status: 'proposed' }]);
 });
 
@@ -324,6 +328,7 @@ test('a webhook hears of runs and approvals, signed, and nothing of what was sai
 });
 
 test('a result goes to its webhook and its chat, and both secrets survive a new key', async ({ stack, model }) => {
+  await stack.alone();
   const { client, db } = stack;
   using receiver = await startReceiver();
   await receiver.admit(client);
@@ -364,7 +369,7 @@ test('a result goes to its webhook and its chat, and both secrets survive a new 
   };
   for (const known of [secret, old.secret])
     expect(verify(known, receiver.received[0]!)).toMatchObject({ type: 'automation.result', data });
-  const inChats = await db.selectFrom('channelResults').selectAll().execute();
+  const inChats = await db.selectFrom('channelResults').selectAll().where('chat', '=', 'C1').execute();
   expect(inChats).toMatchObject([{ chat: 'C1', outcome: 'completed', text: 'report is done' }]);
 });
 

@@ -7,9 +7,11 @@ import { sweepLogs } from '../../core/automations/chores.ts';
 import { cast } from '../agent/support.ts';
 import { createInstallation } from '../support/installation.ts';
 import { hold } from '../support/scripted-model.ts';
-import { test, type Stack } from '../support/stack.ts';
+import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { historyOf, NEVER, PATIENT, sendEvent, startReceiver, untilStatuses } from './support.ts';
+
+const test = testWithStack({ own: true });
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];
 

@@ -1,19 +1,10 @@
 import { once } from 'node:events';
-import { mkdtempSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { inject } from 'vitest';
 import { WebSocketServer, type WebSocket } from 'ws';
 import type { SetChannelInput } from '../../client/index.ts';
-import { createAuthority, openAuthority } from '../../core/egress/proxy/authority.ts';
-
-const authority = openAuthority(await createAuthority());
-
-/** The stand-ins speak TLS, as the platforms do. An installation with these settings trusts them. */
-export const TRUSTING = { NODE_EXTRA_CA_CERTS: join(mkdtempSync(join(inject('homesFolder'), 'chat-')), 'ca.pem') };
-writeFileSync(TRUSTING.NODE_EXTRA_CA_CERTS, authority.certificate);
+import { authority } from '../support/authority.ts';
 
 export interface ChatFile {
   name: string;

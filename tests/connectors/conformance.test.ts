@@ -4,9 +4,11 @@ import { json } from 'node:stream/consumers';
 import { expect, vi } from 'vitest';
 import { isEndEvent } from '../../client/index.ts';
 import { call, say, type ScriptedModel } from '../support/scripted-model.ts';
-import { test, type Stack } from '../support/stack.ts';
+import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { listen } from './servers.ts';
+
+const test = testWithStack({ own: true });
 
 interface Scenario {
   scenario: string;

@@ -166,6 +166,7 @@ test('a listing that was stored before schemas were mended is shown mended', asy
   const { listingId, connectorId } = await stack.db
     .selectFrom('connectorChecks')
     .selectAll()
+    .where('workspaceId', '=', stack.owner.workspaceId)
     .orderBy('checkedAt', 'desc')
     .executeTakeFirstOrThrow();
   await stack.db

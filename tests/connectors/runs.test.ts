@@ -163,6 +163,7 @@ describe('servers', () => {
     stack,
     model,
   }) => {
+    await stack.alone();
     using tracker = await startTracker();
     await use(stack, tracker);
     model.replies(calls(call('tracker__count'), call('tracker__hang'), call('tracker__count')), say('Done'));

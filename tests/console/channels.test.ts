@@ -1,12 +1,11 @@
 import { expect } from 'vitest';
-import { TRUSTING } from '../channels/chat-service.ts';
 import { startSlack } from '../channels/slack.ts';
 import { admit, chatOf } from '../channels/support.ts';
 import { inspect, testWithBrowser } from '../support/browser.ts';
 import { addMember } from '../support/team.ts';
 import { button } from './support.ts';
 
-const test = testWithBrowser({ env: TRUSTING });
+const test = testWithBrowser();
 
 test('an admin connects Slack by the steps, and a member links their account', async ({ page, openPage, stack }) => {
   using slack = await startSlack();

@@ -68,6 +68,7 @@ test('a reload and a server restart in the middle of a run lose nothing, not eve
   model,
   stack,
 }) => {
+  await stack.alone();
   const reply = hold('The first half, ', 'and the second.');
   model.replies(bash('echo live output; until [ -e go ]; do sleep 0.1; done; rm go'));
   await page.goto('/');

@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { grantDestination } from '../../core/egress/grants.ts';
 import { inspect, testWithBrowser } from '../support/browser.ts';
-import { addMember, localOwner } from '../support/team.ts';
+import { addMember } from '../support/team.ts';
 
 const test = testWithBrowser();
 
@@ -12,7 +12,7 @@ test('an admin mends a bad rule, tries a host and withdraws a grant; a member on
   stack,
 }) => {
   const grant = { sandboxId: 'sbx_1', runId: 'run_1', destination: 'api.example.com:443', scope: 'sandbox' } as const;
-  await grantDestination(stack.db, { ...(await localOwner(stack.db)), ...grant });
+  await grantDestination(stack.db, { ...stack.owner, ...grant });
   await page.goto('/settings/network');
   const form = page.getByRole('form', { name: 'Network' });
   await form.getByLabel('Allow', { exact: true }).fill('*.example.com\n127.0.0.1/8');

@@ -1,11 +1,11 @@
 import { expect } from 'vitest';
 import { HAS_CHROMIUM } from '../browser/support.ts';
-import { startGitHost, TOKEN, TRUSTING } from '../git/host.ts';
+import { startGitHost, TOKEN } from '../git/host.ts';
 import { inspect, testWithBrowser } from '../support/browser.ts';
 import { call, say } from '../support/scripted-model.ts';
 import { button, messages, pathOf } from './support.ts';
 
-const test = testWithBrowser({ env: TRUSTING });
+const test = testWithBrowser();
 
 test('a member connects a git host, learns that its token was revoked, and disconnects', async ({ page, stack }) => {
   const host = await startGitHost(stack.client);

@@ -5,7 +5,7 @@ import { fail } from '../support/scripted-model.ts';
 import { addMember } from '../support/team.ts';
 import { button, pathOf, said } from './support.ts';
 
-const test = testWithBrowser();
+const test = testWithBrowser({ own: true });
 
 test('an operator finds a stuck run, stops it, and pauses its workspace, whose members are told', async ({
   page,

@@ -3,8 +3,10 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { delegate, stepOf, taskOf } from '../agent/support.ts';
 import { startOtherFormat } from '../support/other-formats.ts';
 import { call, calls, chunk, fail, hold, raw, say, startScriptedModel, think } from '../support/scripted-model.ts';
-import { test, type Stack } from '../support/stack.ts';
+import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
+
+const test = testWithStack({ own: true });
 
 const PATIENCE = { timeout: 90_000, interval: 50 };
 const USAGE = { prompt_tokens: 900, completion_tokens: 100, prompt_tokens_details: { cached_tokens: 400 } };

@@ -1,23 +1,20 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, inject } from 'vitest';
+import { expect } from 'vitest';
 import { ensureSecrets } from '../../cli/stack/home.ts';
 import { HOST_MACHINE } from '../../core/egress/destination.ts';
-import { createAuthority, openAuthority } from '../../core/egress/proxy/authority.ts';
 import { spellingsOf } from '../../core/secrets/spellings.ts';
 import { ensurePrograms } from '../../launcher/programs.js';
+import { authority, TRUSTING } from '../support/authority.ts';
 import { serve } from '../support/network.ts';
 import { bash, call, calls, say, textOf } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
 
 const VALUE = 'real-value-of-the-secret-0123456789';
-const authority = openAuthority(await createAuthority());
-const authorityFile = join(mkdtempSync(join(inject('homesFolder'), 'folder-')), 'authority.pem');
-writeFileSync(authorityFile, authority.certificate);
 
-const test = testWithStack({ env: { NODE_EXTRA_CA_CERTS: authorityFile, PERDURE_LOG_LEVEL: 'debug' } });
+const test = testWithStack({ env: { ...TRUSTING, PERDURE_LOG_LEVEL: 'debug' } });
 
 test.beforeEach(async ({ stack }) => {
   await stack.client.network.set('workspace', {});

@@ -13,9 +13,11 @@ import {
   type ScriptedModel,
   type ScriptedReply,
 } from '../support/scripted-model.ts';
-import { test, type Stack } from '../support/stack.ts';
+import { testWithStack, type Stack } from '../support/stack.ts';
 import { SOLUTIONS } from './solutions/index.ts';
 import type { Solution } from './solutions/solution.ts';
+
+const test = testWithStack({ own: true });
 
 const SETTINGS = { PERDURE_SANDBOX: process.platform === 'linux' ? 'bubblewrap' : 'docker' };
 const SAYS_DONE: Problem = { prompt: 'Go.', fault: ({ answer }) => (answer === 'Done.' ? undefined : 'not done') };

@@ -166,11 +166,12 @@ test('presented files become versions that outlive the file, and retention', asy
   const sandbox = await stack.db
     .selectFrom('sandboxes')
     .selectAll()
-    .where('ownerKind', '=', 'member')
+    .where('ownerId', '=', stack.owner.memberId)
     .executeTakeFirstOrThrow();
   await stack.db
     .updateTable('snapshots')
     .set({ createdAt: new Date('2000-01-01') })
+    .where('sandboxId', '=', sandbox.id)
     .execute();
   await tidySandbox({ db: stack.db, objects: openObjectStore(loadConfig(stack.connections)) }, sandbox);
 

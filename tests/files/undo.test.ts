@@ -243,6 +243,7 @@ describe('over the quota', () => {
     stack,
     desk,
   }) => {
+    await stack.alone();
     const { client, cli } = stack;
     const earlier = await desk.turn(['echo old > work']);
     const snapshotId = await desk.newest();

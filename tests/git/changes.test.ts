@@ -1,12 +1,11 @@
 import { expect } from 'vitest';
-import { BUBBLEWRAP } from '../sandbox/backends.ts';
 import { openShell } from '../support/computer.ts';
 import { bash, say } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
-import { startGitHost, TOKEN, TRUSTING } from './host.ts';
+import { startGitHost, TOKEN } from './host.ts';
 
-const test = testWithStack({ env: { ...TRUSTING, ...BUBBLEWRAP } });
+const test = testWithStack();
 
 /** A member with a connected host. `clone` leaves a script that pushes the branch that it is given. */
 async function developer(stack: Stack) {

@@ -7,7 +7,7 @@ import { gunzipSync } from 'node:zlib';
 import { inject } from 'vitest';
 import type { Client, GitHostKind } from '../../client/index.ts';
 import { HOST_MACHINE } from '../../core/egress/destination.ts';
-import { createAuthority, openAuthority } from '../../core/egress/proxy/authority.ts';
+import { authority } from '../support/authority.ts';
 import { serve } from '../support/network.ts';
 import { answerApi, type Pull } from './host-api.ts';
 
@@ -21,10 +21,6 @@ const FILES = {
 const OWN_SETTINGS = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 
 const newFolder = () => mkdtempSync(join(inject('homesFolder'), 'folder-'));
-const authority = openAuthority(await createAuthority());
-/** An installation with these settings trusts the host's certificate. */
-export const TRUSTING = { NODE_EXTRA_CA_CERTS: join(newFolder(), 'authority.pem') };
-writeFileSync(TRUSTING.NODE_EXTRA_CA_CERTS, authority.certificate);
 
 /** Until the test ends, serves the private repository team/app over HTTPS, with the API of each kind of host. */
 export async function startGitHost(admin: Client) {

@@ -1,12 +1,13 @@
 import { describe, expect } from 'vitest';
 import { spellingsOf } from '../../core/secrets/spellings.ts';
-import { BUBBLEWRAP, DOCKER, DOCKER_HOST } from '../sandbox/backends.ts';
+import { DOCKER, DOCKER_HOST } from '../sandbox/backends.ts';
+import { TRUSTING } from '../support/authority.ts';
 import { bash, call, hold, say } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
-import { startGitHost, TOKEN, TRUSTING } from './host.ts';
+import { startGitHost, TOKEN } from './host.ts';
 
-const test = testWithStack({ env: { ...TRUSTING, ...BUBBLEWRAP } });
+const test = testWithStack();
 const AUTHOR = 'Ada Example <7+ada@users.noreply.host.perdure.internal>';
 
 /** Each with a sandbox of their own, and no account yet. */

@@ -55,6 +55,7 @@ describe('a stream', () => {
   });
 
   test('goes on by itself after the API is killed in the middle of a reply', async ({ stack, model }) => {
+    await stack.alone();
     const reply = hold('Before the crash, ', 'and after.');
     model.replies(bash('echo hi'), reply);
     const parts: Part[] = [];
@@ -78,6 +79,7 @@ describe('a stream', () => {
   });
 
   test('withdraws the text of a model call that is made again and says something else', async ({ stack, model }) => {
+    await stack.alone();
     const replies = [hold('First try'), say('Second try.')];
     model.respond(() => replies.shift()!);
     const parts: Part[] = [];

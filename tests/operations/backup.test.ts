@@ -17,8 +17,10 @@ import { gate } from '../support/gates.ts';
 import { createInstallation } from '../support/installation.ts';
 import { bash, call, hold } from '../support/scripted-model.ts';
 import { createDatabase, nameBucket } from '../support/services.ts';
-import { test } from '../support/stack.ts';
+import { testWithStack } from '../support/stack.ts';
 import { startPostgresTls } from './postgres-tls.ts';
+
+const test = testWithStack({ own: true });
 
 test('a backup taken mid-run, beside a database under write, restores into an empty home, where each run waits to be resumed and then finishes', async ({
   stack,

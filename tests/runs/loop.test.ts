@@ -39,7 +39,9 @@ describe('a run', () => {
 
     reply.release();
     expect(await run.until('run.completed')).toMatchObject({ messageId: piece.messageId });
-    expect(await stack.db.selectFrom('deltas').selectAll().execute()).toEqual([]);
+    expect(
+      await stack.db.selectFrom('deltas').selectAll().where('conversationId', '=', run.conversationId).execute(),
+    ).toEqual([]);
   });
 
   test('makes changing calls in the order given', async ({ stack, model }) => {

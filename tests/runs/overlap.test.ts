@@ -16,7 +16,9 @@ import { createTranscripts } from '../../core/runs/transcript.ts';
 import type { SandboxHost } from '../../core/sandboxes/host.ts';
 import { gate } from '../support/gates.ts';
 import { bash, fail, hold, say, type ScriptedModel } from '../support/scripted-model.ts';
-import { test, type Stack } from '../support/stack.ts';
+import { testWithStack, type Stack } from '../support/stack.ts';
+
+const test = testWithStack({ own: true });
 
 // A worker that is cut off from Temporal goes on with a step while another attempts it too. This process is that worker.
 

@@ -7,7 +7,9 @@ import * as workflows from '../../workflows/index.ts';
 import { cast, delegate } from '../agent/support.ts';
 import { replayer } from '../support/replay.ts';
 import { bash, call, calls, fail } from '../support/scripted-model.ts';
-import { test } from '../support/stack.ts';
+import { testWithStack } from '../support/stack.ts';
+
+const test = testWithStack({ own: true });
 
 const FIXTURES = join(import.meta.dirname, 'fixtures');
 /** Set it to a release's version to keep the histories below. Those of a release are never recorded again. */

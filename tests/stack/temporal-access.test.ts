@@ -8,7 +8,7 @@ import { testWithBrowser } from '../support/browser.ts';
 import { say } from '../support/scripted-model.ts';
 import { addMember } from '../support/team.ts';
 
-const test = testWithBrowser();
+const test = testWithBrowser({ own: true });
 const NOBODY = 65_534;
 
 test('only operators reach the Temporal UI, and its link leads back to the console', async ({

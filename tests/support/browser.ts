@@ -60,7 +60,7 @@ export function testWithBrowser(options?: Parameters<typeof testWithStack>[0]) {
 
 /** What axe finds serious or critical, as one line each. */
 export async function seriousViolations(page: Page): Promise<string[]> {
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate<axe.AxeResults>(
     'axe.run({ iframes: false, resultTypes: ["violations"] })',
   );

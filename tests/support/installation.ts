@@ -11,7 +11,7 @@ import { identify, isAlive } from '../../launcher/processes.js';
 import { PERDURE, spawnCommand, type CliOptions, type CliResult, type RunningCli } from './installation-cli.ts';
 
 export type { CliOptions, CliResult, ProcessName, RunningCli };
-export type Installation = ReturnType<typeof createInstallation>;
+export type Installation = ReturnType<typeof installationAt>;
 
 const OWN_SETTINGS = /^(PERDURE_(?!CACHE$)|OPENAI_|ANTHROPIC_|TEMPORAL_|OTEL_|S3_|DATABASE_URL$)/;
 const POLL = { timeout: 90_000, interval: 50 };
@@ -30,7 +30,11 @@ export async function startInstallation(env: NodeJS.ProcessEnv = {}): Promise<In
 
 /** The same, not yet started. */
 export function createInstallation(extraEnv: NodeJS.ProcessEnv = {}, homePrefix = 'home-') {
-  const home = mkdtempSync(join(inject('homesFolder'), homePrefix));
+  return installationAt(mkdtempSync(join(inject('homesFolder'), homePrefix)), extraEnv);
+}
+
+/** Whether or not it is running. */
+export function installationAt(home: string, extraEnv: NodeJS.ProcessEnv) {
   const folder = mkdtempSync(join(inject('homesFolder'), 'folder-'));
   const env: NodeJS.ProcessEnv = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name))),
@@ -78,9 +82,13 @@ export function createInstallation(extraEnv: NodeJS.ProcessEnv = {}, homePrefix 
     if (exitCode !== 0) fail(`perdure ${args.join(' ')} failed: ${stderr}`);
   }
 
+  function endCommands(): void {
+    for (const { child } of commands) child.kill('SIGKILL');
+  }
+
   async function dispose(): Promise<void> {
     // First, or a `run` that is riding out the stop could start everything again.
-    for (const { child } of commands) child.kill('SIGKILL');
+    endCommands();
     for (const pid of Object.values(pids())) if (identify(pid)) process.kill(pid, 'SIGCONT');
     await succeed(['down']);
     // A sandbox may leave folders that cannot be entered; the global teardown tries again.
@@ -96,7 +104,7 @@ export function createInstallation(extraEnv: NodeJS.ProcessEnv = {}, homePrefix 
       return state().url;
     },
     get token() {
-      return ensureSecrets(home).ownerKey;
+      return env.PERDURE_TOKEN ?? ensureSecrets(home).ownerKey;
     },
     get temporalAddress() {
       return state().connections.TEMPORAL_ADDRESS!;
@@ -111,6 +119,7 @@ export function createInstallation(extraEnv: NodeJS.ProcessEnv = {}, homePrefix 
     pids,
     logs,
     spawnCli,
+    endCommands,
     cli: (args: string[], options?: CliOptions): Promise<CliResult> => spawnCli(args, options).result,
     /** Also the way back after killing the supervisor. */
     up: (options?: CliOptions) => succeed(['up', '--detach'], options),

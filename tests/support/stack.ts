@@ -1,33 +1,39 @@
 import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { pino } from 'pino';
-import { test as base, onTestFailed, vi } from 'vitest';
-import {
-  createClient,
-  isEndEvent,
-  type Client,
-  type EndEvent,
-  type EventOf,
-  type RunEvent,
-} from '../../client/index.ts';
+import { test as base, onTestFailed } from 'vitest';
+import { createClient, type Client } from '../../client/index.ts';
+import type { ProviderModel } from '../../contracts/models.ts';
 import type { StartedRun, StartRunInput } from '../../contracts/runs.ts';
-import { openDatabase } from '../../core/platform/database.ts';
-import { startInstallation } from './installation.ts';
+import { openDatabase, type Database } from '../../core/platform/database.ts';
+import type { Actor } from '../../core/tenancy/actor.ts';
+import { startInstallation, type Installation } from './installation.ts';
 import { startScriptedModel, type ScriptedModel } from './scripted-model.ts';
 import { createDatabase, nameBucket } from './services.ts';
+import { joinInstallation, takeTurns } from './shared-installation.ts';
+import { addOwner, localOwner, retireOwner } from './team.ts';
+import { watch } from './watch.ts';
 
-export type Stack = Awaited<ReturnType<typeof startStack>>;
-export type WatchedRun = ReturnType<typeof watch>;
+export type { WatchedRun } from './watch.ts';
+export type Stack = ReturnType<typeof connect>;
 
-interface StackOptions {
+interface OwnStack {
+  /** For tests of the whole installation, rather than of one organization in it. The other two imply it. */
+  own?: true;
   env?: NodeJS.ProcessEnv;
   /** Its own Postgres and MinIO, for tests that kill them. Otherwise it uses the shared ones, and starts sooner. */
   ownServices?: boolean;
 }
 
-const PATIENCE = { timeout: 90_000, interval: 20 };
+interface SharedStack {
+  /** What the organization's provider says of the scripted model. */
+  modelFacts?: Omit<ProviderModel, 'name'>;
+}
 
-/** A `test` whose file shares one running installation (`stack`) and the model that it talks to (`model`). */
-export function testWithStack(options: StackOptions = {}) {
+/**
+ * A `test` with a running installation (`stack`) and the model that it talks to (`model`). By default that is the one
+ * which all files share, where this file has an organization and a workspace of its own.
+ */
+export function testWithStack({ modelFacts, ...own }: OwnStack & SharedStack = {}) {
   return base.extend<{
     $file: { modelServer: ScriptedModel; running: Stack };
     $test: { model: ScriptedModel; stack: Stack };
@@ -42,7 +48,9 @@ export function testWithStack(options: StackOptions = {}) {
     ],
     running: [
       async ({ modelServer }, use) => {
-        const stack = await startStack(modelServer, options);
+        const stack = await (Object.keys(own).length > 0
+          ? startStack(modelServer, own)
+          : joinStack(modelServer, modelFacts));
         await use(stack);
         await stack.dispose();
       },
@@ -56,14 +64,14 @@ export function testWithStack(options: StackOptions = {}) {
       onTestFailed(() => console.error(running.logs('api', 'worker').split('\n').slice(-30).join('\n')));
       await running.untilHealthy();
       await use(running);
-      await running.stopActiveRuns();
+      await running.endTest();
     },
   });
 }
 
 export const test = testWithStack();
 
-export async function startStack(model: ScriptedModel, { env, ownServices }: StackOptions = {}) {
+export async function startStack(model: ScriptedModel, { env, ownServices }: OwnStack = {}): Promise<Stack> {
   const shared = ownServices ? {} : { DATABASE_URL: await createDatabase(), ...(await nameBucket()) };
   const installation = await startInstallation({
     OPENAI_BASE_URL: model.url,
@@ -71,8 +79,44 @@ export async function startStack(model: ScriptedModel, { env, ownServices }: Sta
     ...shared,
     ...env,
   });
-  const client = createClient({ url: installation.url, token: installation.token });
   const db = openDatabase(installation.databaseUrl, pino({ level: 'silent' }));
+  return connect(installation, db, await localOwner(db));
+}
+
+async function joinStack(model: ScriptedModel, facts: SharedStack['modelFacts']): Promise<Stack> {
+  const installation = await joinInstallation();
+  const { DATABASE_URL } = installation.env;
+  const turns = await takeTurns(DATABASE_URL!);
+  const db = openDatabase(DATABASE_URL!, pino({ level: 'silent' }));
+  const provider = { baseUrl: model.url, model: { name: 'scripted', ...facts } };
+  const owner = await addOwner({ db, provider });
+  installation.env.PERDURE_TOKEN = owner.key;
+  installation.dispose = async () => {
+    installation.endCommands();
+    await turns.end();
+  };
+  for (const name of ['kill', 'freeze', 'down'] as const) {
+    const act = installation[name] as (...names: never[]) => never;
+    installation[name] = (...names) => {
+      if (!turns.isAlone()) throw new Error('Other files use this installation. Begin with `await stack.alone()`.');
+      return act(...(names as never[]));
+    };
+  }
+  const stack = connect(installation, db, owner);
+  const { dispose, endTest } = stack;
+  return Object.assign(stack, {
+    provider,
+    alone: turns.alone,
+    async endTest() {
+      if (turns.isAlone()) await installation.untilHealthy();
+      await endTest().finally(turns.giveWay);
+    },
+    dispose: () => retireOwner(stack).finally(dispose),
+  });
+}
+
+function connect(installation: Installation, db: Database, owner: Actor) {
+  const client = createClient({ url: installation.url, token: installation.token });
   const temporal = new TemporalClient({ connection: Connection.lazy({ address: installation.temporalAddress }) });
   const leaving = new AbortController();
   const stopInstallation = installation.dispose;
@@ -80,8 +124,14 @@ export async function startStack(model: ScriptedModel, { env, ownServices }: Sta
   const start = async (task: string, more: Partial<StartRunInput> = {}, as: Client = client) =>
     watch(as, await as.runs.start({ task, ...more }), leaving.signal);
 
+  async function stopActiveRuns() {
+    for (const { id } of (await client.runs.list({ status: 'running' })).items) await client.runs.stop(id);
+  }
+
   return Object.assign(installation, {
-    /** The typed client, as the local owner. */
+    /** The operator, who owns this file's workspace. */
+    owner,
+    /** The typed client, as that owner. */
     client,
     db,
     temporal,
@@ -102,47 +152,14 @@ export async function startStack(model: ScriptedModel, { env, ownServices }: Sta
       const headers = { authorization: `Bearer ${installation.token}`, ...init.headers };
       return fetch(`${installation.url}/api/v1${path}`, { ...init, headers });
     },
-    async stopActiveRuns() {
-      for (const { id } of (await client.runs.list({ status: 'running' })).items) await client.runs.stop(id);
-    },
-    async dispose() {
+    stopActiveRuns,
+    /** Waits until no other file's test uses the installation, and keeps them out until this test ends. */
+    alone: async () => {},
+    endTest: stopActiveRuns,
+    dispose: async () => {
       leaving.abort();
       await Promise.all([db.destroy(), temporal.connection.close()]);
       await stopInstallation();
     },
   });
-}
-
-/** Collects a run's events as a client sees them, until the run ends. */
-function watch(client: Client, started: StartedRun, signal: AbortSignal) {
-  const events: RunEvent[] = [];
-  let over = false;
-  const following = (async () => {
-    for await (const event of client.runs.events(started.runId, { after: started.after, signal })) events.push(event);
-  })().finally(() => (over = true));
-  following.catch(() => {});
-
-  const all = <Type extends RunEvent['type']>(type: Type) =>
-    events.filter((event): event is EventOf<Type> => event.type === type);
-
-  return {
-    ...started,
-    events,
-    all,
-    /** The first such event. Fails at once if the run ends without one. */
-    async until<Type extends RunEvent['type']>(type: Type, matches: (event: EventOf<Type>) => boolean = () => true) {
-      await vi.waitUntil(() => over || all(type).some(matches), PATIENCE).catch(() => {});
-      const found = all(type).find(matches);
-      if (over) await following;
-      if (!found)
-        throw new Error(`No ${type} came. The last events were:\n${JSON.stringify(events.slice(-4), null, 2)}`);
-      return found;
-    },
-    async ended(): Promise<EndEvent> {
-      await following;
-      return events.findLast(isEndEvent)!;
-    },
-    /** The text of each tool result so far. */
-    results: () => all('tool.completed').map(({ message }) => message.text),
-  };
 }

@@ -7,9 +7,11 @@ import { expect, vi } from 'vitest';
 import { createClient, type Client } from '../../client/index.ts';
 import { secondsFromNow } from '../../core/platform/database.ts';
 import { bash, say, startScriptedModel, textOf } from '../support/scripted-model.ts';
-import { test } from '../support/stack.ts';
+import { testWithStack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { signUp, tokenOf } from '../support/visitor.ts';
+
+const test = testWithStack({ own: true });
 
 /** Follows a conversation, and resolves `ended` with the code of the refusal that ends the stream. */
 function listen(client: Client, conversationId: string) {

@@ -2,9 +2,11 @@ import { request } from 'node:http';
 import { expect } from 'vitest';
 import { createClient } from '../../client/index.ts';
 import { secondsFromNow } from '../../core/platform/database.ts';
-import { test, type Stack } from '../support/stack.ts';
+import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { PASSWORD, signUp, tokenOf, visit } from '../support/visitor.ts';
+
+const test = testWithStack({ own: true });
 
 const refused = (code: string, words: RegExp = /./) => ({ code, message: expect.stringMatching(words) });
 const signIn = (stack: Stack, email: string, password: string, from = '192.0.2.1') =>

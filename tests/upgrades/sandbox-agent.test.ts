@@ -1,9 +1,14 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { SandboxLost } from '../../core/sandboxes/agent-connection.ts';
 import { openSandboxes } from '../support/sandbox.ts';
 
 // The agent is bundled from its own sources, so only the worker's side sees this.
-const worker = vi.hoisted(() => ({ versionsAhead: 0 }));
+const worker = vi.hoisted(() => {
+  // Files share their modules, and these must be loaded anew with the change, and anew without it.
+  vi.resetModules();
+  return { versionsAhead: 0 };
+});
+afterAll(() => void vi.resetModules());
 vi.mock(import('../../contracts/sandbox-protocol-constants.ts'), async (original) => {
   const real = await original();
   return Object.defineProperty({ ...real }, 'PROTOCOL_VERSION', {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { createClient } from '../../client/index.ts';
 import { cast } from '../agent/support.ts';
-import { TRUSTING } from '../git/host.ts';
+import { TRUSTING } from '../support/authority.ts';
 import { createInstallation } from '../support/installation.ts';
 import { testWithStack } from '../support/stack.ts';
 import { PASSWORD, visit } from '../support/visitor.ts';

@@ -11,7 +11,7 @@ import { testWithStack, type Stack } from '../support/stack.ts';
 
 const WINDOW = 16_000;
 const SEED = Number(process.env.PERDURE_TEST_SEED ?? 6);
-const test = testWithStack({ env: { PERDURE_CONTEXT_TOKENS: String(WINDOW) } });
+const test = testWithStack({ modelFacts: { contextTokens: WINDOW } });
 
 const PORTS = ['alder', 'birch', 'cedar', 'damson', 'elder', 'fir', 'ginkgo', 'hazel'];
 const tonnesOf = (port: string) => 1000 + 137 * PORTS.indexOf(port);
@@ -73,6 +73,7 @@ test(
   'eight helpers research a site and their lead writes a cited report, while workers are killed at random',
   { timeout: 400_000 },
   async ({ stack, model }) => {
+    await stack.alone();
     using site = await startSite(PAGES, () => sleep(100));
     await site.admit(stack.client);
     model.respond((request) => sleep(100, taskOf(request) === 'Survey' ? lead(request) : research(request)));
