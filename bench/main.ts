@@ -21,6 +21,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   costs: async () => (await import('./costs.ts')).benchCosts(report),
   neighbours: async () => (await import('./neighbours.ts')).benchNeighbours(report),
   automations: async () => (await import('./automations.ts')).benchAutomations(report),
+  idle: async () => (await import('./idle.ts')).benchIdle(report),
   recovery: async () => (await import('./recovery.ts')).benchRecovery(report),
   load: async () => (await import('./load.ts')).benchLoad(report),
   soak: async () => (await import('./load.ts')).benchSoak(report),

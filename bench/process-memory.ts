@@ -25,7 +25,7 @@ export function totalMemory(pids: Status['pids'], measure?: Measure): number {
   return Object.values(memoryByProcess(pids, measure)).reduce((sum, size) => sum + size, 0);
 }
 
-function childrenOf(pid: number): number[] {
+export function childrenOf(pid: number): number[] {
   return readdirSync(`/proc/${pid}/task`).flatMap((thread) => {
     try {
       return readFileSync(`/proc/${pid}/task/${thread}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
