@@ -28,12 +28,10 @@ export function createActivities(agent: Agent, { strikes, slots }: { strikes: St
     finishRun: (step) => attemptForRun(deps, step, () => routed(finishRun(agent, step))),
     killCommands: (run) => attemptForRun(deps, run, (current) => routed(killCommands(agent, run, current))),
     endRun: (closing) => attemptForRun(deps, closing, () => recordClosing(agent, closing)),
-    writeTitle: ({ conversationId }) =>
-      attempt(deps, { recordFailure: async () => {} }, (current) => writeTitle(agent, conversationId, current)),
-    recordRun: ({ runId }) => attempt(deps, { recordFailure: async () => {} }, () => recordRun(agent, runId)),
-    learnFromRun: ({ runId }) =>
-      attempt(deps, { recordFailure: async () => {} }, (current) => learnFromRun(agent, runId, current)),
-    fireSchedule: (waking) => attempt(deps, { recordFailure: async () => {} }, () => fireSchedule(agent, waking)),
+    writeTitle: ({ conversationId }) => attempt(deps, {}, (current) => writeTitle(agent, conversationId, current)),
+    recordRun: ({ runId }) => attempt(deps, {}, () => recordRun(agent, runId)),
+    learnFromRun: ({ runId }) => attempt(deps, {}, (current) => learnFromRun(agent, runId, current)),
+    fireSchedule: (waking) => attempt(deps, {}, () => fireSchedule(agent, waking)),
     operateSandbox: ({ operationId }) =>
       attempt(deps, { recordFailure: ({ error }) => failJob(agent.db, operationId, error) }, () =>
         routed(performJob({ ...agent, testConnector: (...test) => testInSandbox(agent, ...test) }, operationId)),

@@ -27,7 +27,7 @@ const UNEXPECTED = 'internal';
  */
 export async function attempt<T>(
   { log, strikes }: AttemptDeps,
-  hooks: { runId?: string; subject?: string | number; recordFailure: RecordFailure; noteOutage?: () => Promise<void> },
+  hooks: { runId?: string; subject?: string | number; recordFailure?: RecordFailure; noteOutage?: () => Promise<void> },
   work: (attempt: Attempt) => Promise<T>,
 ): Promise<T> {
   const context = Context.current();
@@ -61,7 +61,7 @@ export async function attempt<T>(
     const message = known
       ? error.message
       : `Perdure met an unexpected fault, which the worker's log details: ${messageOf(error)}`;
-    await hooks.recordFailure({ error: message, errorCode }).catch(() => Promise.reject(failure('outage')));
+    await hooks.recordFailure?.({ error: message, errorCode }).catch(() => Promise.reject(failure('outage')));
     throw failure(errorCode, { nonRetryable: true });
   }
 }

@@ -1,19 +1,11 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DefaultLogger, NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import { TASK_QUEUE } from '../contracts/workflows.ts';
-import { purgeDeleted } from '../core/actions/delete-conversation.ts';
-import { purgeWorkspaces } from '../core/actions/delete-workspace.ts';
-import { applyRetention } from '../core/actions/retention.ts';
-import { tidySandboxes } from '../core/actions/tidy-sandboxes.ts';
+import { BACKGROUND_QUEUE, TASK_QUEUE } from '../contracts/workflows.ts';
 import { warmWhileTyping } from '../core/agent/model-step/warming.ts';
 import { createSetups } from '../core/agent/setup/setup.ts';
-import { emailApprovers } from '../core/approvals/emails.ts';
-import { automationChores } from '../core/automations/chores.ts';
 import { holdChannels } from '../core/channels/leases.ts';
 import { createConnectors } from '../core/connectors/in-runs.ts';
-import { sweepUploads } from '../core/conversations/uploads.ts';
-import { embedInBackground } from '../core/memory/search/embed-passages.ts';
 import { createEmbedder } from '../core/models/embeddings/embedder.ts';
 import { createGateway } from '../core/models/gateway.ts';
 import { createModel } from '../core/models/index.ts';
@@ -21,26 +13,18 @@ import { announceProcess } from '../core/monitoring/processes.ts';
 import { watchWork } from '../core/monitoring/watch-work.ts';
 import type { Config } from '../core/platform/config.ts';
 import { createLogger, type Logger } from '../core/platform/log.ts';
-import { repeatChores } from '../core/platform/periodic.ts';
 import { openServices } from '../core/platform/services.ts';
 import { registerSearchAttributes, temporalConnection } from '../core/platform/temporal.ts';
-import { closeAbandonedRuns } from '../core/runs/abandoned-runs.ts';
-import { admitBacklog } from '../core/runs/backlog.ts';
 import { createTranscripts } from '../core/runs/transcript.ts';
 import { chooseBackend } from '../core/sandboxes/backends/index.ts';
 import { openSandboxHost } from '../core/sandboxes/host.ts';
 import { serveLinks } from '../core/sandboxes/link/server.ts';
-import { restartLostJobs } from '../core/sandboxes/lost-jobs.ts';
-import { syncBuiltInSkills, watchSkillsFolder } from '../core/skills/folders.ts';
-import { openMemberMail } from '../core/team/addresses.ts';
-import { sweepSignIns } from '../core/team/sweep.ts';
-import { monitorTerminals } from '../core/terminals/monitor.ts';
+import { syncBuiltInSkills } from '../core/skills/folders.ts';
 import type { Tool } from '../core/tools/tool.ts';
-import { emailAlerts } from '../core/usage/alerts.ts';
-import { resumeWithinBudget } from '../core/waits/budgets.ts';
-import { withdrawStranded } from '../core/waits/stranded-approvals.ts';
 import { packageRoot } from '../launcher/paths.js';
 import { createActivities } from './activities.ts';
+import { openBackground } from './background.ts';
+import { listChores } from './chores.ts';
 import { linkRoutes } from './link-routes.ts';
 import { shareSlots, SLOTS } from './slots.ts';
 import { createTools } from './tools.ts';
@@ -71,6 +55,7 @@ export async function runWorker(config: Config, moreTools: Tool[], onReady: () =
   const strikes = await openStrikes(services);
   await startWatchdog(config.PERDURE_HOME);
   const activities = createActivities(agent, { strikes, slots: shareSlots(services.db) });
+  const background = await openBackground(services, strikes);
   using _warming = warmWhileTyping(agent, tools);
 
   await Promise.all([registerSearchAttributes(services.temporal), syncBuiltInSkills(services.db)]);
@@ -100,41 +85,14 @@ export async function runWorker(config: Config, moreTools: Tool[], onReady: () =
       stickyQueueScheduleToStartTimeout: '1s',
     }),
     Worker.create({ ...shared, taskQueue: sandboxes.queue }),
+    Worker.create({ ...shared, taskQueue: BACKGROUND_QUEUE, activities: background.activities }),
   ]);
 
-  const sendMail = await openMemberMail(services);
   await using channels = holdChannels(services);
   const ending = new AbortController();
   const presence = announceProcess(services, 'worker');
-  void repeatChores(
-    [
-      ...sandboxes.chores,
-      ...automationChores(services, sendMail),
-      channels.chore,
-      links.chore,
-      monitorTerminals(host),
-      closeAbandonedRuns(services),
-      presence.chore,
-      strikes.chore,
-      embedInBackground({ db: services.db, embedder }, ending.signal),
-      { name: 'sweep the outbox', seconds: 1, run: () => services.outbox.sweep() },
-      admitBacklog(services),
-      { name: 'release budget holds', seconds: 3, run: () => resumeWithinBudget(services) },
-      ...(sendMail ? [{ name: 'email alerts', seconds: 2, run: () => emailAlerts(services, sendMail) }] : []),
-      { name: 'withdraw stranded approvals', seconds: 2, run: () => withdrawStranded(services) },
-      { name: 'restart lost sandbox jobs', seconds: 5, run: () => restartLostJobs(services) },
-      { name: 'sweep uploads', seconds: 300, run: () => sweepUploads(services) },
-      { name: 'sweep sign-ins', seconds: 3600, run: () => sweepSignIns(services.db) },
-      { name: 'purge what was deleted', seconds: 5, run: () => purgeDeleted(services) },
-      { name: 'purge deleted workspaces', seconds: 5, run: () => purgeWorkspaces(services) },
-      { name: 'apply retention', seconds: 600, run: () => applyRetention(services.db) },
-      { name: 'tidy snapshots', seconds: 60, run: () => tidySandboxes(services) },
-      ...(config.PERDURE_SKILLS_FOLDER ? [watchSkillsFolder(services, config.PERDURE_SKILLS_FOLDER)] : []),
-      ...(sendMail ? [{ name: 'email approvers', seconds: 2, run: () => emailApprovers(services, sendMail) }] : []),
-    ],
-    log,
-    ending.signal,
-  );
+  const own = [...sandboxes.chores, channels.chore, links.chore, strikes.chore, presence.chore];
+  void services.chores.repeat([...background.chores, ...listChores(agent, ending.signal), ...own], ending.signal);
   const running = Promise.all(workers.map((worker) => worker.run()));
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => log.info('Draining'));
   log.info({ queue: sandboxes.queue }, 'The worker is ready');
@@ -143,7 +101,7 @@ export async function runWorker(config: Config, moreTools: Tool[], onReady: () =
   await Promise.race([Promise.allSettled([sandboxes.saveAll(), presence.withdraw()]), sleep(drainMs)]);
 }
 
-// The cause of a failure is logged or stored where it happens, and a host's own queue has no workflows by design.
+// The cause of a failure is logged or stored where it happens, and two of the queues have no workflows by design.
 const EXPECTED_WARNINGS = /^(Activity failed|Workflow failed|No workflows registered)/;
 
 function temporalLogger(log: Logger): DefaultLogger {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { announceProcess } from '../core/monitoring/processes.ts';
 import { loadConfig } from '../core/platform/config.ts';
 import { createLogger } from '../core/platform/log.ts';
-import { repeatChores } from '../core/platform/periodic.ts';
+import { sweepOutbox } from '../core/platform/outbox.ts';
 import { openServices } from '../core/platform/services.ts';
 import { serveApiMetrics } from './metrics.ts';
 import { createServer } from './server.ts';
@@ -20,11 +20,7 @@ await server.listen({ host: config.PERDURE_HOST, port: config.PERDURE_PORT }).ca
 
 const ending = new AbortController();
 const presence = announceProcess(services, 'api');
-void repeatChores(
-  [presence.chore, { name: 'sweep the outbox', seconds: 1, run: () => services.outbox.sweep() }],
-  log,
-  ending.signal,
-);
+void services.chores.repeat([presence.chore, sweepOutbox(services)], ending.signal);
 process.send?.('ready');
 
 await Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);

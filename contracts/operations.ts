@@ -11,6 +11,16 @@ export type ServiceCheck = z.infer<typeof ServiceCheck>;
 export const ProcessKind = z.enum(['api', 'worker']);
 export type ProcessKind = z.infer<typeof ProcessKind>;
 
+export const ChoreState = z.object({
+  name: z.string(),
+  seconds: z.number().describe('Its rest after each round.'),
+  wakeOn: z.array(z.string()).describe('The tables whose changes wake it. With none, it runs by the clock.'),
+  lastRunAt: Timestamp.nullable().describe('When its last round ended.'),
+  failing: z.boolean().describe('Whether that round failed.'),
+  lastError: z.object({ at: Timestamp, message: z.string() }).nullable(),
+});
+export type ChoreState = z.infer<typeof ChoreState>;
+
 export const ProcessState = z.object({
   id: Id,
   kind: ProcessKind,
@@ -22,6 +32,7 @@ export const ProcessState = z.object({
   memoryBytes: z.number(),
   diskBytes: z.number().describe('The size of the disk that holds its home.'),
   diskFreeBytes: z.number(),
+  chores: z.array(ChoreState).describe('Since it started.'),
 });
 export type ProcessState = z.infer<typeof ProcessState>;
 

@@ -3,6 +3,8 @@
 import type { WaitKind } from './waits.ts';
 
 export const TASK_QUEUE = 'perdure';
+/** For the activities of background work, so that slow receivers take no slot from a run. */
+export const BACKGROUND_QUEUE = 'perdure-background';
 export const STOP_SIGNAL = 'stop';
 export const APPROVAL_SIGNAL = 'approval';
 /** Takes `{ callId }`: a question was answered, or a message came during a wait. */
@@ -101,6 +103,18 @@ export interface ScheduleWaking {
   /** By Temporal's clock, in milliseconds. */
   time?: number;
 }
+
+/** Each has an activity of the same name, which does one round for a subject. */
+export type BackgroundWorkflow =
+  | 'deliverWebhooks'
+  | 'emailAdmins'
+  | 'emailApprovers'
+  | 'emailPauseNotice'
+  | 'purgeDeleted'
+  | 'purgeWorkspace';
+
+/** Says in how many seconds the next round is due, if one is. */
+export type BackgroundRound = (subject: { id: string }) => Promise<number | null>;
 
 export interface Activities {
   callModel(step: StepRef & Signalled): Promise<StepPlan>;

@@ -7,6 +7,7 @@ import { SandboxWarnings } from './0006-sandbox-warnings.ts';
 import { CallsThatDelegate } from './0007-calls-that-delegate.ts';
 import { OneTableOfSettings } from './0008-one-table-of-settings.ts';
 import { RequestReceipts } from './0009-request-receipts.ts';
+import { WakeChores } from './0010-wake-chores.ts';
 
 /** In order. A released migration never changes: add the next one. */
 export const migrations = [
@@ -19,4 +20,5 @@ export const migrations = [
   { name: '0007-calls-that-delegate', class: CallsThatDelegate },
   { name: '0008-one-table-of-settings', class: OneTableOfSettings },
   { name: '0009-request-receipts', class: RequestReceipts },
+  { name: '0010-wake-chores', class: WakeChores },
 ];

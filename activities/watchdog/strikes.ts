@@ -1,7 +1,7 @@
 import { WORKER_HARMED } from '../../contracts/workflows.ts';
 import type { Harm } from '../../core/monitoring/entities.ts';
+import type { Chore } from '../../core/platform/chores.ts';
 import { secondsFromNow } from '../../core/platform/database.ts';
-import type { Chore } from '../../core/platform/periodic.ts';
 import type { Services } from '../../core/platform/services.ts';
 import { readNote, writeNote } from './note.ts';
 
@@ -41,12 +41,13 @@ export async function openStrikes({ db, config, log }: Pick<Services, 'db' | 'co
 
   let known = new Map<string, { harm: Harm }[]>();
   async function load(): Promise<void> {
-    known = Map.groupBy(await db.selectFrom('strikes').select(['work', 'harm']).execute(), ({ work }) => work);
+    const recent = db.selectFrom('strikes').where('createdAt', '>=', secondsFromNow(-KEEP_SECONDS));
+    known = Map.groupBy(await recent.select(['work', 'harm']).execute(), ({ work }) => work);
   }
   await load();
 
   return {
-    chore: { name: 'learn of harmful work', seconds: 1, run: load },
+    chore: { name: 'learn of harmful work', seconds: 0.25, wakeOn: ['strikes'], run: load },
     refuseHarmful(work) {
       const strikes = known.get(work) ?? [];
       const last = strikes.find(({ harm }) => strikes.length >= ALLOWED[harm]);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { Overview, RunSelection, StuckCause } from '../../client/index.ts';
+import type { ChoreState, Overview, ProcessState, RunSelection, StuckCause } from '../../client/index.ts';
 import { STUCK_WORDS } from '../../contracts/stuck-words.ts';
 import { describeUnsaved } from '../../contracts/unsaved-words.ts';
 import { formatBytes } from '../../core/platform/text.ts';
@@ -23,6 +23,16 @@ export function addOperationsCommands(program: Command): void {
       const overview = await (await connect()).operations.overview();
       if (json) printJson(overview);
       else print(describe(overview));
+    });
+
+  ops
+    .command('chores')
+    .description("Each process's background chores, with the last run and the last error")
+    .option('--json', 'print the processes with their chores')
+    .action(async ({ json }: { json?: boolean }) => {
+      const { processes } = await (await connect()).operations.overview();
+      if (json) printJson(processes);
+      else print(formatTable(listChores(processes)));
     });
 
   for (const [name, method, description, done] of [
@@ -65,8 +75,24 @@ function select(runIds: string[], { workspace: workspaceId, cause }: Selecting):
   return { runIds: runIds.length > 0 ? runIds : undefined, workspaceId, cause };
 }
 
+function listChores(processes: ProcessState[], isShown = (_chore: ChoreState) => true): string[][] {
+  const rows = processes.flatMap(({ kind, hostname, chores }) =>
+    chores
+      .filter(isShown)
+      .map(({ name, seconds, wakeOn, lastRunAt, failing, lastError }) => [
+        failing ? `${name} (failing)` : name,
+        `${kind} on ${hostname}`,
+        wakeOn.length > 0 ? 'on changes' : `every ${seconds} s`,
+        lastRunAt ?? 'not yet',
+        lastError ? `${lastError.at} ${lastError.message}` : '',
+      ]),
+  );
+  return [['CHORE', 'PROCESS', 'RUNS', 'LAST RUN', 'LAST ERROR'], ...rows];
+}
+
 function describe(overview: Overview): string {
   const { services, processes, backlogs, workspaces, stuckRuns, unsavedSandboxes, databaseBytes } = overview;
+  const failing = listChores(processes, (chore) => chore.failing);
   const tables = [
     [['SERVICE', 'STATE'], ...services.map(({ name, problem }) => [name, problem ?? 'ok'])],
     [
@@ -79,6 +105,7 @@ function describe(overview: Overview): string {
         ...[memoryBytes, diskFreeBytes].map((bytes) => formatBytes(bytes)),
       ]),
     ],
+    ...(failing.length > 1 ? [failing] : []),
     [
       ['BACKLOG', 'COUNT', 'OLDEST'],
       ...Object.entries(backlogs).map(([name, backlog]) =>

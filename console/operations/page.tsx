@@ -3,6 +3,7 @@ import type { Backlogs, Overview, ProcessState, UnsavedSandbox } from '../../cli
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { Badge, Loaded, Notice, Section, Table, type Column } from '../ui/index.ts';
+import { Chores } from './chores.tsx';
 import { StuckRuns, Workspaces } from './interventions.tsx';
 import { useStrings } from './strings.ts';
 
@@ -19,6 +20,7 @@ export default function Operations(): ReactNode {
           <StuckRuns overview={loaded} />
           <Unsaved sandboxes={loaded.unsavedSandboxes} />
           <Processes processes={loaded.processes} />
+          <Chores processes={loaded.processes} />
           <Workspaces overview={loaded} />
         </>
       )}

@@ -4,6 +4,7 @@ import { recordAudit } from '../audit/record.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import { requireSteward } from '../conversations/participants.ts';
 import { uploadKey } from '../conversations/uploads.ts';
+import type { BackgroundWork } from '../platform/background.ts';
 import { now, type Database } from '../platform/database.ts';
 import { notify } from '../platform/notifications.ts';
 import type { Services } from '../platform/services.ts';
@@ -13,6 +14,24 @@ import { stopRunsIn } from './control-run.ts';
 import { tidySandboxes } from './tidy-sandboxes.ts';
 
 type Stores = Pick<Services, 'db' | 'objects'>;
+
+const PER_ROUND = 100;
+const REST_SECONDS = 1;
+/** Of a row in `sandboxes`. One stays while a conversation that left it still needs a snapshot. */
+const IS_OWNERLESS = sql<boolean>`
+  case owner_kind
+    when 'conversation' then not exists (select from conversations where id = sandboxes.owner_id)
+    when 'topic' then not exists (select from topics where id = sandboxes.owner_id)
+    else false
+  end
+  and not exists (select from conversations where sandbox_id = sandboxes.id)
+  and not exists (
+    select from snapshots where sandbox_id = sandboxes.id and (
+      id in (select snapshot_id from artifacts)
+      or id in (select seed ->> 'snapshotId' from sandboxes forks where forks.snapshot_id is null)
+    )
+  )`;
+const IS_UNUSED_STORE = sql<boolean>`not exists (select from sandboxes where store_id = snapshot_stores.id)`;
 
 /** Nobody sees it from here on. `purgeDeleted` removes its data once its commands have been stopped. */
 export async function deleteConversation(
@@ -32,30 +51,36 @@ export async function deleteConversation(
   outbox.flush();
 }
 
-/** Each stage finds its work from what the one before left behind, so a crash between them forgets nothing. */
-export async function purgeDeleted(deps: Stores): Promise<void> {
-  const { db } = deps;
-  // Helpers can outlast a lead that was terminated, and need their rows to end their commands.
-  const busy = db
-    .selectFrom('runs')
-    .select((eb) => eb.fn.coalesce('rootConversationId', 'conversationId').as('id'))
-    .where('status', '=', 'running');
-  const deleted = await db
-    .selectFrom('conversations')
-    .select('id')
-    .where('deletedAt', 'is not', null)
-    .where('id', 'not in', busy)
-    .limit(100)
-    .execute();
-  for (const { id } of deleted) await purgeConversation(deps, id);
-  if (await dropOwnerlessSandboxes(db)) await tidySandboxes(deps);
-  const unused = await db
-    .selectFrom('snapshotStores')
-    .select('id')
-    .where(sql<boolean>`not exists (select from sandboxes where store_id = snapshot_stores.id)`)
-    .execute();
-  for (const { id } of unused) await deleteStore(deps, id);
-}
+/** By workspace. Each stage finds its work from what the one before left behind, so a crash forgets nothing. */
+export const purgeDeleted: BackgroundWork = {
+  name: 'purge what was deleted',
+  workflow: 'purgeDeleted',
+  wakeOn: ['conversations', 'topics'],
+  pending: sql`
+    select workspace_id, workspace_id, deleted_at from conversations where deleted_at is not null
+    union all select workspace_id, workspace_id, created_at from sandboxes where ${IS_OWNERLESS}
+    union all select workspace_id, workspace_id, created_at from snapshot_stores where ${IS_UNUSED_STORE}
+  `,
+  async round(deps, workspaceId) {
+    const { db } = deps;
+    // Helpers can outlast a lead that was terminated, and need their rows to end their commands.
+    const busy = db
+      .selectFrom('runs')
+      .select((eb) => eb.fn.coalesce('rootConversationId', 'conversationId').as('id'))
+      .where('status', '=', 'running');
+    const deleted = db
+      .selectFrom('conversations')
+      .select('id')
+      .where('workspaceId', '=', workspaceId)
+      .where('deletedAt', 'is not', null)
+      .limit(PER_ROUND);
+    for (const { id } of await deleted.where('id', 'not in', busy).execute()) await purgeConversation(deps, id);
+    if (await dropOwnerlessSandboxes(db, workspaceId)) await tidySandboxes(deps);
+    const stores = db.selectFrom('snapshotStores').select('id').where('workspaceId', '=', workspaceId);
+    for (const { id } of await stores.where(IS_UNUSED_STORE).execute()) await deleteStore(deps, id);
+    return (await deleted.executeTakeFirst()) ? REST_SECONDS : null;
+  },
+};
 
 async function purgeConversation({ db, objects }: Stores, id: string): Promise<void> {
   const { rows } = await sql<{ attachments: Attachment[] }>`
@@ -92,27 +117,12 @@ async function purgeConversation({ db, objects }: Stores, id: string): Promise<v
 }
 
 /**
- * Their hosts then destroy the local files. One stays while a conversation that left it still needs a snapshot.
+ * Their hosts then destroy the local files.
  * Returns whether a fork shares a store with one of them, and is now due to have the leftovers tidied away.
  */
-async function dropOwnerlessSandboxes(db: Database): Promise<boolean> {
+async function dropOwnerlessSandboxes(db: Database, workspaceId: string): Promise<boolean> {
   const { numAffectedRows } = await sql`
-    with dropped as (
-      delete from sandboxes gone
-      where case owner_kind
-          when 'conversation' then not exists (select from conversations where id = gone.owner_id)
-          when 'topic' then not exists (select from topics where id = gone.owner_id)
-          else false
-        end
-        and not exists (select from conversations where sandbox_id = gone.id)
-        and not exists (
-          select from snapshots where sandbox_id = gone.id and (
-            id in (select snapshot_id from artifacts)
-            or id in (select seed ->> 'snapshotId' from sandboxes where snapshot_id is null)
-          )
-        )
-      returning id, store_id
-    )
+    with dropped as (delete from sandboxes where workspace_id = ${workspaceId} and ${IS_OWNERLESS} returning id, store_id)
     update sandboxes set tidied_at = 'epoch'
     where store_id in (select store_id from dropped) and id not in (select id from dropped)
   `.execute(db);

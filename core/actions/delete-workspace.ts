@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { recordAudit } from '../audit/record.ts';
 import { uploadsPrefix } from '../conversations/uploads.ts';
+import type { BackgroundWork } from '../platform/background.ts';
 import { now, type Database, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { notify } from '../platform/notifications.ts';
@@ -12,7 +13,9 @@ import { stopRunsIn } from './control-run.ts';
 
 type Stores = Pick<Services, 'db' | 'objects'>;
 
-/** Everyone's access ends with this commit. `purgeWorkspaces` removes the data once its commands have been stopped. */
+const STOPPING_SECONDS = 1;
+
+/** Everyone's access ends with this commit. `purgeWorkspace` removes the data once its commands have been stopped. */
 export async function deleteWorkspace(
   { db, outbox }: Pick<Services, 'db' | 'outbox'>,
   actor: Actor,
@@ -79,17 +82,24 @@ async function stopEveryRun(tx: Transaction, workspaceId: string): Promise<boole
 }
 
 /** Objects go before the rows that lead to them, so that after a crash the next round finds what is left. */
-export async function purgeWorkspaces(deps: Stores): Promise<void> {
-  const { db } = deps;
-  for (const { id } of await db.selectFrom('workspaces').select('id').where('deletedAt', 'is not', null).execute()) {
+export const purgeWorkspace: BackgroundWork = {
+  name: 'purge deleted workspaces',
+  workflow: 'purgeWorkspace',
+  wakeOn: ['workspaces'],
+  pending: sql`select id, id, deleted_at from workspaces`,
+  async round(deps, id) {
+    const { db } = deps;
+    const workspace = await db.selectFrom('workspaces').select('deletedAt').where('id', '=', id).executeTakeFirst();
+    if (!workspace?.deletedAt) return null;
     // Also one that a request began while the workspace was being deleted.
-    if (await db.transaction().execute((tx) => stopEveryRun(tx, id))) continue;
+    if (await db.transaction().execute((tx) => stopEveryRun(tx, id))) return STOPPING_SECONDS;
     // Their hosts then destroy the local files, and can commit no further snapshot.
     await db.deleteFrom('sandboxes').where('workspaceId', '=', id).execute();
     await removeObjects(deps, id);
     await db.transaction().execute((tx) => deleteRows(tx, id));
-  }
-}
+    return null;
+  },
+};
 
 async function removeObjects(deps: Stores, workspaceId: string): Promise<void> {
   const stores = await deps.db

@@ -1,8 +1,9 @@
+import { sql } from 'kysely';
 import { secondsOf } from '../../contracts/durations.ts';
+import type { BackgroundWork } from '../platform/background.ts';
 import type { Config } from '../platform/config.ts';
 import { now, secondsFromNow } from '../platform/database.ts';
-import type { Mail, SendMail } from '../platform/mail.ts';
-import type { Services } from '../platform/services.ts';
+import type { Mail } from '../platform/mail.ts';
 import { describeFindings } from '../policy/gate.ts';
 import { listPeople } from '../policy/terms.ts';
 import { linkInWorkspace } from '../tenancy/links.ts';
@@ -10,39 +11,28 @@ import { SECONDS_LEFT, toApproval, type ApprovalRow } from './approvals.ts';
 import { canDecide } from './votes.ts';
 
 const REMINDERS = 3;
-/** How long one worker has to send an email before another may. It is also the pause after a failure. */
-const CLAIM_SECONDS = 60;
 
 /** Tells those who can answer a pending approval, and reminds them. An email may come twice, but is not dropped. */
-export async function emailApprovers({ db, config }: Services, send: SendMail): Promise<void> {
-  const due = db
-    .selectFrom('approvals')
-    .select('id')
-    .where('status', '=', 'pending')
-    .where('nextEmailAt', '<=', now)
-    .limit(1)
-    .forUpdate()
-    .skipLocked();
-  const claim = db
-    .updateTable('approvals')
-    .set({ nextEmailAt: secondsFromNow(CLAIM_SECONDS) })
-    .where('id', '=', due)
-    .returningAll()
-    .returning(SECONDS_LEFT);
-
-  for (let approval; (approval = await claim.executeTakeFirst());) {
-    const asked = approval;
+export const emailApprovers: BackgroundWork = {
+  name: 'email approvers',
+  workflow: 'emailApprovers',
+  wakeOn: ['approvals'],
+  pending: sql`select id, workspace_id, next_email_at from approvals where status = 'pending'`,
+  async round({ db, config, sendMail }, id) {
+    const due = db.selectFrom('approvals').where('status', '=', 'pending').where('nextEmailAt', '<=', now);
+    const asked = await due.selectAll().select(SECONDS_LEFT).where('id', '=', id).executeTakeFirst();
+    if (!asked) return;
     const approvers = (await listPeople(db, asked)).filter((person) => canDecide(asked, person));
-    if (approvers.length > 0) await send({ to: approvers.map(({ email }) => email), ...compose(asked, config) });
+    await sendMail({ to: approvers.map(({ email }) => email), ...compose(asked, config) });
     const nextEmailAt =
       asked.emailsSent < REMINDERS ? secondsFromNow(secondsOf(config.PERDURE_APPROVAL_REMINDER)) : null;
     await db
       .updateTable('approvals')
       .set({ emailsSent: asked.emailsSent + 1, nextEmailAt })
-      .where('id', '=', asked.id)
+      .where('id', '=', id)
       .execute();
-  }
-}
+  },
+};
 
 function compose(row: ApprovalRow, config: Config): Omit<Mail, 'to'> {
   const { id, title, memberName, agentReason, findings, expiresAt } = toApproval(row);

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import pLimit from 'p-limit';
-import { secondsFromNow, type Database } from '../platform/database.ts';
+import type { DueIn } from '../platform/chores.ts';
+import { secondsFromNow, secondsUntil, type Database } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { findAutomation } from './access.ts';
 import { fireSchedule } from './fire-schedule.ts';
@@ -16,13 +17,12 @@ const AT_ONCE = 4;
 const IS_SYNCING = sql<boolean>`exists (select from schedule_syncs where schedule_id = automations.id)`;
 
 /** Finds out why Temporal has not woken a schedule: there was an outage or a rush, it is paused there, or it is lost. */
-export async function fireOverdue(deps: Deps): Promise<void> {
+export async function fireOverdue(deps: Deps): Promise<DueIn> {
   const { db, temporal } = deps;
-  const overdue = db
-    .selectFrom('automations')
+  const unpaused = db.selectFrom('automations').where((eb) => eb.not(IN_PAUSED_WORKSPACE));
+  const overdue = unpaused
     .select(['id', 'nextAt', IS_SYNCING.as('isSyncing')])
-    .where('nextAt', '<', secondsFromNow(-WAKING_WINDOW_SECONDS))
-    .where((eb) => eb.not(IN_PAUSED_WORKSPACE));
+    .where('nextAt', '<', secondsFromNow(-WAKING_WINDOW_SECONDS));
   const all = await overdue.orderBy('nextAt').execute();
   const active = all.length >= RUSH ? await listActiveInTemporal(temporal) : new Set<string>();
 
@@ -34,6 +34,8 @@ export async function fireOverdue(deps: Deps): Promise<void> {
     if (state !== 'paused' || schedule.isSyncing) await fireSchedule(deps, { scheduleId: id });
     else await adoptPause(db, id, schedule.nextAt);
   });
+  const { seconds } = await unpaused.select(secondsUntil(sql`min(next_at)`).as('seconds')).executeTakeFirstOrThrow();
+  return seconds === null ? null : seconds + WAKING_WINDOW_SECONDS;
 }
 
 async function adoptPause(db: Database, id: string, seenNextAt: Date | null): Promise<void> {

@@ -2,9 +2,10 @@ import { sql } from 'kysely';
 import type { DeliveryAttempt } from '../../contracts/webhooks.ts';
 import { recordAudit } from '../audit/record.ts';
 import { guardedFetch } from '../egress/fetch.ts';
-import { jsonb, now, secondsFromNow, type Row } from '../platform/database.ts';
+import type { BackgroundWork } from '../platform/background.ts';
+import type { DueIn } from '../platform/chores.ts';
+import { jsonb, now, secondsFromNow, secondsUntil, type Row } from '../platform/database.ts';
 import { isOutage, messageOf } from '../platform/errors.ts';
-import type { Chore } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 import { signedHeaders } from './signing.ts';
 import { secretsOfWebhook, updateWebhook, type WebhookRow } from './webhooks.ts';
@@ -16,58 +17,37 @@ type Answer = Pick<DeliveryAttempt, 'httpStatus' | 'error'> & { retryAfter?: num
 const HOUR = 3600;
 const RETRY_SECONDS = [5, 30, 300, HOUR / 2, 2 * HOUR, 5 * HOUR, 10 * HOUR, 24 * HOUR, 24 * HOUR];
 const TIMEOUT_SECONDS = 15;
-/** After this, a delivery whose worker died is sent again. */
-const CLAIM_SECONDS = 20;
 const AT_ONCE = 8;
 const ATTEMPTS_KEPT = 20;
 const GONE = 410;
-const IS_DUE = sql<boolean>`status = 'pending' and next_attempt_at <= now()`;
 
-/** Each webhook has a lane of its own, so that a slow receiver delays only itself. */
-export function sendWebhooks(deps: Deps): Chore {
-  const { db, log } = deps;
-  const lanes = new Set<string>();
-  return {
-    name: 'send webhooks',
-    seconds: 0.5,
-    async run() {
-      const due = db.selectFrom('webhookDeliveries').select('webhookId').where(IS_DUE);
-      const webhooks = await db
-        .selectFrom('webhooks')
-        .select('id')
-        .where('id', 'in', due)
-        .where('paused', '=', false)
-        .execute();
-      for (const { id } of webhooks.filter((webhook) => !lanes.has(webhook.id))) {
-        lanes.add(id);
-        void sendDue(deps, id)
-          .catch((error: unknown) =>
-            log.warn({ webhookId: id, reason: messageOf(error) }, 'Deliveries will be sent later'),
-          )
-          .finally(() => lanes.delete(id));
-      }
-    },
-  };
-}
+/** Each webhook has a workflow of its own, so that a slow receiver delays only itself. */
+export const deliverWebhooks: BackgroundWork = {
+  name: 'deliver webhooks',
+  workflow: 'deliverWebhooks',
+  wakeOn: ['webhookDeliveries', 'webhooks'],
+  pending: sql`
+    select webhook_id, webhooks.workspace_id, next_attempt_at
+    from webhook_deliveries join webhooks on webhooks.id = webhook_id
+    where status = 'pending' and not paused
+  `,
+  round: sendDue,
+};
 
-export async function sendDue(deps: Deps, webhookId: string): Promise<void> {
+async function sendDue(deps: Deps, id: string): Promise<DueIn> {
   const { db } = deps;
-  const active = db
-    .selectFrom('webhooks')
+  const webhook = await db.selectFrom('webhooks').selectAll().where('id', '=', id).executeTakeFirst();
+  if (!webhook || webhook.paused) return null;
+  const pending = db.selectFrom('webhookDeliveries').where('webhookId', '=', id).where('status', '=', 'pending');
+  const due = await pending
     .selectAll()
-    .where((eb) => eb.and({ id: webhookId, paused: false }));
-  const due = db.selectFrom('webhookDeliveries').select('id').where('webhookId', '=', webhookId).where(IS_DUE);
-  const claim = db
-    .updateTable('webhookDeliveries')
-    .set({ nextAttemptAt: secondsFromNow(CLAIM_SECONDS) })
-    .where('id', 'in', due.orderBy('nextAttemptAt').limit(AT_ONCE).forUpdate().skipLocked())
-    .returningAll();
-  for (;;) {
-    const webhook = await active.executeTakeFirst();
-    const claimed = webhook ? await claim.execute() : [];
-    if (!webhook || claimed.length === 0) return;
-    await Promise.all(claimed.map((delivery) => attempt(deps, webhook, delivery)));
-  }
+    .where('nextAttemptAt', '<=', now)
+    .orderBy('nextAttemptAt')
+    .limit(AT_ONCE)
+    .execute();
+  await Promise.all(due.map((delivery) => attempt(deps, webhook, delivery)));
+  const next = pending.select(secondsUntil(sql`min(next_attempt_at)`).as('dueIn'));
+  return (await next.executeTakeFirstOrThrow()).dueIn;
 }
 
 async function attempt(deps: Deps, webhook: WebhookRow, delivery: DeliveryRow): Promise<void> {
@@ -101,7 +81,7 @@ async function post(deps: Deps, webhook: WebhookRow, { id, body }: DeliveryRow):
     const { ok, status } = response;
     if (ok) return { httpStatus: status, error: null };
     const hint = status >= 300 && status < 400 ? ' Redirects are not followed: give the final address.' : '';
-    const retryAfter = secondsUntil(response.headers.get('retry-after') ?? '');
+    const retryAfter = readRetryAfter(response.headers.get('retry-after') ?? '');
     return { httpStatus: status, error: `The receiver answered ${status}.${hint}`, retryAfter };
   } catch (error) {
     if (signal.aborted)
@@ -111,7 +91,7 @@ async function post(deps: Deps, webhook: WebhookRow, { id, body }: DeliveryRow):
   }
 }
 
-function secondsUntil(retryAfter: string): number {
+function readRetryAfter(retryAfter: string): number {
   return Number(retryAfter) || (Date.parse(retryAfter) - Date.now()) / 1000 || 0;
 }
 

@@ -5,6 +5,7 @@ import { beginConversation } from '../actions/open-conversation.ts';
 import { startRunIn } from '../actions/start-run.ts';
 import { recordAudit } from '../audit/record.ts';
 import { visibleTo } from '../conversations/access.ts';
+import type { DueIn } from '../platform/chores.ts';
 import type { Row, Transaction } from '../platform/database.ts';
 import { isOutage, messageOf, RateLimited, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
@@ -38,14 +39,14 @@ const IS_FLOODED = sql<boolean>`exists (
 export const MAX_WAITING = { schedule: 100, trigger: 10_000 };
 
 /** Starts a run for each firing whose turn has come. */
-export async function startWaiting(deps: Deps): Promise<void> {
+export async function startWaiting(deps: Deps): Promise<DueIn> {
   const { rows } = await sql<{ id: string; isFlooded: boolean }>`
     select id, ${IS_FLOODED} as is_flooded from automations where id in (select automation_id from firings where ${IS_WAITING}) and (
       (pause_reason is null and not ${IN_PAUSED_WORKSPACE})
       or exists (select from firings where automation_id = automations.id and ${IS_WAITING} and manual)
     )
   `.execute(deps.db);
-  if (rows.length === 0) return;
+  if (rows.length === 0) return null;
   const isChatting = await isSomebodyChatting(deps.db);
   for (const { id, isFlooded } of rows) {
     // People and senders wait for their answers, which runs at full speed would slow down. Nobody waits for these.
@@ -59,6 +60,7 @@ export async function startWaiting(deps: Deps): Promise<void> {
       deps.outbox.flush();
     }
   }
+  return 0;
 }
 
 /**

@@ -2,6 +2,7 @@ import { ScheduleAlreadyRunning, ScheduleNotFoundError, type Client, type Schedu
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { sql } from 'kysely';
 import { SEARCH_ATTRIBUTES, TASK_QUEUE, WORKFLOW_TASK_TIMEOUT } from '../../contracts/workflows.ts';
+import { againIf, type DueIn } from '../platform/chores.ts';
 import { now, secondsFromNow, type Database } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { withDeadline } from '../platform/temporal.ts';
@@ -26,7 +27,7 @@ export async function requestSync(db: Database, scheduleId: string): Promise<voi
 }
 
 /** Makes Temporal's schedules match ours. */
-export async function syncSchedules({ db, temporal }: Deps): Promise<void> {
+export async function syncSchedules({ db, temporal }: Deps): Promise<DueIn> {
   const due = db.selectFrom('scheduleSyncs').select('scheduleId').where('claimedUntil', '<=', now);
   const claim = db
     .updateTable('scheduleSyncs')
@@ -47,6 +48,8 @@ export async function syncSchedules({ db, temporal }: Deps): Promise<void> {
   }
 
   for (let claimed; (claimed = await claim.execute()).length > 0;) await Promise.all(claimed.map(sync));
+  // What another worker has claimed, it may not live to finish.
+  return againIf((await db.selectFrom('scheduleSyncs').select('scheduleId').limit(1).execute()).length > 0);
 }
 
 async function write(temporal: Client, schedule: ScheduleRow): Promise<void> {

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { findApproval } from '../approvals/approvals.ts';
 import { getApproval } from '../approvals/inbox.ts';
 import { canDecide } from '../approvals/votes.ts';
+import type { DueIn } from '../platform/chores.ts';
 import { Refusal } from '../platform/errors.ts';
 import { listPeople } from '../policy/terms.ts';
 import { failedWith, PlatformError, type Card } from './adapter.ts';
@@ -11,14 +12,14 @@ import { pauseAfter, recordFailure } from './retries.ts';
 import type { Session } from './session.ts';
 
 /** A round of sending each linked approver a card for what waits on them, and of keeping those cards true. */
-export function tellApprovers(session: Session): () => Promise<void> {
+export function tellApprovers(session: Session): () => Promise<DueIn> {
   const { db, channel, lease, log } = session;
   /** Spares queries only: the stored posts decide what is sent. */
   let told = new Map<string, string>();
   let [failures, resumeAt] = [0, 0];
 
   return async () => {
-    if (performance.now() < resumeAt) return;
+    if (performance.now() < resumeAt) return 0;
     const { rows } = await sql<{ id: string; state: string }>`
       select id, concat(status, revision, '/', jsonb_array_length(votes)) as state from approvals
       where id in (
@@ -34,11 +35,13 @@ export function tellApprovers(session: Session): () => Promise<void> {
         told.set(id, state);
       }
       failures = 0;
+      return null;
     } catch (error) {
-      if (lease.signal.aborted) return;
+      if (lease.signal.aborted) return null;
       resumeAt = performance.now() + pauseAfter(++failures, error) * 1000;
       if (!(error instanceof PlatformError)) throw error;
       log.warn({ channelId: channel.id, reason: error.message }, 'Approvers will be told later');
+      return 0;
     }
   };
 }

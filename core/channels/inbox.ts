@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import pLimit from 'p-limit';
+import { againIf, type DueIn } from '../platform/chores.ts';
 import { jsonb, now, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Incoming } from './adapter.ts';
@@ -13,7 +14,7 @@ interface Inbox {
   /** Once this has resolved, the event takes effect whatever dies next. */
   store: (incoming: Incoming) => Promise<void>;
   /** Starts on what is due. */
-  handle: () => Promise<void>;
+  handle: () => Promise<DueIn>;
 }
 
 /** Messages in one direct chat or thread are handled in order. A button waits for nothing. */
@@ -60,9 +61,10 @@ export function openInbox(session: Session): Inbox {
     await db.updateTable('channelEvents').set({ incoming: null }).where('id', '=', id).execute();
   }
 
-  async function handle(): Promise<void> {
-    const queues = await unhandled.select(QUEUE.as('queue')).distinct().where('dueAt', '<=', now).execute();
+  async function handle(): Promise<DueIn> {
+    const queues = await unhandled.select(QUEUE.as('queue')).distinct().execute();
     for (const { queue } of queues) start(queue, () => drain(queue));
+    return againIf(queues.length > 0);
   }
 
   async function store(incoming: Incoming): Promise<void> {

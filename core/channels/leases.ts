@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { againIf, type Chore, type DueIn } from '../platform/chores.ts';
 import { now, secondsFromNow } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
-import type { Chore } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 import type { ChannelRow } from './channels.ts';
 import type { Lease } from './session.ts';
@@ -43,8 +43,8 @@ export function holdChannels(services: Services): AsyncDisposable & { chore: Cho
     held.set(channel.id, mine);
   }
 
-  async function renew(): Promise<void> {
-    if (closed) return;
+  async function renew(): Promise<DueIn> {
+    if (closed) return null;
     const until = performance.now() + seconds * 1000;
     const leased = await db
       .updateTable('channels')
@@ -64,10 +64,13 @@ export function holdChannels(services: Services): AsyncDisposable & { chore: Cho
       else mine.ending.abort();
     }
     for (const channel of leased) if (!held.has(channel.id) && !closed) serve(channel, until);
+    // Another worker's lease may run out.
+    const enabled = db.selectFrom('channels').select('id').where('enabled', '=', true).limit(1);
+    return againIf(leased.length > 0 || (await enabled.execute()).length > 0);
   }
 
   return {
-    chore: { name: 'hold channels', seconds: Math.min(1, seconds / 4), run: renew },
+    chore: { name: 'hold channels', seconds: Math.min(1, seconds / 4), wakeOn: ['channels'], run: renew },
     async [Symbol.asyncDispose]() {
       closed = true;
       if (held.size === 0) return;

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { EndEvent } from '../../contracts/events.ts';
 import { deltaReader } from '../events/deltas.ts';
 import { readEvents } from '../events/read.ts';
+import { againIf, type DueIn } from '../platform/chores.ts';
 import { jsonb, now, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import { failedWith } from './adapter.ts';
@@ -21,7 +22,7 @@ const AT_ONCE = 8;
 const WATCHED_MS = 120_000;
 
 /** A round of bringing each reply up to its run's log. A run that waits costs a row in one query. */
-export function relayReplies(session: Session): () => Promise<void> {
+export function relayReplies(session: Session): () => Promise<DueIn> {
   const { db, channel, adapter, lease } = session;
   const start = oneAtATime(session);
   const limit = pLimit(AT_ONCE);
@@ -52,16 +53,15 @@ export function relayReplies(session: Session): () => Promise<void> {
     const writing = sql<boolean>`exists (
       select from deltas where conversation_id = reply.conversation_id and run_id = reply.run_id and channel = 'text'
     )`;
-    const due = await db
+    const open = await db
       .selectFrom('channelReplies as reply')
-      .select('id')
+      .select(['id', sql<boolean>`due_at <= now() and (${unshown} or ${writing})`.as('isDue')])
       .where('channelId', '=', channel.id)
-      .where('dueAt', '<=', now)
       .where(ENDED_AT, 'is', null)
-      .where((eb) => eb.or([unshown, writing]))
       .orderBy('dueAt')
       .execute();
-    for (const { id } of due) start(id, () => limit(() => attempt(id)));
+    for (const { id, isDue } of open) if (isDue) start(id, () => limit(() => attempt(id)));
+    return againIf(open.length > 0);
   };
 }
 

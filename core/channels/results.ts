@@ -1,3 +1,4 @@
+import { againIf, type DueIn } from '../platform/chores.ts';
 import { now, type Row } from '../platform/database.ts';
 import { showAnswer, showArtifact } from './answers.ts';
 import { openLink, plain } from './cards.ts';
@@ -8,7 +9,7 @@ import type { Session } from './session.ts';
 type Result = Row<'channelResults'>;
 
 /** A round of posting what schedules and triggers came to: the oldest for each chat, since a chat takes about one a second. */
-export function postResults(session: Session): () => Promise<void> {
+export function postResults(session: Session): () => Promise<DueIn> {
   const { db, channel, lease } = session;
   const start = oneAtATime(session);
   const waiting = db.selectFrom('channelResults').where('channelId', '=', channel.id);
@@ -33,7 +34,9 @@ export function postResults(session: Session): () => Promise<void> {
   }
 
   return async () => {
-    for (const { chat } of await waiting.select('chat').distinct().execute()) start(chat, () => postNext(chat));
+    const chats = await waiting.select('chat').distinct().execute();
+    for (const { chat } of chats) start(chat, () => postNext(chat));
+    return againIf(chats.length > 0);
   };
 }
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordAudit } from '../audit/record.ts';
+import type { Chore } from '../platform/chores.ts';
 import { isDuplicate, isOutage, messageOf, Refusal } from '../platform/errors.ts';
-import { repeatChores } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 import { failedWith, PlatformError, type Adapter } from './adapter.ts';
 import { tellApprovers } from './approvers.ts';
@@ -82,14 +82,15 @@ export async function serveChannel(services: Services, channel: ChannelRow, leas
   }
 
   // Replies go out over plain HTTP, so they do not wait for the long connection.
-  const chores = [
-    { name: 'handle chat events', seconds: 1, run: inbox.handle },
-    { name: 'relay replies', seconds: 0.25, run: relayReplies(session) },
-    { name: 'post results', seconds: 1, run: postResults(session) },
-    { name: 'tell approvers', seconds: 1, run: tellApprovers(session) },
+  const chores: Chore[] = [
+    { name: 'handle chat events', seconds: 1, wakeOn: ['channelEvents'], run: inbox.handle },
+    { name: 'relay replies', seconds: 0.25, wakeOn: ['channelReplies', 'runs'], run: relayReplies(session) },
+    { name: 'post results', seconds: 1, wakeOn: ['channelResults'], run: postResults(session) },
+    { name: 'tell approvers', seconds: 1, wakeOn: ['approvals'], run: tellApprovers(session) },
     { name: 'forget old chat events', seconds: 3600, run: () => forgetOld(db, channel.id) },
   ];
-  await Promise.all([stayConnected(adapter), repeatChores(chores, log, signal)]);
+  const named = chores.map((chore) => ({ ...chore, name: `${chore.name} (${channel.id})` }));
+  await Promise.all([stayConnected(adapter), services.chores.repeat(named, signal)]);
 }
 
 /** Under another bot the same ids may mean other people, so nothing that was known of the old one is kept. */

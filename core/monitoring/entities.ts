@@ -1,5 +1,5 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { ProcessKind } from '../../contracts/operations.ts';
+import type { ChoreState, ProcessKind } from '../../contracts/operations.ts';
 import type { TableOf } from '../platform/database.ts';
 
 /** What an API or a worker last said of itself. */
@@ -15,6 +15,7 @@ export const Process = defineEntity({
     memoryBytes: p.bigint('number'),
     diskBytes: p.bigint('number'),
     diskFreeBytes: p.bigint('number'),
+    chores: p.json<ChoreState[]>().defaultRaw(`'[]'`),
     startedAt: p.datetime(),
     seenAt: p.datetime(),
   },

@@ -3,9 +3,9 @@ import { hostname } from 'node:os';
 import { sql } from 'kysely';
 import type { ProcessKind, ProcessState } from '../../contracts/operations.ts';
 import { VERSION } from '../../launcher/version.js';
-import { now, secondsFromNow, type Database } from '../platform/database.ts';
+import type { Chore } from '../platform/chores.ts';
+import { jsonb, now, secondsFromNow, type Database } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
-import type { Chore } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 
 const REPORT_SECONDS = 5;
@@ -18,7 +18,7 @@ export interface Presence {
   withdraw(): Promise<void>;
 }
 
-export function announceProcess({ db, config }: Pick<Services, 'db' | 'config'>, kind: ProcessKind): Presence {
+export function announceProcess({ db, config, chores }: Services, kind: ProcessKind): Presence {
   const id = derivedId('proc', kind, hostname(), config.PERDURE_HOME, kind === 'api' ? config.PERDURE_PORT : 0);
   const own = { id, kind, hostname: hostname(), version: VERSION, startedAt: new Date() };
 
@@ -26,7 +26,7 @@ export function announceProcess({ db, config }: Pick<Services, 'db' | 'config'>,
     // An API that runs alone may have no home.
     const { bsize, blocks, bavail } = await statfs(config.PERDURE_HOME).catch(() => statfs('/'));
     const use = { memoryBytes: process.memoryUsage.rss(), diskBytes: bsize * blocks, diskFreeBytes: bsize * bavail };
-    const state = { ...own, ...use, seenAt: now };
+    const state = { ...own, ...use, chores: jsonb(chores.states()), seenAt: now };
     await db
       .with('forgotten', (query) =>
         query.deleteFrom('processes').where('id', '!=', id).where('seenAt', '<', secondsFromNow(-FORGET_SECONDS)),

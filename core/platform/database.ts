@@ -71,6 +71,11 @@ export function secondsFromNow(seconds: number): RawBuilder<Date> {
   return sql<Date>`now() + make_interval(secs => ${seconds})`;
 }
 
+/** Below zero if the time has passed. */
+export function secondsUntil(time: RawBuilder<unknown>): RawBuilder<number | null> {
+  return sql`extract(epoch from ${time} - now())::float8`;
+}
+
 /** For a hot path: building a query of many joins takes longer than Postgres needs to answer it. */
 export function compileOnce<Result>(
   db: Database,

@@ -1,5 +1,5 @@
 import type { Config } from './config.ts';
-import { codeOf } from './errors.ts';
+import { codeOf, messageOf, Refusal } from './errors.ts';
 
 export interface Mail {
   to: string[];
@@ -15,9 +15,10 @@ export async function openMail({ SMTP_URL, SMTP_FROM }: Config): Promise<SendMai
   const { createTransport } = await import('nodemailer');
   const transport = createTransport(SMTP_URL, { from: SMTP_FROM });
   return async (mail) => {
-    await transport.sendMail(mail).catch((error: unknown) => {
-      const { responseCode = 0 } = error as { responseCode?: number };
-      if (codeOf(error) !== 'EENVELOPE' || responseCode < 500) throw error;
+    await transport.sendMail(mail).catch((cause: unknown) => {
+      const { responseCode = 0 } = cause as { responseCode?: number };
+      if (codeOf(cause) === 'EENVELOPE' && responseCode >= 500) return;
+      throw new Refusal('unavailable', `The mail server did not take the email: ${messageOf(cause)}`, { cause });
     });
   };
 }

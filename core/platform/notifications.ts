@@ -9,9 +9,9 @@ import type { Logger } from './log.ts';
 /**
  * The payload is an id: a user's or a workspace's for `perdure_access`,
  * a conversation's for `perdure_events`, a run's for `perdure_stops`.
- * For `perdure_typing` it is a few ids, as JSON.
+ * For `perdure_typing` it is a few ids, as JSON, and for `perdure_changes` the name of a watched table.
  */
-export type Channel = 'perdure_access' | 'perdure_events' | 'perdure_stops' | 'perdure_typing';
+export type Channel = 'perdure_access' | 'perdure_changes' | 'perdure_events' | 'perdure_stops' | 'perdure_typing';
 
 /** A notification only says "look again". Every listener is also woken after a reconnection, for what it missed. */
 export interface Notifications extends AsyncDisposable {

@@ -1,6 +1,12 @@
-import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
+import {
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+  type Client,
+  type WorkflowStartOptions,
+} from '@temporalio/client';
 import { defineSearchAttributeKey } from '@temporalio/common';
 import { SEARCH_ATTRIBUTES, TASK_QUEUE, WORKFLOW_TASK_TIMEOUT } from '../../contracts/workflows.ts';
+import { againIf, type Chore, type DueIn } from './chores.ts';
 import { jsonb, secondsFromNow, type Database, type Row, type Transaction } from './database.ts';
 import { messageOf } from './errors.ts';
 import { newId } from './ids.ts';
@@ -17,8 +23,11 @@ export type Intent =
       workflow: string;
       input: object;
       attributes: Record<string, string>;
+      summary?: string;
       consolePath?: string;
       priority?: keyof typeof PRIORITY_KEYS;
+      /** With this, one that is running gets the signal, and one that has ended starts again. */
+      signal?: string;
     }
   | { kind: 'signal'; signal: string; input: object };
 
@@ -38,6 +47,15 @@ export async function enqueue(tx: Transaction, workflowId: string, intent: Inten
     .execute();
 }
 
+export function sweepOutbox({ db, outbox }: { db: Database; outbox: Outbox }): Chore {
+  async function run(): Promise<DueIn> {
+    const left = await db.selectFrom('outbox').select('id').limit(1).executeTakeFirst();
+    if (left) await outbox.sweep();
+    return againIf(left !== undefined);
+  }
+  return { name: 'sweep the outbox', seconds: 1, wakeOn: ['outbox'], run };
+}
+
 /** Delivery is at least once. Temporal refuses a second start, and signals only point at rows, so repeats are harmless. */
 export function createOutbox(deps: { db: Database; temporal: Client; log: Logger; consoleUrl: string }): Outbox {
   const { db, temporal, log, consoleUrl } = deps;
@@ -45,11 +63,11 @@ export function createOutbox(deps: { db: Database; temporal: Client; log: Logger
 
   async function tell({ workflowId, intent }: Row<'outbox'>): Promise<void> {
     if (intent.kind === 'signal') return temporal.workflow.getHandle(workflowId).signal(intent.signal, intent.input);
-    await temporal.workflow.start(intent.workflow, {
+    const options: WorkflowStartOptions = {
       workflowId,
       args: [intent.input],
       taskQueue: TASK_QUEUE,
-      workflowIdReusePolicy: 'REJECT_DUPLICATE',
+      workflowIdReusePolicy: intent.signal ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
       workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT,
       priority: {
         priorityKey: intent.priority && PRIORITY_KEYS[intent.priority],
@@ -59,8 +77,11 @@ export function createOutbox(deps: { db: Database; temporal: Client; log: Logger
         key: defineSearchAttributeKey(name, 'KEYWORD'),
         value,
       })),
+      staticSummary: intent.summary,
       staticDetails: intent.consolePath && `[Open in the console](${consoleUrl}${intent.consolePath})`,
-    });
+    };
+    if (intent.signal) await temporal.workflow.signalWithStart(intent.workflow, { ...options, signal: intent.signal });
+    else await temporal.workflow.start(intent.workflow, options);
   }
 
   async function deliver(entry: Row<'outbox'>): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
 import { publicUrl } from './addresses.ts';
+import { createChores, type Chores } from './chores.ts';
 import { required, type Config } from './config.ts';
 import { openDatabase, type Database } from './database.ts';
 import type { Logger } from './log.ts';
@@ -18,19 +19,21 @@ export interface Services {
   temporal: Client;
   outbox: Outbox;
   notifications: Notifications;
+  chores: Chores;
 }
 
 export function openServices(config: Config, log: Logger, channels: Channel[]): Services & AsyncDisposable {
   const databaseUrl = required(config, 'DATABASE_URL');
   const db = openDatabase(databaseUrl, log);
   const temporal = openTemporal(config);
-  const notifications = openNotifications(databaseUrl, channels, log);
+  const notifications = openNotifications(databaseUrl, [...channels, 'perdure_changes'], log);
   return {
     config,
     log,
     db,
     temporal,
     notifications,
+    chores: createChores(notifications, log),
     objects: yieldingToBackups(openObjectStore(config), db),
     outbox: createOutbox({ db, temporal, log, consoleUrl: publicUrl(config) }),
     async [Symbol.asyncDispose]() {

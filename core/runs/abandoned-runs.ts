@@ -1,9 +1,9 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import type { RunClosing } from '../../contracts/workflows.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
+import { againIf, type Chore } from '../platform/chores.ts';
 import type { Row } from '../platform/database.ts';
 import { enqueue } from '../platform/outbox.ts';
-import type { Chore } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 import { withDeadline } from '../platform/temporal.ts';
 import { replyIdOf, workflowIdOf } from './active-run.ts';
@@ -92,9 +92,11 @@ export function closeAbandonedRuns({ db, temporal, outbox }: Services): Chore {
   return {
     name: 'close abandoned runs',
     seconds: 3,
+    wakeOn: ['runs'],
     async run() {
       // Where one is lost all are, so the rest do not wait for their rounds.
       while ((await takeRound()) && cursor);
+      return againIf(stepsBefore.size + stepsNow.size > 0);
     },
   };
 }

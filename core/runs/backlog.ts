@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
-import type { Chore } from '../platform/periodic.ts';
+import type { Chore, DueIn } from '../platform/chores.ts';
 import type { Services } from '../platform/services.ts';
 import { floodsOthers, isSomebodyChatting, loadPlaces } from './admission.ts';
 import { chooseNext, isAttended, type Asker } from './places.ts';
@@ -18,10 +18,13 @@ type Waiting = Asker & { workspaceId: string; conversationId: string };
 /** Starts runs that were waiting for a place in their workspace. */
 export function admitBacklog(services: Pick<Services, 'db' | 'outbox'>): Chore {
   const pace = { floodDueAt: 0 };
-  return { name: 'admit queued runs', seconds: 0.25, run: () => admitSome(services, pace) };
+  return { name: 'admit queued runs', seconds: 0.25, wakeOn: ['runs'], run: () => admitSome(services, pace) };
 }
 
-async function admitSome({ db, outbox }: Pick<Services, 'db' | 'outbox'>, pace: { floodDueAt: number }): Promise<void> {
+async function admitSome(
+  { db, outbox }: Pick<Services, 'db' | 'outbox'>,
+  pace: { floodDueAt: number },
+): Promise<DueIn> {
   // The oldest of each member and trigger, so that a long line hides no other.
   const { rows } = await sql<Waiting>`
     select * from (
@@ -35,7 +38,7 @@ async function admitSome({ db, outbox }: Pick<Services, 'db' | 'outbox'>, pace: 
       ) heads
     ) ranked where place <= ${PER_ROUND} order by id
   `.execute(db);
-  if (rows.length === 0) return;
+  if (rows.length === 0) return null;
 
   const began = performance.now();
   // Starting and ending runs is what costs the engine most, and a backlog at full speed would take all of it.
@@ -55,6 +58,7 @@ async function admitSome({ db, outbox }: Pick<Services, 'db' | 'outbox'>, pace: 
       outbox.flush();
     }
   }
+  return 0;
 }
 
 /** So that workspaces share a small allowance evenly, however old their backlogs are. */

@@ -7,6 +7,7 @@ import { notify } from '../platform/notifications.ts';
 import { enqueue } from '../platform/outbox.ts';
 import { rootOf, updateRun, workflowIdOf } from './active-run.ts';
 import { mayStart } from './admission.ts';
+import { requestFollowUps } from './follow-ups.ts';
 import { drainInbox } from './inbox.ts';
 import { announceWaits, findOpenCalls, interruptCalls } from './interrupted-calls.ts';
 import { ATTENDED } from './places.ts';
@@ -106,23 +107,8 @@ export async function endRun(log: Log, run: Row<'runs'>, ending: Ending, root = 
     error: ending.type === 'run.failed' ? ending.error : null,
     errorCode: ending.type === 'run.failed' ? ending.code : null,
   });
-  if (!run.rootRunId) await requestFollowUps(log.tx, run, ending);
+  if (!run.rootRunId) await requestFollowUps(log.tx, run, ending.type === 'run.completed');
   await startNextRun(log);
-}
-
-/** In workflows of their own and after the run, so that no answer waits for them or for a model that they keep busy. */
-async function requestFollowUps(tx: Transaction, run: Row<'runs'>, ending: Ending): Promise<void> {
-  const { id: runId, conversationId } = run;
-  const attributes = { [SEARCH_ATTRIBUTES.workspace]: run.workspaceId };
-  const start = { kind: 'start', priority: 'background', attributes } as const;
-  const conversation = tx.selectFrom('conversations').select('titleSource').where('id', '=', conversationId);
-  if (ending.type === 'run.completed' && (await conversation.executeTakeFirstOrThrow()).titleSource === 'task')
-    await enqueue(tx, `${conversationId}~title`, {
-      ...start,
-      workflow: 'titleConversation',
-      input: { conversationId },
-    });
-  await enqueue(tx, `${workflowIdOf(run)}~memory`, { ...start, workflow: 'reflectOnRun', input: { runId } });
 }
 
 /** All those of a lead. Those of a helper stop their own in turn. */

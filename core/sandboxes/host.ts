@@ -1,10 +1,10 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { tryLock, withFileLock } from '../../launcher/lock.js';
+import type { Chore } from '../platform/chores.ts';
 import { now, secondsFromNow } from '../platform/database.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import type { Chore } from '../platform/periodic.ts';
 import type { Services } from '../platform/services.ts';
 import type { AgentConnection } from './agent-connection.ts';
 import type { SandboxBackend } from './backends/backend.ts';

@@ -4,6 +4,8 @@ import { SEARCH_ATTRIBUTES } from '../../contracts/workflows.ts';
 import { visibleTo } from '../conversations/access.ts';
 import { assignUploads } from '../conversations/uploads.ts';
 import { endGrants } from '../egress/grants.ts';
+import { startPending } from '../platform/background.ts';
+import type { Chore } from '../platform/chores.ts';
 import { jsonb, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { isOutage, notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
@@ -62,7 +64,20 @@ export async function enqueueJob(
   return job;
 }
 
-export function startJob(tx: Transaction, { id, workspaceId, memberId }: Row<'sandboxOperations'>): Promise<void> {
+/** Temporal refuses a second workflow for a job that it knows. It forgets one that an operator ended, but not in a day. */
+export function restartLostJobs(deps: Pick<Services, 'db' | 'outbox'>): Chore {
+  const pending = sql`
+    select id, workspace_id, created_at + interval '5 seconds' from sandbox_operations
+    where status = 'pending' and created_at > now() - interval '1 day'
+  `;
+  const lost = { name: 'restart lost sandbox jobs', seconds: 1, againAfter: 5, pending };
+  return startPending(deps, { ...lost, wakeOn: ['sandboxOperations'] }, async (tx, { id }) => {
+    const job = await tx.selectFrom('sandboxOperations').selectAll().where('id', '=', id).executeTakeFirst();
+    if (job) await startJob(tx, job);
+  });
+}
+
+function startJob(tx: Transaction, { id, workspaceId, memberId }: Row<'sandboxOperations'>): Promise<void> {
   const attributes = { [SEARCH_ATTRIBUTES.workspace]: workspaceId, [SEARCH_ATTRIBUTES.member]: memberId };
   return enqueue(tx, id, { kind: 'start', workflow: 'sandboxOperation', input: { operationId: id }, attributes });
 }

@@ -3,7 +3,7 @@ import type { EmailStatus } from '../../contracts/sign-in.ts';
 import { publicUrl } from '../platform/addresses.ts';
 import type { Config } from '../platform/config.ts';
 import { now, type Database, type Row } from '../platform/database.ts';
-import { messageOf, RateLimited, Refusal } from '../platform/errors.ts';
+import { RateLimited, Refusal } from '../platform/errors.ts';
 import { openMail, type Mail, type SendMail } from '../platform/mail.ts';
 import type { Services } from '../platform/services.ts';
 import { deriveSecret } from '../secrets/encryption.ts';
@@ -26,6 +26,7 @@ export async function openMemberMail({ db, config }: Deps): Promise<SendMail | u
   const send = await openMail(config);
   if (!send) return undefined;
   return async (mail) => {
+    if (mail.to.length === 0) return;
     const users = await selectUsers(db).where('email', 'in', mail.to).where('email', '<>', UNSET_EMAIL).execute();
     for (const user of users.filter(({ emailVerified }) => !emailVerified)) {
       await atMostOnce(db, ['confirmation', user.id], UNASKED_SECONDS, () => send(confirmation(config, user)));
@@ -48,9 +49,7 @@ export async function requestConfirmation({ db, config }: Deps, actor: Actor): P
   if (!send) throw new Refusal('conflict', 'This server sends no email. Whoever runs it can set SMTP_URL.');
   if (user.email === UNSET_EMAIL) throw new Refusal('conflict', 'This account has no address yet. Sign in first.');
   const sent = await atMostOnce(db, ['confirmation asked', user.id], ASKED_SECONDS, () =>
-    send(confirmation(config, user)).catch((cause: unknown) => {
-      throw new Refusal('unavailable', `The mail server did not take the email: ${messageOf(cause)}`, { cause });
-    }),
+    send(confirmation(config, user)),
   );
   if (!sent) throw new RateLimited('A link has just been sent. Ask again in a minute.', ASKED_SECONDS);
 }

@@ -1,9 +1,9 @@
 import { Done } from '../../contracts/sandbox-protocol.ts';
 import { TerminalReport, type InspectTerminal } from '../../contracts/terminals.ts';
 import { recordAudit } from '../audit/record.ts';
+import { againIf, type Chore, type DueIn } from '../platform/chores.ts';
 import type { Database, Row } from '../platform/database.ts';
 import { isOutage, messageOf, Refusal } from '../platform/errors.ts';
-import type { Chore } from '../platform/periodic.ts';
 import { storable } from '../platform/text.ts';
 import type { AgentConnection } from '../sandboxes/agent-connection.ts';
 import { reachRunning } from '../sandboxes/running.ts';
@@ -27,18 +27,18 @@ export const MOST_COMMANDS = 10_000;
 export function monitorTerminals(deps: ShellDeps): Chore {
   const { db, log, sandboxes } = deps;
   const underWay = new Set<string>();
-  const ours = db
+  const open = db
     .selectFrom('terminals')
     .innerJoin('sandboxes', 'sandboxes.id', 'terminals.sandboxId')
     .selectAll('terminals')
-    .select('sandboxes.snapshotId')
-    .where((eb) => eb.or([eb('hostId', '=', sandboxes.id), eb('hostId', 'is', null)]));
+    .select(['sandboxes.snapshotId', 'hostId']);
 
-  async function run(): Promise<void> {
+  async function run(): Promise<DueIn> {
     // Those under way now may finish during the query, and their rows would then be stale.
     const skipped = new Set(underWay);
-    for (const terminal of await ours.execute()) {
-      if (skipped.has(terminal.id)) continue;
+    const terminals = await open.execute();
+    for (const terminal of terminals) {
+      if (skipped.has(terminal.id) || (terminal.hostId ?? sandboxes.id) !== sandboxes.id) continue;
       underWay.add(terminal.id);
       // Not awaited, so that one sandbox's slow snapshot holds up no other.
       void monitor(deps, terminal)
@@ -48,8 +48,9 @@ export function monitorTerminals(deps: ShellDeps): Chore {
         })
         .finally(() => underWay.delete(terminal.id));
     }
+    return againIf(terminals.length > 0);
   }
-  return { name: 'monitor terminals', seconds: 0.5, run };
+  return { name: 'monitor terminals', seconds: 0.5, wakeOn: ['terminals'], run };
 }
 
 async function monitor(deps: ShellDeps, terminal: Monitored): Promise<void> {

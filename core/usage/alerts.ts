@@ -1,15 +1,12 @@
-import { now, secondsFromNow, type Database, type Row } from '../platform/database.ts';
+import { sql } from 'kysely';
+import type { BackgroundWork } from '../platform/background.ts';
+import type { Database, Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
-import type { SendMail } from '../platform/mail.ts';
-import type { Services } from '../platform/services.ts';
 import { listPeople, type Person } from '../policy/terms.ts';
 import { hasRole } from '../tenancy/actor.ts';
 import { linkInWorkspace } from '../tenancy/links.ts';
 
 type Alert = Omit<Row<'adminAlerts'>, 'id' | 'sendAt'>;
-
-/** How long one worker has to send an email before another may. It is also the pause after a failure. */
-const CLAIM_SECONDS = 60;
 
 /** Does nothing if an alert about the same was raised before. */
 export async function raiseAlert(db: Database, about: (string | number)[], alert: Alert): Promise<void> {
@@ -20,20 +17,20 @@ export async function raiseAlert(db: Database, about: (string | number)[], alert
     .execute();
 }
 
-export async function emailAlerts({ db, config }: Pick<Services, 'db' | 'config'>, send: SendMail): Promise<void> {
-  const due = db.selectFrom('adminAlerts').select('id').where('sendAt', '<=', now).limit(1).forUpdate().skipLocked();
-  const claim = db
-    .updateTable('adminAlerts')
-    .set({ sendAt: secondsFromNow(CLAIM_SECONDS) })
-    .where('id', '=', due)
-    .returningAll();
-  for (let alert; (alert = await claim.executeTakeFirst());) {
+export const emailAdmins: BackgroundWork = {
+  name: 'email alerts',
+  workflow: 'emailAdmins',
+  wakeOn: ['adminAlerts'],
+  pending: sql`select id, workspace_id, send_at from admin_alerts`,
+  async round({ db, config, sendMail }, id) {
+    const alert = await db.selectFrom('adminAlerts').selectAll().where('id', '=', id).executeTakeFirst();
+    if (!alert?.sendAt) return;
     const to = [...new Set((await findAudience(db, alert)).map(({ email }) => email))];
     const link = linkInWorkspace(config, alert.workspaceId, alert.consolePath);
-    if (to.length > 0) await send({ to, subject: alert.subject, text: `${alert.text}\n\n${link}` });
-    await db.updateTable('adminAlerts').set({ sendAt: null }).where('id', '=', alert.id).execute();
-  }
-}
+    await sendMail({ to, subject: alert.subject, text: `${alert.text}\n\n${link}` });
+    await db.updateTable('adminAlerts').set({ sendAt: null }).where('id', '=', id).execute();
+  },
+};
 
 async function findAudience(db: Database, { workspaceId, audience }: Alert): Promise<Person[]> {
   const people = await listPeople(db, { workspaceId });

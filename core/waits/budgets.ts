@@ -4,6 +4,7 @@ import type { BudgetScope } from '../../contracts/usage.ts';
 import { STOP_SIGNAL, WAKE_SIGNAL } from '../../contracts/workflows.ts';
 import { changeApproval, findApproval, type ApprovalRow } from '../approvals/approvals.ts';
 import { lockConversation, writeLog, type Log } from '../events/log.ts';
+import { againIf, type DueIn } from '../platform/chores.ts';
 import { now, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
@@ -109,7 +110,7 @@ export async function wakeTree(tx: Transaction, { id, runId }: Pick<ApprovalRow,
 }
 
 /** Lets go of runs whose budget has room again: it was raised, extended for another run, or a new month has begun. */
-export async function resumeWithinBudget({ db, outbox }: Pick<Services, 'db' | 'outbox'>): Promise<void> {
+export async function resumeWithinBudget({ db, outbox }: Pick<Services, 'db' | 'outbox'>): Promise<DueIn> {
   const held = await db
     .selectFrom('approvals')
     .innerJoin('runs', 'runs.id', 'approvals.waitingRunId')
@@ -126,4 +127,5 @@ export async function resumeWithinBudget({ db, outbox }: Pick<Services, 'db' | '
     );
     outbox.flush();
   }
+  return againIf(held.length > 0);
 }

@@ -2,6 +2,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { workflowIdOf } from '../../core/runs/active-run.ts';
+import { restartLostFollowUps } from '../../core/runs/follow-ups.ts';
+import { startReceiver } from '../automations/support.ts';
 import { expectNoGapOrRepeat, gate } from '../support/gates.ts';
 import { bash, call, calls, hold, say } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
@@ -86,7 +88,7 @@ test('a resume does not run what was to follow a command that the stop killed', 
   ]);
 });
 
-test("with Temporal's folder lost, every run, operation and schedule goes on by itself, and nothing is done twice", async ({
+test("with Temporal's folder lost, every run, job, delivery, purge and schedule goes on by itself, and nothing is done twice", async ({
   stack,
   model,
 }) => {
@@ -96,6 +98,7 @@ test("with Temporal's folder lost, every run, operation and schedule goes on by 
     command: [bash(`echo once >> command; ${pause.wait}; cat command`)],
     writing: [reply],
   });
+  const [untitled, deleted] = [await stack.run('untitled'), await stack.run('deleted')];
   const { waits, runs } = await startWaiting(stack);
   const [command, writing] = [await stack.start('command'), await stack.start('writing')];
   await Promise.all([pause.reached(command), writing.until('message.delta')]);
@@ -103,7 +106,14 @@ test("with Temporal's folder lost, every run, operation and schedule goes on by 
   const schedule = await client.schedules.create({ name: 'Soon', prompt: 'scheduled', at });
   await expect.poll(() => stack.temporal.schedule.getHandle(schedule.id).describe()).toBeDefined();
 
+  using receiver = await startReceiver(500);
+  await receiver.admit(client);
+  await client.webhooks.create({ name: 'retried', url: receiver.url, events: [] });
+  await client.webhooks.test('retried');
+  await expect.poll(async () => (await client.webhooks.deliveries('retried')).items[0]!.attempts).not.toEqual([]);
+
   stack.freeze('worker');
+  await client.conversations.delete(deleted.conversationId);
   const { sandboxId } = await client.conversations.get(command.conversationId);
   const saving = client.sandboxes.operate(sandboxId, { kind: 'save' });
   const operations = stack.db.selectFrom('sandboxOperations').select('id').where('status', '=', 'pending');
@@ -115,6 +125,19 @@ test("with Temporal's folder lost, every run, operation and schedule goes on by 
   await stack.kill('temporal');
   stack.thaw('worker');
   await stack.untilHealthy();
+
+  const conversation = stack.db.selectFrom('conversations').select('titleSource');
+  await expect.poll(() => conversation.where('id', '=', deleted.conversationId).execute()).toEqual([]);
+  await expect.poll(() => client.webhooks.get('retried')).toMatchObject({ last: { status: 'delivered' } });
+  // As if its title and its indexing had been under way. A worker looks for those only every ten minutes.
+  const { conversationId } = untitled;
+  await stack.db.updateTable('conversations').set({ titleSource: 'task' }).where('id', '=', conversationId).execute();
+  await stack.db.deleteFrom('passages').where('conversationId', '=', conversationId).execute();
+  const outbox = { flush() {}, async sweep() {} };
+  for (const chore of restartLostFollowUps({ db: stack.db, outbox })) await chore.run();
+  await expect.poll(() => conversation.where('id', '=', conversationId).execute()).toEqual([{ titleSource: 'model' }]);
+  const passages = stack.db.selectFrom('passages').select('kind').where('conversationId', '=', conversationId);
+  await expect.poll(() => passages.execute()).toContainEqual({ kind: 'task' });
 
   await expectAsleep(stack, runs.sleeping.runId, waits.until);
   await Promise.all([writing.until('run.resumed'), saving]);

@@ -3,7 +3,7 @@ import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { sql } from 'kysely';
 import { expect, onTestFinished, vi } from 'vitest';
 import { createClient } from '../../client/index.ts';
-import { sweepLogs } from '../../core/automations/chores.ts';
+import { sweepLogs } from '../../core/automations/sweep-logs.ts';
 import { cast } from '../agent/support.ts';
 import { createInstallation } from '../support/installation.ts';
 import { hold } from '../support/scripted-model.ts';

@@ -21,6 +21,9 @@ test('an operator finds a stuck run, stops it, and pauses its workspace, whose m
   await page.goto('/settings/operations');
   await page.getByText(failing.runId).waitFor();
   await inspect(page, 'operations');
+  await button(page, 'Show all').click();
+  await page.getByRole('row', { name: /deliver webhooks.*On changes/ }).scrollIntoViewIfNeeded();
+  await inspect(page, 'chores');
   await button(page, 'Stop all').click();
   await page.getByRole('dialog', { name: 'Stop 1 run?' }).getByRole('button', { name: 'Stop runs' }).click();
   await failing.until('run.stopped');

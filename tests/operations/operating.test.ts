@@ -97,6 +97,9 @@ describe('an operator', () => {
     const { stdout } = await stack.cli(['ops']);
     expect(stdout).toMatch(new RegExp(`${failing.runId} .* model: The model's provider is failing`));
     expect(stdout).toMatch(/^worker .* alive /m);
+    expect((await stack.cli(['ops', 'chores'])).stdout).toMatch(
+      /^deliver webhooks +worker on \S+ +on changes +\d{4}-/m,
+    );
     expect(JSON.stringify(await stack.client.operations.overview())).not.toContain('confidential');
     expect(await metrics(stack, 'api')).toContain('perdure_runs_stuck{cause="model"} 1');
 

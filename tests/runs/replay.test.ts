@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { Worker } from '@temporalio/worker';
 import { expect, vi } from 'vitest';
+import * as background from '../../workflows/background.ts';
 import * as workflows from '../../workflows/index.ts';
 import { cast, delegate } from '../agent/support.ts';
 import { replayer } from '../support/replay.ts';
@@ -14,6 +15,8 @@ const test = testWithStack({ own: true });
 const FIXTURES = join(import.meta.dirname, 'fixtures');
 /** Set it to a release's version to keep the histories below. Those of a release are never recorded again. */
 const RECORD_AS = process.env.PERDURE_TEST_RECORD;
+/** No release has these yet, so none has recorded them. */
+const UNRELEASED = Object.keys(background);
 
 function withoutMachine(key: string, value: unknown) {
   if (key === 'stackTrace') return undefined;
@@ -52,6 +55,8 @@ test('every workflow replays from the history that it has just written', async (
   await vi.waitFor(() => stack.temporal.schedule.getHandle(scheduleId).trigger(), { timeout: 90_000 });
   await expect.poll(async () => (await stack.temporal.workflow.count(`WorkflowType = 'fireSchedule'`)).count).toBe(1);
   await client.sandboxes.operate((await client.sandboxes.list())[0]!.id, { kind: 'recycle' });
+  for (const type of Object.keys(background))
+    await stack.temporal.workflow.execute(type, { workflowId: type, taskQueue: 'perdure', args: [{ id: 'none' }] });
   await expect.poll(async () => (await stack.temporal.workflow.count(`ExecutionStatus = 'Running'`)).count).toBe(0);
 
   const executions = (await Array.fromAsync(stack.temporal.workflow.list())).reverse();
@@ -74,5 +79,5 @@ test('the recorded histories replay on the current workflows', async () => {
   const types = recorded.map(
     ({ history }) => history.events[0].workflowExecutionStartedEventAttributes.workflowType.name,
   );
-  expect(new Set(types)).toEqual(new Set(Object.keys(workflows)));
+  expect(new Set([...types, ...UNRELEASED])).toEqual(new Set(Object.keys(workflows)));
 });

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { ModelError } from '../../models/model.ts';
+import type { DueIn } from '../../platform/chores.ts';
 import { jsonb } from '../../platform/database.ts';
-import type { Chore } from '../../platform/periodic.ts';
 import { toHalfvecs } from './by-meaning.ts';
 import type { Searcher } from './hybrid.ts';
 
@@ -10,17 +10,17 @@ const BATCH = 16;
 /** What people wait for comes first. */
 const KINDS = ['memory', 'document', 'task', 'message'];
 
-/** Also brings all passages to a new model, since theirs is then not the current one. */
-export function embedInBackground(searcher: Searcher, signal: AbortSignal): Chore {
-  return { name: 'embed passages', seconds: 2, run: () => embedPassages(searcher, signal) };
-}
-
-/** Until none is left, the signal aborts or the model fails, which the embedder reports. The rest waits its turn. */
-export async function embedPassages(searcher: Searcher, signal: AbortSignal): Promise<void> {
+/**
+ * Until none is left, the signal aborts or the model fails, which the embedder reports. The rest waits its turn.
+ * Also brings all passages to a new model, since theirs is then not the current one.
+ */
+export async function embedPassages(searcher: Searcher, signal: AbortSignal): Promise<DueIn> {
   try {
     while (!signal.aborted && (await embedBatch(searcher, signal)));
+    return null;
   } catch (error) {
     if (!signal.aborted && !(error instanceof ModelError)) throw error;
+    return 0;
   }
 }
 

@@ -3,8 +3,8 @@ import { createSecureServer, type Http2SecureServer, type Http2Stream, type Serv
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { HTTP2_OPTIONS, HTTP2_SESSION_WINDOW } from '../../../contracts/sandbox-protocol-constants.ts';
+import type { Chore } from '../../platform/chores.ts';
 import { codeOf, isOutage, messageOf, Refusal } from '../../platform/errors.ts';
-import type { Chore } from '../../platform/periodic.ts';
 import type { Services } from '../../platform/services.ts';
 import { onSilence, SandboxLost } from '../agent-connection.ts';
 import type { SandboxHost } from '../host.ts';
@@ -20,8 +20,6 @@ export interface LinkRoutes {
 }
 
 type Deps = Pick<Services, 'config' | 'db' | 'log'> & { sandboxes: SandboxHost };
-
-const ANNOUNCE_SECONDS = 5;
 
 /** Listens for API processes. Its chore keeps the address in Postgres, where they look it up. */
 export async function serveLinks(deps: Deps, routes: LinkRoutes): Promise<Disposable & { chore: Chore }> {
@@ -41,7 +39,7 @@ export async function serveLinks(deps: Deps, routes: LinkRoutes): Promise<Dispos
   }
   await announce();
   return {
-    chore: { name: 'announce the address', seconds: ANNOUNCE_SECONDS, run: announce },
+    chore: { name: 'announce the address', seconds: 1, wakeOn: ['hosts'], run: announce },
     [Symbol.dispose]: () => void server.close(),
   };
 }

@@ -1,33 +1,10 @@
 import { sql } from 'kysely';
 import { KEPT_CONVERSATION_DAYS } from '../actions/retention.ts';
 import { now, secondsFromNow, type Database } from '../platform/database.ts';
-import type { SendMail } from '../platform/mail.ts';
-import type { Chore } from '../platform/periodic.ts';
-import type { Services } from '../platform/services.ts';
-import { emailNotices } from './emails.ts';
-import { followMilestones } from './milestones.ts';
-import { fireOverdue } from './overdue.ts';
-import { pauseOwnerless } from './pausing.ts';
-import { sendWebhooks } from './send-webhooks.ts';
-import { startWaiting } from './start-firings.ts';
-import { syncSchedules } from './temporal-sync.ts';
 
 const KEPT_DAYS = 30;
 /** Of a schedule's history, however old: a monthly one would otherwise show a single time. */
 const KEPT_FIRINGS = 100;
-
-export function automationChores(services: Services, sendMail: SendMail | undefined): Chore[] {
-  return [
-    { name: 'sync schedules', seconds: 0.5, run: () => syncSchedules(services) },
-    { name: 'fire overdue schedules', seconds: 2, run: () => fireOverdue(services) },
-    { name: 'start waiting firings', seconds: 0.25, run: () => startWaiting(services) },
-    { name: 'follow milestones', seconds: 0.5, run: () => followMilestones(services) },
-    { name: 'pause ownerless automations', seconds: 2, run: () => pauseOwnerless(services) },
-    { name: 'sweep automation logs', seconds: 3600, run: () => sweepLogs(services.db) },
-    sendWebhooks(services),
-    ...(sendMail ? [{ name: 'email notices', seconds: 2, run: () => emailNotices(services, sendMail) }] : []),
-  ];
-}
 
 /** An event's body is kept no longer than the workspace keeps the conversation that quotes it. */
 export async function sweepLogs(db: Database): Promise<void> {
