@@ -2,7 +2,6 @@ import { useNavigate } from '@tanstack/react-router';
 import { KeyRound, Pause, Pencil, Play, Trash2, UserCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useCommonStrings } from '../app/strings.ts';
 import { Button, Confirm, CopyField, Dialog, Menu, MenuItem } from '../ui/index.ts';
 import type { Tab } from './frame.tsx';
 import { REFRESH } from './queries.ts';
@@ -28,7 +27,7 @@ export function Controls({
   replaceSecret,
   discardAndResume,
 }: ControlsProps): ReactNode {
-  const [t, common, navigate] = [useStrings(), useCommonStrings(), useNavigate()];
+  const [t, navigate] = [useStrings(), useNavigate()];
   const [asking, setAsking] = useState<'delete' | 'takeOver' | 'replaceSecret' | 'discard'>();
   const [secret, setSecret] = useState<string>();
   const paused = of.status === 'paused';
@@ -36,7 +35,7 @@ export function Controls({
   const confirmed = useAction((work: () => Promise<unknown>) => work(), { ...REFRESH, quiet: true });
   const questions = {
     delete: {
-      action: common.delete,
+      action: t.delete,
       description: t[tab].deleteWarning,
       work: () => api.delete(of.id).then(() => navigate({ to: `/${tab}` })),
     },

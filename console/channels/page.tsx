@@ -5,7 +5,6 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { Badge, Button, Confirm, Empty, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
 import { ChannelDialog } from './channel-dialog.tsx';
 import { OtherLinks, OwnLink } from './links.tsx';
@@ -59,7 +58,7 @@ function ChannelCard({ channel }: { channel: Channel }): ReactNode {
 }
 
 function Controls({ channel }: { channel: Channel }): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, client] = [useStrings(), useClient()];
   const { name, platform, url, language } = channel;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
@@ -78,7 +77,7 @@ function Controls({ channel }: { channel: Channel }): ReactNode {
         <Confirm
           title={t.remove(name)}
           description={t.removeWarning}
-          action={common.delete}
+          action={t.delete}
           danger
           onConfirm={() => remove.mutateAsync()}
           onClose={close}

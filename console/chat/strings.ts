@@ -26,7 +26,6 @@ export const useStrings = defineStrings({
     removeFile: (name: string) => `Remove ${name}`,
     uploading: 'Uploading',
     waiting: 'Waiting for its turn',
-    withdraw: 'Withdraw',
     working: 'Working',
     paused: 'Waiting. You can close this page.',
     pausedFor: {
@@ -41,7 +40,6 @@ export const useStrings = defineStrings({
     reasoning: 'Reasoning',
     truncated: 'The reply reached the model’s output limit.',
     effortIgnored: (model: string) => `${model} does not take the chosen effort, and answered without it.`,
-    edit: 'Edit',
     undoFiles: 'Undo the file changes made since',
     retry: 'Retry',
     undo: {
@@ -107,7 +105,6 @@ export const useStrings = defineStrings({
     removeFile: (name) => `移除 ${name}`,
     uploading: '上传中',
     waiting: '排队中',
-    withdraw: '撤回',
     working: '处理中',
     paused: '等待中，可以关闭此页面。',
     pausedFor: {
@@ -122,7 +119,6 @@ export const useStrings = defineStrings({
     reasoning: '思考过程',
     truncated: '回复已达到模型的输出上限。',
     effortIgnored: (model: string) => `${model} 不支持所选的推理强度，回答时未使用该设置。`,
-    edit: '编辑',
     undoFiles: '撤销此后的文件改动',
     retry: '重试',
     undo: {

@@ -8,7 +8,6 @@ import { nameOf } from '../app/files.ts';
 import { queries } from '../app/queries.ts';
 import { useShortcut } from '../app/shortcut.ts';
 import { useStored } from '../app/storage.ts';
-import { useCommonStrings } from '../app/strings.ts';
 import { PanelBar } from '../panel/bar.tsx';
 import { Badge, Button, IconButton, Loaded, Notice } from '../ui/index.ts';
 import { CodeInput } from './code-input.tsx';
@@ -25,7 +24,7 @@ interface EditorProps {
 type Draft = Pick<TextFile, 'text' | 'version'>;
 
 export default function Editor({ sandboxId, path, onBack, onClose }: EditorProps): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const client = useClient();
   const queryKey = ['editing', sandboxId, path];
   const read = (): Promise<TextFile> => client.files.readText(sandboxId, path);
@@ -41,7 +40,7 @@ export default function Editor({ sandboxId, path, onBack, onClose }: EditorProps
       const replaced = overwrite ? await read().then((current) => current.version, nullIfRemoved) : version;
       return client.files.saveText(sandboxId, { path, text, version: replaced });
     },
-    { quiet: true, refresh: ['files'], done: common.saved, onSuccess: adopt },
+    { quiet: true, refresh: ['files'], done: t.saved, onSuccess: adopt },
   );
   function adopt(saved: TextFile): void {
     queries.setQueryData(queryKey, saved);
@@ -84,7 +83,7 @@ export default function Editor({ sandboxId, path, onBack, onClose }: EditorProps
           {t.discard}
         </Button>
         <Button size="sm" variant="primary" disabled={!draft} busy={save.isPending} onClick={() => submit()}>
-          {common.save}
+          {t.save}
         </Button>
       </PanelBar>
       {save.error && (

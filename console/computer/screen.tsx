@@ -5,7 +5,6 @@ import { use, useEffect, useEffectEvent, useRef, useState, type ReactNode } from
 import type { AttachedTerminal, Client } from '../../client/index.ts';
 import { codeOf, useClient } from '../app/client.tsx';
 import { usePreferences } from '../app/preferences.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { Button, Notice } from '../ui/index.ts';
 import { DARK, LIGHT } from './palette.ts';
 import { useStrings } from './strings.ts';
@@ -16,7 +15,7 @@ const fontLoaded = document.fonts.load(`${FONT.fontSize}px ${FONT.fontFamily}`).
 
 export default function Screen({ id, onEnd }: { id: string; onEnd: () => void }): ReactNode {
   use(fontLoaded);
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const client = useClient();
   const theme = usePreferences().dark ? DARK : LIGHT;
   const holder = useRef<HTMLDivElement>(null);
@@ -41,7 +40,7 @@ export default function Screen({ id, onEnd }: { id: string; onEnd: () => void })
   const isGone = codeOf(trouble) === 'not_found';
   const wayOut = (
     <Button size="sm" onClick={() => (isGone ? onEnd() : setAttempt(attempt + 1))}>
-      {isGone ? common.close : common.tryAgain}
+      {isGone ? t.close : t.tryAgain}
     </Button>
   );
   return (

@@ -9,7 +9,6 @@ import type {
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useScopeRights } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { EditDialog, Field, Input, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
 import { SCOPES } from './queries.ts';
 import { useStrings } from './strings.ts';
@@ -23,7 +22,7 @@ interface InstallProps {
 }
 
 export function InstallDialog({ connector, template, taken, onClose }: InstallProps): ReactNode {
-  const [t, common, { connectors }] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, { connectors }] = [useStrings(), useClient()];
   const enables = useScopeRights().workspace && !connector;
   const old = connector?.settings ?? template?.settings ?? {};
   const [kind, setKind] = useState<string>(connector?.kind ?? 'remote');
@@ -38,7 +37,7 @@ export function InstallDialog({ connector, template, taken, onClose }: InstallPr
   return (
     <EditDialog
       title={title}
-      action={connector ? common.save : t.install}
+      action={connector ? t.save : t.install}
       saved={connector?.settings}
       read={read}
       send={async ({ name, credentials, ...body }) => {

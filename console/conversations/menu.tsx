@@ -8,7 +8,6 @@ import { saveFile } from '../app/files.ts';
 import { refresh } from '../app/queries.ts';
 import { useCanWrite, useIsSteward } from '../app/session.tsx';
 import { writeStored } from '../app/storage.ts';
-import { useCommonStrings } from '../app/strings.ts';
 import { Confirm, Menu, MenuItem, MenuSeparator, Prompt } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -20,7 +19,7 @@ interface ConversationMenuProps {
 }
 
 export function ConversationMenu({ conversation, trigger, children }: ConversationMenuProps): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const { id, title, pinned, archived } = conversation;
   const client = useClient();
   const [canWrite, steward] = [useCanWrite(), useIsSteward(conversation)];
@@ -62,7 +61,7 @@ export function ConversationMenu({ conversation, trigger, children }: Conversati
           <>
             <MenuSeparator />
             <MenuItem icon={Trash2} danger onSelect={() => setDialog('delete')}>
-              {common.delete}
+              {t.delete}
             </MenuItem>
           </>
         )}
@@ -72,7 +71,7 @@ export function ConversationMenu({ conversation, trigger, children }: Conversati
           title={t.rename}
           label={t.title}
           initial={title}
-          action={common.save}
+          action={t.save}
           onSubmit={(text) => apply({ title: text })}
           onClose={close}
         />
@@ -83,7 +82,7 @@ export function ConversationMenu({ conversation, trigger, children }: Conversati
 }
 
 function DeleteDialog({ conversation, onClose }: { conversation: Conversation; onClose: () => void }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const client = useClient();
   const navigate = useNavigate();
   const { conversationId: shown } = useParams({ strict: false });
@@ -98,7 +97,7 @@ function DeleteDialog({ conversation, onClose }: { conversation: Conversation; o
     <Confirm
       title={t.deleteTitle}
       description={t.deleteWarning(title)}
-      action={common.delete}
+      action={t.delete}
       danger
       onConfirm={remove}
       onClose={onClose}

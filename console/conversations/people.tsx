@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { useCanWrite, useEveryMember, useIsSteward, useMe } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { Avatar, Badge, Button, Checkbox, Dialog, List, ListRow, Loaded, Notice } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -47,7 +46,7 @@ interface PeopleDialogProps {
 }
 
 export function PeopleDialog({ of, api, description, onLeft, onClose }: PeopleDialogProps): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const [{ member: me }, canWrite, steward] = [useMe(), useCanWrite(), useIsSteward(of)];
   const isIn = (memberId: string): boolean => of.participantIds.includes(memberId);
   const toggle = useAction(
@@ -58,7 +57,7 @@ export function PeopleDialog({ of, api, description, onLeft, onClose }: PeopleDi
       onSuccess: (_, memberId) => memberId === me.id && onLeft(),
     },
   );
-  const verbFor = (memberId: string): string => (memberId === me.id ? t.leave : isIn(memberId) ? common.remove : t.add);
+  const verbFor = (memberId: string): string => (memberId === me.id ? t.leave : isIn(memberId) ? t.remove : t.add);
   return (
     <Dialog title={t.people} description={description} onClose={onClose}>
       <Loaded query={useEveryMember()}>

@@ -18,7 +18,6 @@ export const useStrings = defineStrings({
     disconnectHost: (host: string) => `Disconnect ${host}`,
     disconnectWarning: 'The token is deleted here. It stays valid at the host until you revoke it.',
     kind: 'Kind',
-    address: 'Address',
     addressHint: 'Change it for a server of your own.',
     token: 'Token',
     rights: {
@@ -46,7 +45,6 @@ export const useStrings = defineStrings({
     disconnectHost: (host: string) => `断开 ${host}`,
     disconnectWarning: '令牌会从这里删除，但在你到平台上撤销之前仍然有效。',
     kind: '类型',
-    address: '地址',
     addressHint: '自建服务器请改成它的地址。',
     token: '令牌',
     rights: {

@@ -2,18 +2,17 @@ import type { ReactNode } from 'react';
 import type { ModelProvider } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { Button, Field, Form, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function DefaultModelForm({ providers }: { providers: ModelProvider[] }): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, client] = [useStrings(), useClient()];
   const refs = providers.flatMap(({ name, models }) => models.map((model) => `${name}/${model.name}`));
   const owner = providers.find(({ defaultModel }) => defaultModel);
   const chosen = owner ? `${owner.name}/${owner.defaultModel}` : 'default';
   const choose = useAction((text: ReadField) => client.models.setDefault(text('model')), {
     refresh: ['models'],
-    done: common.saved,
+    done: t.saved,
   });
   return (
     <Form onSubmit={choose.mutate} className="grid items-end gap-3 sm:grid-cols-[1fr_auto]">

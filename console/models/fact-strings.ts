@@ -4,7 +4,6 @@ export const useFactStrings = defineStrings({
   en: {
     title: 'Limits and abilities',
     about: "Each figure is an admin's, or else from the provider's own list, or else from Perdure's catalog.",
-    model: 'Model',
     facts: {
       contextTokens: 'Window',
       maxOutputTokens: 'Output limit',
@@ -34,7 +33,6 @@ export const useFactStrings = defineStrings({
     input: (tokens: string) => `input ${tokens}`,
     yes: 'Yes',
     no: 'No',
-    unknown: 'Unknown',
     automatic: 'Automatic',
     emptyIsAutomatic: 'Leave a field empty or automatic to take back what was entered.',
     actions: 'Actions',
@@ -45,7 +43,6 @@ export const useFactStrings = defineStrings({
   zh: {
     title: '上限与能力',
     about: '每项数据依次取自管理员的设置、服务商自己的列表、Perdure 自带的目录。',
-    model: '模型',
     facts: {
       contextTokens: '上下文窗口',
       maxOutputTokens: '输出上限',
@@ -75,7 +72,6 @@ export const useFactStrings = defineStrings({
     input: (tokens) => `输入 ${tokens}`,
     yes: '是',
     no: '否',
-    unknown: '未知',
     automatic: '自动',
     emptyIsAutomatic: '留空或选“自动”，即可撤销已填的值。',
     actions: '操作',

@@ -22,7 +22,6 @@ export const useStrings = defineStrings({
     checkAction: 'Check',
     grants: 'Approved hosts',
     grantsAbout: 'Each holds for one sandbox, until that is recycled or reset.',
-    withdraw: 'Withdraw',
   },
   zh: {
     workspace: '网络',
@@ -44,6 +43,5 @@ export const useStrings = defineStrings({
     checkAction: '检查',
     grants: '已批准的主机',
     grantsAbout: '每项只对一个沙箱有效，直到该沙箱被回收或重置。',
-    withdraw: '撤回',
   },
 });

@@ -5,7 +5,6 @@ import type { TracedChange } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
-import { useCommonStrings } from '../app/strings.ts';
 import { useRuns } from '../runs/queries.ts';
 import { Badge, Button, Diff, Disclosure, Empty, Loaded, Notice, ShowMore } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -39,7 +38,7 @@ export function ConversationChanges({ conversationId, onOpen }: { conversationId
 }
 
 export function ChangesOfRun({ runId, onOpen }: { runId: string; onOpen?: Open }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const query = useRead('runs.changes', [runId]);
   const empty = <p className="text-faint">{t.noChanges}</p>;
   return (
@@ -75,7 +74,7 @@ export function ChangesOfRun({ runId, onOpen }: { runId: string; onOpen?: Open }
               </div>
             </Disclosure>
           ))}
-          {span.truncated && <p className="text-faint">{common.onlyStart}</p>}
+          {span.truncated && <p className="text-faint">{t.onlyStart}</p>}
         </div>
       )}
     </Loaded>

@@ -2,7 +2,6 @@ import { ArrowLeft, Code, Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { nameOf, saveFile } from '../app/files.ts';
-import { useCommonStrings } from '../app/strings.ts';
 import { IconButton } from '../ui/index.ts';
 import { PanelBar } from './bar.tsx';
 import { hasSource, Preview, type Content } from './previews/preview.tsx';
@@ -23,7 +22,7 @@ interface ViewerProps extends Leaving {
 }
 
 export function Viewer({ path, content, tools, onBack, onClose, children }: ViewerProps): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const [source, setSource] = useState(false);
   const save = useAction(({ download }: Content) => saveFile(download(), nameOf(path)));
   return (
@@ -39,7 +38,7 @@ export function Viewer({ path, content, tools, onBack, onClose, children }: View
         )}
         <IconButton
           icon={Download}
-          label={common.download}
+          label={t.download}
           disabled={!content || save.isPending}
           onClick={() => content && save.mutate(content)}
         />

@@ -35,7 +35,6 @@ export const useStrings = defineStrings({
     people: (count: number) => `${count} people`,
     explain: 'Try a command',
     explainAbout: 'See how it would be judged, and why. Nothing is run.',
-    command: 'Command',
     found: 'Commands found in it',
   },
   zh: {
@@ -67,7 +66,6 @@ export const useStrings = defineStrings({
     people: (count) => `${count} 人`,
     explain: '试一条命令',
     explainAbout: '查看它会被如何判定及原因，不会实际执行。',
-    command: '命令',
     found: '其中包含的命令',
   },
 });

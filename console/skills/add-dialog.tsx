@@ -2,13 +2,12 @@ import { useState, type ReactNode } from 'react';
 import type { AddedSkills, InstallScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { Button, Dialog, DialogActions, Field, Form, Input, Notice, type ReadField } from '../ui/index.ts';
 import { ScopeField, useScopes } from './scope-field.tsx';
 import { useStrings } from './strings.ts';
 
 export function AddDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [t, common, client, scopes] = [useStrings(), useCommonStrings(), useClient(), useScopes()];
+  const [t, client, scopes] = [useStrings(), useClient(), useScopes()];
   const [file, setFile] = useState<File>();
   const add = useAction(
     async (text: ReadField) => {
@@ -26,7 +25,7 @@ export function AddDialog({ onClose }: { onClose: () => void }): ReactNode {
         <>
           <Outcome {...add.data} />
           <Button variant="primary" onClick={onClose} className="justify-self-end">
-            {common.close}
+            {t.close}
           </Button>
         </>
       ) : (

@@ -2,7 +2,6 @@ import { useState, type ReactNode } from 'react';
 import type { InstallScope, Skill, SkillVersion } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { Button, Confirm, Dialog, Field, FormDialog, Notice, Select, Time } from '../ui/index.ts';
 import { ScopeField, useScopes } from './scope-field.tsx';
 import { useStrings } from './strings.ts';
@@ -49,14 +48,14 @@ export function SkillDialog({ skill, onClose }: { skill: Skill; onClose: () => v
 }
 
 function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; version: SkillVersion }): ReactNode {
-  const [t, common, { skills }] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, { skills }] = [useStrings(), useClient()];
   const { id, name, scope, installedVersion } = skill;
   const scopes = useScopes().filter((other) => other !== scope);
   const [asking, setAsking] = useState<'revoke' | 'remove' | 'publish'>();
   const install = useAction(() => skills.change(id, { installedVersion: number }), { refresh: ['skills'] });
   const { mutateAsync: change } = useAction((work: Promise<unknown>) => work, { refresh: ['skills'], quiet: true });
   const isDraft = scope === 'draft';
-  const removal = isDraft ? common.delete : t.uninstall;
+  const removal = isDraft ? t.delete : t.uninstall;
   const onClose = (): void => setAsking(undefined);
   return (
     <div className="flex flex-wrap justify-end gap-2">

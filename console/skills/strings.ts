@@ -56,7 +56,6 @@ export const useStrings = defineStrings({
     uninstall: 'Uninstall',
     uninstallAbout: 'New runs no longer get it. Its versions stay in the catalog.',
     deleteAbout: 'The draft is deleted for good.',
-    revoke: 'Revoke',
     revokeAbout: 'Runs that use this version lose it at their next call, and it can never be installed again.',
   },
   zh: {
@@ -101,7 +100,6 @@ export const useStrings = defineStrings({
     uninstall: '卸载',
     uninstallAbout: '新的运行将不再使用它，各版本仍保留在目录中。',
     deleteAbout: '草稿将被永久删除。',
-    revoke: '撤销',
     revokeAbout: '正在使用此版本的运行会在下一次调用时失去它，且此版本无法再次安装。',
   },
 });

@@ -5,7 +5,6 @@ export const useStrings = defineStrings({
     members: 'Members',
     aboutMembers: 'No role can read a conversation that it is not in.',
     you: 'You',
-    role: 'Role',
     roles: { owner: 'Owner', admin: 'Admin', member: 'Member', viewer: 'Viewer' },
     aboutRoles: {
       owner: 'Can do everything, including making other owners.',
@@ -43,14 +42,11 @@ export const useStrings = defineStrings({
     noInvitations: 'No open invitations',
     anyone: 'Anyone with the link',
     expires: 'Expires',
-    withdraw: 'Withdraw',
-    done: 'Done',
   },
   zh: {
     members: '成员',
     aboutMembers: '任何角色都无法查看自己未参与的对话。',
     you: '你',
-    role: '角色',
     roles: { owner: '所有者', admin: '管理员', member: '成员', viewer: '查看者' },
     aboutRoles: {
       owner: '拥有全部权限，包括指定其他所有者。',
@@ -88,7 +84,5 @@ export const useStrings = defineStrings({
     noInvitations: '没有待接受的邀请',
     anyone: '持有链接的任何人',
     expires: '过期时间：',
-    withdraw: '撤回',
-    done: '完成',
   },
 });

@@ -5,7 +5,6 @@ import type { Topic } from '../../client/index.ts';
 import { codeOf, useClient } from '../app/client.tsx';
 import { refresh, useRead } from '../app/queries.ts';
 import { useCanWrite, useIsSteward } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import { Starter } from '../chat/starter.tsx';
 import { PeopleDialog } from '../conversations/people.tsx';
 import { ConversationRows } from '../conversations/rows.tsx';
@@ -22,7 +21,7 @@ export default function TopicPage(): ReactNode {
 }
 
 function TopicView({ topic }: { topic: Topic }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const client = useClient();
   const navigate = useNavigate();
   const [canWrite, steward] = [useCanWrite(), useIsSteward(topic)];
@@ -42,7 +41,7 @@ function TopicView({ topic }: { topic: Topic }): ReactNode {
       <Button icon={Pencil} disabled={!canWrite} onClick={() => setDialog('edit')}>
         {t.edit}
       </Button>
-      <IconButton icon={Trash2} label={common.delete} disabled={!steward} onClick={() => setDialog('delete')} />
+      <IconButton icon={Trash2} label={t.delete} disabled={!steward} onClick={() => setDialog('delete')} />
     </>
   );
   const instructions = <p className="line-clamp-4 whitespace-pre-wrap">{topic.instructions || t.noInstructions}</p>;
@@ -66,7 +65,7 @@ function TopicView({ topic }: { topic: Topic }): ReactNode {
         <Confirm
           title={t.deleteTitle}
           description={t.deleteWarning}
-          action={common.delete}
+          action={t.delete}
           danger
           onConfirm={remove}
           onClose={close}

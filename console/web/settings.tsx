@@ -4,7 +4,6 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useRead } from '../app/queries.ts';
 import { useSave, type Send } from '../app/save.ts';
-import { useCommonStrings } from '../app/strings.ts';
 import {
   Button,
   Field,
@@ -39,9 +38,9 @@ export default function WebSearchPage(): ReactNode {
 }
 
 function ProviderForm({ saved: { provider, url, hasKey } }: { saved: WebSearchSettings }): ReactNode {
-  const [t, common, { webSearch }] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, { webSearch }] = [useStrings(), useClient()];
   const saved = { provider, url: url ?? undefined };
-  const save = useSave<SetWebSearch>(webSearch.set, { done: common.saved });
+  const save = useSave<SetWebSearch>(webSearch.set, { done: t.saved });
   const read = (text: ReadField): SetWebSearch & { keyFor: string } => ({
     provider: text('provider') as SearchProvider,
     url: text('url') || undefined,

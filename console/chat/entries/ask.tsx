@@ -1,7 +1,6 @@
 import { clsx } from 'clsx';
 import { Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { useCommonStrings } from '../../app/strings.ts';
 import { Button, Checkbox, CopyButton, Form, IconButton, Time } from '../../ui/index.ts';
 import { GrowingText } from '../composer/growing-text.tsx';
 import type { AskEntry } from '../log/timeline.ts';
@@ -11,7 +10,7 @@ import { Bubble } from './bubble.tsx';
 import { UndoDialog } from './undo.tsx';
 
 export function Ask({ entry: { message } }: { entry: AskEntry }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const retry = useRetry(message);
   const [edited, setEdited] = useState<string>();
   const [undoing, setUndoing] = useState(false);
@@ -46,7 +45,7 @@ export function Ask({ entry: { message } }: { entry: AskEntry }): ReactNode {
         <div className="flex flex-wrap items-center justify-end gap-2">
           <Checkbox name="undo" label={t.undoFiles} className="me-auto text-soft" />
           <Button variant="ghost" onClick={() => setEdited(undefined)}>
-            {common.cancel}
+            {t.cancel}
           </Button>
           <Button type="submit" variant="primary" disabled={!retry || !edited.trim()} busy={retry?.isPending}>
             {t.send}

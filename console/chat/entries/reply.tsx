@@ -3,7 +3,6 @@ import { clsx } from 'clsx';
 import { Activity, Ellipsis, Lightbulb, RotateCcw, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useMe } from '../../app/session.tsx';
-import { useCommonStrings } from '../../app/strings.ts';
 import { Markdown } from '../../markdown/markdown.tsx';
 import { useStrings as useModelStrings } from '../../models/strings.ts';
 import { CopyButton, Disclosure, IconButton, Menu, MenuItem, MenuLabel, Notice } from '../../ui/index.ts';
@@ -45,7 +44,7 @@ export function Reply({ entry, last }: { entry: ReplyEntry; last: boolean }): Re
 }
 
 function Actions({ entry, text, always }: { entry: ReplyEntry; text: string; always: boolean }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const navigate = useNavigate();
   const retry = useRetry(entry.ask);
   const [undoing, setUndoing] = useState(false);
@@ -63,7 +62,7 @@ function Actions({ entry, text, always }: { entry: ReplyEntry; text: string; alw
         />
       )}
       <ForkButton messageId={entry.id} />
-      <Menu align="start" trigger={<IconButton size="sm" icon={Ellipsis} label={common.more} />}>
+      <Menu align="start" trigger={<IconButton size="sm" icon={Ellipsis} label={t.more} />}>
         <MenuLabel>{entry.message?.model}</MenuLabel>
         {retry && <UndoItem onSelect={() => setUndoing(true)} />}
         <MenuItem

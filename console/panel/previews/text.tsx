@@ -1,7 +1,6 @@
 import { FileQuestion } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
 import { extensionOf } from '../../app/files.ts';
-import { useCommonStrings } from '../../app/strings.ts';
 import { Code } from '../../markdown/code.tsx';
 import { Markdown } from '../../markdown/markdown.tsx';
 import { Empty, Notice } from '../../ui/index.ts';
@@ -12,7 +11,7 @@ import type { LoadedFile } from './file.ts';
 const SHOWN_CHARACTERS = 300_000;
 
 function Text({ file, children }: { file: LoadedFile; children: (text: string) => ReactNode }): ReactNode {
-  const [t, common] = [useStrings(), useCommonStrings()];
+  const t = useStrings();
   const text = useMemo(() => guessText(file.bytes), [file]);
   if (text === undefined) {
     return (
@@ -23,7 +22,7 @@ function Text({ file, children }: { file: LoadedFile; children: (text: string) =
   }
   return (
     <>
-      {text.length > SHOWN_CHARACTERS && <Notice className="m-3">{common.onlyStart}</Notice>}
+      {text.length > SHOWN_CHARACTERS && <Notice className="m-3">{t.onlyStart}</Notice>}
       {children(text.slice(0, SHOWN_CHARACTERS))}
     </>
   );
