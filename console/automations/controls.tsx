@@ -32,7 +32,6 @@ export function Controls({
   const [secret, setSecret] = useState<string>();
   const paused = of.status === 'paused';
   const toggle = useAction((verb: 'pause' | 'resume') => api[verb](of.id), REFRESH);
-  const confirmed = useAction((work: () => Promise<unknown>) => work(), { ...REFRESH, quiet: true });
   const questions = {
     delete: {
       action: t.delete,
@@ -90,7 +89,8 @@ export function Controls({
           description={question.description}
           action={question.action}
           danger={asking !== 'takeOver'}
-          onConfirm={() => confirmed.mutateAsync(question.work)}
+          {...REFRESH}
+          onConfirm={question.work}
           onClose={() => setAsking(undefined)}
         />
       )}

@@ -1,14 +1,29 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { Link, useNavigate } from '@tanstack/react-router';
-import { ArrowLeft, Plus } from 'lucide-react';
+import { ArrowLeft, CalendarClock, Plus, Radio, Webhook } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Automation, Webhook as WebhookView } from '../../client/index.ts';
 import { useIsAdmin } from '../app/session.tsx';
-import { Button, buttonClass, Loaded, Page, Segments } from '../ui/index.ts';
+import { Button, buttonClass, ListRow, Loaded, LoadedList, Page, Segments } from '../ui/index.ts';
+import { RowBadges } from './status.tsx';
 import { useStrings } from './strings.ts';
 
 export type Tab = 'schedules' | 'triggers' | 'webhooks';
 
-export function ListPage({ tab, onAdd, children }: { tab: Tab; onAdd?: () => void; children: ReactNode }): ReactNode {
+const ICONS = { schedules: CalendarClock, triggers: Radio, webhooks: Webhook };
+
+interface ListPageProps<Item> {
+  tab: Tab;
+  query: UseQueryResult<Item[]>;
+  /** The parts of a row's second line. Those without a value are left out. */
+  detail: (item: Item) => (string | null | undefined)[];
+  onAdd?: () => void;
+  /** Its dialogs. */
+  children: ReactNode;
+}
+
+export function ListPage<Item extends Automation | WebhookView>(props: ListPageProps<Item>): ReactNode {
+  const { tab, query, detail, onAdd, children } = props;
   const [t, navigate] = [useStrings(), useNavigate()];
   const tabs = {
     schedules: t.schedules.title,
@@ -29,13 +44,24 @@ export function ListPage({ tab, onAdd, children }: { tab: Tab; onAdd?: () => voi
           value={tab}
           onChange={(chosen) => void navigate({ to: `/${chosen}` })}
         />
+        <LoadedList query={query} icon={ICONS[tab]} none={t[tab].none} hint={t[tab].noneAbout}>
+          {(item) => (
+            <ListRow
+              key={item.id}
+              title={<NameLink tab={tab} of={item} />}
+              detail={detail(item).filter(Boolean).join(' · ')}
+            >
+              <RowBadges of={item} />
+            </ListRow>
+          )}
+        </LoadedList>
         {children}
       </div>
     </Page>
   );
 }
 
-export function NameLink({ tab, of: { id, name } }: { tab: Tab; of: { id: string; name: string } }): ReactNode {
+function NameLink({ tab, of: { id, name } }: { tab: Tab; of: { id: string; name: string } }): ReactNode {
   return (
     <Link to={`/${tab}/$id`} params={{ id }} className="hover:underline">
       {name}

@@ -1,14 +1,11 @@
 import { useNavigate } from '@tanstack/react-router';
-import { Webhook } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { CreatedWebhook } from '../../client/index.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin } from '../app/session.tsx';
-import { Empty, List, ListRow, Loaded } from '../ui/index.ts';
 import { SecretDialog } from './controls.tsx';
-import { ListPage, NameLink } from './frame.tsx';
+import { ListPage } from './frame.tsx';
 import { LIVE } from './queries.ts';
-import { RowBadges } from './status.tsx';
 import { useStrings } from './strings.ts';
 import { WebhookDialog } from './webhook-dialog.tsx';
 
@@ -17,28 +14,13 @@ export default function WebhooksPage(): ReactNode {
   const webhooks = useRead('webhooks.list', [], LIVE);
   const [adding, setAdding] = useState(false);
   const [created, setCreated] = useState<CreatedWebhook>();
-  const empty = (
-    <Empty icon={Webhook} title={t.none}>
-      {t.noneAbout}
-    </Empty>
-  );
   return (
-    <ListPage tab="webhooks" onAdd={useIsAdmin() ? () => setAdding(true) : undefined}>
-      <Loaded query={webhooks} empty={empty}>
-        {(all) => (
-          <List>
-            {all.map((webhook) => (
-              <ListRow
-                key={webhook.id}
-                title={<NameLink tab="webhooks" of={webhook} />}
-                detail={`${new URL(webhook.url).host} · ${webhook.events.join(', ') || t.onlyResults}`}
-              >
-                <RowBadges of={webhook} />
-              </ListRow>
-            ))}
-          </List>
-        )}
-      </Loaded>
+    <ListPage
+      tab="webhooks"
+      query={webhooks}
+      detail={({ url, events }) => [new URL(url).host, events.join(', ') || t.onlyResults]}
+      onAdd={useIsAdmin() ? () => setAdding(true) : undefined}
+    >
       {adding && <WebhookDialog onCreated={setCreated} onClose={() => setAdding(false)} />}
       {created && !adding && (
         <SecretDialog

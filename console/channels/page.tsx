@@ -66,7 +66,6 @@ function Controls({ channel }: { channel: Channel }): ReactNode {
     (enabled: boolean) => client.channels.set(name, { platform, url: url ?? undefined, language, enabled }),
     { refresh: ['channels'] },
   );
-  const remove = useAction(() => client.channels.remove(name), { refresh: ['channels'], quiet: true });
   return (
     <>
       <Switch aria-label={t.enabled(name)} checked={channel.enabled} onCheckedChange={(on) => toggle.mutate(on)} />
@@ -77,9 +76,8 @@ function Controls({ channel }: { channel: Channel }): ReactNode {
         <Confirm
           title={t.remove(name)}
           description={t.removeWarning}
-          action={t.delete}
-          danger
-          onConfirm={() => remove.mutateAsync()}
+          refresh={['channels']}
+          onConfirm={() => client.channels.remove(name)}
           onClose={close}
         />
       )}

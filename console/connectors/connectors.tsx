@@ -5,7 +5,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
-import { Button, Empty, List, ListRow, Loaded, Notice, Section } from '../ui/index.ts';
+import { Button, ListRow, LoadedList, Notice, Section } from '../ui/index.ts';
 import { ImportDialog } from './import-dialog.tsx';
 import { InstallDialog } from './install-dialog.tsx';
 import { ConnectorRow } from './row.tsx';
@@ -33,22 +33,9 @@ export default function Connectors(): ReactNode {
     <>
       <Section title={t.title} description={t.about} actions={actions}>
         <SignInOutcome />
-        <Loaded
-          query={connectors}
-          empty={
-            <Empty icon={Plug} title={t.none}>
-              {installs ? t.noneAbout : t.askAdmin}
-            </Empty>
-          }
-        >
-          {(all) => (
-            <List>
-              {all.map((connector) => (
-                <ConnectorRow key={connector.name} connector={connector} />
-              ))}
-            </List>
-          )}
-        </Loaded>
+        <LoadedList query={connectors} icon={Plug} none={t.none} hint={installs ? t.noneAbout : t.askAdmin}>
+          {(connector) => <ConnectorRow key={connector.name} connector={connector} />}
+        </LoadedList>
       </Section>
       {installs && <Catalog taken={taken} onChoose={(template) => setAdding({ template })} />}
       {adding && <InstallDialog {...adding} taken={taken} onClose={() => setAdding(undefined)} />}
@@ -80,32 +67,23 @@ function Catalog({ taken, onChoose }: { taken: string[]; onChoose: (template: Co
   const catalog = useRead('connectors.catalog');
   return (
     <Section title={t.catalog} description={t.catalogAbout}>
-      <Loaded query={catalog}>
-        {(templates) => (
-          <List>
-            {templates.map((template) => (
-              <ListRow key={template.name} title={template.title} detail={template.settings.description}>
-                <a
-                  href={template.documentation}
-                  target="_blank"
-                  rel="noreferrer"
-                  className="text-xs text-soft underline"
-                >
-                  {t.documentation}
-                </a>
-                <Button
-                  size="sm"
-                  aria-label={t.installNamed(template.title)}
-                  disabled={taken.includes(template.name)}
-                  onClick={() => onChoose(template)}
-                >
-                  {taken.includes(template.name) ? t.installed : t.install}
-                </Button>
-              </ListRow>
-            ))}
-          </List>
+      <LoadedList query={catalog}>
+        {(template) => (
+          <ListRow key={template.name} title={template.title} detail={template.settings.description}>
+            <a href={template.documentation} target="_blank" rel="noreferrer" className="text-xs text-soft underline">
+              {t.documentation}
+            </a>
+            <Button
+              size="sm"
+              aria-label={t.installNamed(template.title)}
+              disabled={taken.includes(template.name)}
+              onClick={() => onChoose(template)}
+            >
+              {taken.includes(template.name) ? t.installed : t.install}
+            </Button>
+          </ListRow>
         )}
-      </Loaded>
+      </LoadedList>
     </Section>
   );
 }

@@ -27,7 +27,6 @@ export function ConnectorRow({ connector }: { connector: Connector }): ReactNode
   const enable = useAction((scope?: AccountScope) => connectors.enable(name, scope), { refresh: ['connectors'] });
   const disable = useAction(() => connectors.disable(name), { refresh: ['connectors'] });
   const revoke = useAction((scope: AccountScope) => connectors.revoke(name, scope), { refresh: ['connectors'] });
-  const uninstall = useAction(() => connectors.uninstall(name), { refresh: ['connectors'], quiet: true });
   const test = useAction(() => connectors.test(name), { refresh: ['connectors'] });
 
   const account = kind === 'remote' ? credentials : null;
@@ -94,7 +93,8 @@ export function ConnectorRow({ connector }: { connector: Connector }): ReactNode
           description={t.uninstallWarning}
           action={t.uninstall}
           danger
-          onConfirm={() => uninstall.mutateAsync()}
+          refresh={['connectors']}
+          onConfirm={() => connectors.uninstall(name)}
           onClose={onClose}
         />
       )}

@@ -93,14 +93,5 @@ function DeleteDialog({ conversation, onClose }: { conversation: Conversation; o
     for (const kept of ['draft', 'panel']) writeStored(`${kept}.${id}`, undefined);
     await refresh('conversations');
   }
-  return (
-    <Confirm
-      title={t.deleteTitle}
-      description={t.deleteWarning(title)}
-      action={t.delete}
-      danger
-      onConfirm={remove}
-      onClose={onClose}
-    />
-  );
+  return <Confirm title={t.deleteTitle} description={t.deleteWarning(title)} onConfirm={remove} onClose={onClose} />;
 }

@@ -5,7 +5,7 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
-import { Badge, Button, Confirm, Empty, IconButton, List, ListRow, Loaded, Section, Time } from '../ui/index.ts';
+import { Badge, Button, Confirm, IconButton, ListRow, LoadedList, Section, Time } from '../ui/index.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { PRODUCTS, useStrings } from './strings.ts';
 
@@ -20,22 +20,9 @@ export default function GitPage(): ReactNode {
   );
   return (
     <Section title={t.title} description={t.about} actions={canWrite && add}>
-      <Loaded
-        query={accounts}
-        empty={
-          <Empty icon={GitBranch} title={t.none}>
-            {t.noneAbout}
-          </Empty>
-        }
-      >
-        {(all) => (
-          <List>
-            {all.map((account) => (
-              <AccountRow key={account.id} account={account} />
-            ))}
-          </List>
-        )}
-      </Loaded>
+      <LoadedList query={accounts} icon={GitBranch} none={t.none} hint={t.noneAbout}>
+        {(account) => <AccountRow key={account.id} account={account} />}
+      </LoadedList>
       {connecting && <ConnectDialog onClose={() => setConnecting(false)} />}
     </Section>
   );
@@ -48,10 +35,6 @@ function AccountRow({ account }: { account: GitAccount }): ReactNode {
   const [open, setOpen] = useState<'renew' | 'disconnect'>();
   const close = (): void => setOpen(undefined);
   const check = useAction(() => client.git.check(id), { done: t.works });
-  const disconnect = useAction(() => client.git.disconnect(id), {
-    refresh: ['git', 'secrets'],
-    quiet: true,
-  });
   const detail = (
     <>
       {login} · {authorName} &lt;{authorEmail}&gt; · {lastUsedAt ? `${t.lastUsed} ` : t.neverUsed}
@@ -77,7 +60,8 @@ function AccountRow({ account }: { account: GitAccount }): ReactNode {
           description={t.disconnectWarning}
           action={t.disconnect}
           danger
-          onConfirm={() => disconnect.mutateAsync()}
+          refresh={['git', 'secrets']}
+          onConfirm={() => client.git.disconnect(id)}
           onClose={close}
         />
       )}

@@ -4,7 +4,6 @@ import { useState, type ReactNode } from 'react';
 import type { Memory, MemoryScope, MemoryVersion } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import {
   Badge,
   Button,
@@ -22,7 +21,7 @@ import { useWritableScopes } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: () => unknown }): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, client] = [useStrings(), useClient()];
   const { id, scope, pinned, status, replacesId, version } = memory;
   const writable = useWritableScopes().includes(scope);
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
@@ -81,8 +80,6 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
         <Confirm
           title={t.delete}
           description={t.deleteWarning}
-          action={common.delete}
-          danger
           onConfirm={() => remove.mutateAsync()}
           onClose={close}
         />

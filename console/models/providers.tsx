@@ -5,7 +5,6 @@ import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
-import { useCommonStrings } from '../app/strings.ts';
 import {
   Badge,
   Button,
@@ -86,11 +85,10 @@ export function Providers(): ReactNode {
 }
 
 function Provider({ provider }: { provider: ModelProvider }): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, client] = [useStrings(), useClient()];
   const { id, name, baseUrl, format, cloud, models, defaultModel } = provider;
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
   const close = (): void => setDialog(undefined);
-  const remove = useAction(() => client.models.removeProvider(id), { refresh: ['models'], quiet: true });
   return (
     <ListRow title={name} detail={`${baseUrl} · ${models.map((model) => model.name).join(', ')}`}>
       {defaultModel && <Badge tone="accent">{t.uses.default}</Badge>}
@@ -103,9 +101,8 @@ function Provider({ provider }: { provider: ModelProvider }): ReactNode {
         <Confirm
           title={t.delete(name)}
           description={defaultModel ? t.deleteDefaultWarning : t.deleteWarning}
-          action={common.delete}
-          danger
-          onConfirm={() => remove.mutateAsync()}
+          refresh={['models']}
+          onConfirm={() => client.models.removeProvider(id)}
           onClose={close}
         />
       )}

@@ -92,7 +92,6 @@ function OrganizationRules({ rules }: { rules: NetworkRules | null }): ReactNode
   const [t, client] = [useStrings(), useClient()];
   const editable = useIsOrganizationAdmin();
   const [doing, setDoing] = useState<'adding' | 'removing'>();
-  const remove = useAction(() => client.network.removeOrganizationRules(), { refresh: ['network'], quiet: true });
   const shown = rules ?? (doing === 'adding' ? NO_RULES : null);
   const action = rules ? (
     <Button onClick={() => setDoing('removing')}>{t.removeOrganizationRules}</Button>
@@ -112,7 +111,8 @@ function OrganizationRules({ rules }: { rules: NetworkRules | null }): ReactNode
           description={t.removeWarning}
           action={t.removeOrganizationRules}
           danger
-          onConfirm={() => remove.mutateAsync()}
+          refresh={['network']}
+          onConfirm={() => client.network.removeOrganizationRules()}
           onClose={() => setDoing(undefined)}
         />
       )}

@@ -1,22 +1,19 @@
 import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { RedactionLevel, Secret, SecretScope } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { linesOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
 import { useScopeRights } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
 import {
   Badge,
   Button,
   Confirm,
-  Empty,
   Field,
   IconButton,
-  List,
   ListRow,
   Loaded,
+  LoadedList,
   Section,
   SettingForm,
   Textarea,
@@ -26,16 +23,12 @@ import { SecretDialog } from './secret-dialog.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Secrets(): ReactNode {
-  const [t, common, client] = [useStrings(), useCommonStrings(), useClient()];
+  const [t, client] = [useStrings(), useClient()];
   const rights = useScopeRights();
   const scopes = (Object.keys(rights) as SecretScope[]).filter((scope) => rights[scope]);
   const secrets = useRead('secrets.list');
   const [editing, setEditing] = useState<{ secret?: Secret }>();
   const [deleting, setDeleting] = useState<Secret>();
-  const remove = useAction(({ scope, name }: Secret) => client.secrets.delete(scope, name), {
-    refresh: ['secrets'],
-    quiet: true,
-  });
   const add = (
     <Button icon={Plus} onClick={() => setEditing({})}>
       {t.add}
@@ -45,41 +38,30 @@ export default function Secrets(): ReactNode {
   return (
     <>
       <Section title={t.title} description={t.about} actions={scopes.length > 0 && add}>
-        <Loaded
-          query={secrets}
-          empty={
-            <Empty icon={KeyRound} title={t.none}>
-              {t.noneAbout}
-            </Empty>
-          }
-        >
-          {(all) => (
-            <List>
-              {all.map((secret) => (
-                <ListRow key={secret.id} title={<code>{secret.name}</code>} detail={<Detail secret={secret} />}>
-                  {secret.allowHttp && <Badge tone="warning">HTTP</Badge>}
-                  <Badge>{t.scopes[secret.scope]}</Badge>
-                  {rights[secret.scope] && (
-                    <>
-                      <IconButton
-                        icon={Pencil}
-                        size="sm"
-                        label={t.edit(secret.name)}
-                        onClick={() => setEditing({ secret })}
-                      />
-                      <IconButton
-                        icon={Trash2}
-                        size="sm"
-                        label={t.delete(secret.name)}
-                        onClick={() => setDeleting(secret)}
-                      />
-                    </>
-                  )}
-                </ListRow>
-              ))}
-            </List>
+        <LoadedList query={secrets} icon={KeyRound} none={t.none} hint={t.noneAbout}>
+          {(secret) => (
+            <ListRow key={secret.id} title={<code>{secret.name}</code>} detail={<Detail secret={secret} />}>
+              {secret.allowHttp && <Badge tone="warning">HTTP</Badge>}
+              <Badge>{t.scopes[secret.scope]}</Badge>
+              {rights[secret.scope] && (
+                <>
+                  <IconButton
+                    icon={Pencil}
+                    size="sm"
+                    label={t.edit(secret.name)}
+                    onClick={() => setEditing({ secret })}
+                  />
+                  <IconButton
+                    icon={Trash2}
+                    size="sm"
+                    label={t.delete(secret.name)}
+                    onClick={() => setDeleting(secret)}
+                  />
+                </>
+              )}
+            </ListRow>
           )}
-        </Loaded>
+        </LoadedList>
       </Section>
       {(rights.workspace || rights.organization) && <Redaction rights={rights} />}
       {editing && (
@@ -94,9 +76,8 @@ export default function Secrets(): ReactNode {
         <Confirm
           title={t.delete(deleting.name)}
           description={t.deleteWarning}
-          action={common.delete}
-          danger
-          onConfirm={() => remove.mutateAsync(deleting)}
+          refresh={['secrets']}
+          onConfirm={() => client.secrets.delete(deleting.scope, deleting.name)}
           onClose={() => setDeleting(undefined)}
         />
       )}

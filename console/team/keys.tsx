@@ -13,13 +13,11 @@ import {
   Confirm,
   CopyField,
   Dialog,
-  Empty,
   Field,
   FormDialog,
   Input,
-  List,
   ListRow,
-  Loaded,
+  LoadedList,
   Section,
   Select,
   type ReadField,
@@ -41,15 +39,9 @@ export default function Keys(): ReactNode {
   );
   return (
     <Section title={t.title} description={t.about} actions={add}>
-      <Loaded query={keys} empty={<Empty icon={KeyRound} title={t.none} />}>
-        {(all) => (
-          <List>
-            {all.map((key) => (
-              <KeyRow key={key.id} apiKey={key} asOf={keys.dataUpdatedAt} />
-            ))}
-          </List>
-        )}
-      </Loaded>
+      <LoadedList query={keys} icon={KeyRound} none={t.none}>
+        {(key) => <KeyRow key={key.id} apiKey={key} asOf={keys.dataUpdatedAt} />}
+      </LoadedList>
       {adding && <NewKey onMade={setMade} onClose={() => setAdding(false)} />}
       {made && !adding && (
         <Dialog title={t.made} description={t.onlyNow} onClose={() => setMade(undefined)}>
@@ -75,7 +67,6 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
   const nameOf = useMemberNames();
   const mine = memberId === useMe().member.id;
   const [revoking, setRevoking] = useState(false);
-  const revoke = useAction(() => client.keys.revoke(id), { quiet: true, refresh: ['keys'] });
   const expired = expiresAt !== null && Date.parse(expiresAt) < asOf;
   const facts = [
     `…${hint}`,
@@ -95,7 +86,8 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
           title={t.revokeName(name)}
           description={t.aboutRevoking}
           action={t.revoke}
-          onConfirm={() => revoke.mutateAsync()}
+          refresh={['keys']}
+          onConfirm={() => client.keys.revoke(id)}
           onClose={() => setRevoking(false)}
         />
       )}

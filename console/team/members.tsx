@@ -6,7 +6,20 @@ import { useClient } from '../app/client.tsx';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useMe } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
-import { Avatar, Badge, Button, Confirm, List, ListRow, Loaded, Menu, MenuItem, Section, Time } from '../ui/index.ts';
+import {
+  Avatar,
+  Badge,
+  Button,
+  Confirm,
+  List,
+  ListRow,
+  Loaded,
+  LoadedList,
+  Menu,
+  MenuItem,
+  Section,
+  Time,
+} from '../ui/index.ts';
 import { InviteDialog, LinkDialog, RightsDialog, type ShownLink } from './dialogs.tsx';
 import { useStrings } from './strings.ts';
 
@@ -24,15 +37,9 @@ export default function Members(): ReactNode {
   return (
     <>
       <Section title={t.members} description={t.aboutMembers} actions={invite}>
-        <Loaded query={members}>
-          {(all) => (
-            <List>
-              {all.map((member) => (
-                <MemberRow key={member.id} member={member} onLink={setLink} />
-              ))}
-            </List>
-          )}
-        </Loaded>
+        <LoadedList query={members}>
+          {(member) => <MemberRow key={member.id} member={member} onLink={setLink} />}
+        </LoadedList>
       </Section>
       {admin && <Invitations />}
       {inviting && <InviteDialog onLink={setLink} onClose={() => setInviting(false)} />}
@@ -48,10 +55,6 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
   const me = useMe().member;
   const [open, setOpen] = useState<'rights' | 'reset' | 'remove'>();
   const close = (): void => setOpen(undefined);
-  const remove = useAction(() => client.members.remove(member.id), {
-    quiet: true,
-    refresh: ['members', 'invitations'],
-  });
   const isMe = member.id === me.id;
   const manages = me.role === 'owner' || (me.role === 'admin' && member.role !== 'owner');
   const title = (
@@ -92,7 +95,8 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
           title={t.removeName(member.name)}
           description={t.aboutRemoval}
           action={common.remove}
-          onConfirm={() => remove.mutateAsync()}
+          refresh={['members', 'invitations']}
+          onConfirm={() => client.members.remove(member.id)}
           onClose={close}
         />
       )}

@@ -62,14 +62,7 @@ function TopicView({ topic }: { topic: Topic }): ReactNode {
         />
       )}
       {dialog === 'delete' && (
-        <Confirm
-          title={t.deleteTitle}
-          description={t.deleteWarning}
-          action={t.delete}
-          danger
-          onConfirm={remove}
-          onClose={close}
-        />
+        <Confirm title={t.deleteTitle} description={t.deleteWarning} onConfirm={remove} onClose={close} />
       )}
     </Page>
   );

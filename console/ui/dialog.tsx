@@ -3,6 +3,7 @@ import { X } from 'lucide-react';
 import { Dialog as RadixDialog } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
+import { refresh, type Stale } from '../app/queries.ts';
 import { useCommonStrings } from '../app/strings.ts';
 import { Button, IconButton } from './button.tsx';
 import { Field, Form, Input, type ReadField } from './field.tsx';
@@ -59,22 +60,29 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
 }
 
 interface ConfirmProps extends DialogProps {
-  /** The button's text: a verb, not "OK". */
-  action: string;
+  /** The button's text: a verb, not "OK". Without one, it asks whether to delete. */
+  action?: string;
   danger?: boolean;
+  /** What to read again before it closes. */
+  refresh?: Stale[];
   /** The dialog closes when this resolves, and shows the error if it rejects. */
   onConfirm: () => Promise<unknown>;
 }
 
-export function Confirm({ action, danger, onConfirm, children, ...dialog }: ConfirmProps): ReactNode {
-  const confirm = useAction(onConfirm, { quiet: true, onSuccess: dialog.onClose });
+export function Confirm(props: ConfirmProps): ReactNode {
+  const common = useCommonStrings();
+  const { action, danger = !action, refresh: stale = [], onConfirm, children, ...dialog } = props;
+  const confirm = useAction(() => onConfirm().then(() => refresh(...stale)), {
+    quiet: true,
+    onSuccess: dialog.onClose,
+  });
   return (
     <Dialog {...dialog}>
       {children}
       {confirm.error && <Notice tone="danger">{confirm.error.message}</Notice>}
       <DialogActions>
         <Button variant={danger ? 'danger' : 'primary'} busy={confirm.isPending} onClick={() => confirm.mutate()}>
-          {action}
+          {action ?? common.delete}
         </Button>
       </DialogActions>
     </Dialog>

@@ -2,6 +2,7 @@ import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommonStrings } from '../app/strings.ts';
 import { Button } from './button.tsx';
+import { List } from './table.tsx';
 
 export function Loading(): ReactNode {
   const common = useCommonStrings();
@@ -62,6 +63,28 @@ export function Loaded<Data>({ query, empty, isEmpty, children }: LoadedProps<Da
   if (data === undefined) return error ? <Failure error={error} onRetry={refetch} /> : <Loading />;
   const nothing = isEmpty ? isEmpty(data) : Array.isArray(data) && data.length === 0;
   return nothing && empty ? empty : children(data);
+}
+
+interface LoadedListProps<Item> {
+  query: LoadedProps<Item[]>['query'];
+  /** What to show when there are no items. */
+  icon?: LucideIcon;
+  none?: string;
+  hint?: string;
+  children: (item: Item) => ReactNode;
+}
+
+export function LoadedList<Item>({ query, icon, none, hint, children }: LoadedListProps<Item>): ReactNode {
+  const empty = none && (
+    <Empty icon={icon} title={none}>
+      {hint}
+    </Empty>
+  );
+  return (
+    <Loaded query={query} empty={empty}>
+      {(items) => <List>{items.map(children)}</List>}
+    </Loaded>
+  );
 }
 
 interface ShowMoreProps {
