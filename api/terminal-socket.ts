@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { FastifyReply } from 'fastify';
 import { WebSocketServer, type WebSocket } from 'ws';
+import { attempt } from '../contracts/attempt.ts';
 import { bytesFrame, controlFrame, FRAME, MAX_FRAME_BYTES, readFrames } from '../contracts/terminal-frames.ts';
 import { TerminalNotice, TerminalRequest } from '../contracts/terminals.ts';
 import type { Services } from '../core/platform/services.ts';
@@ -58,11 +59,7 @@ export function serveTerminal(services: Services, reply: FastifyReply, id: strin
 }
 
 function toControlFrame(data: Buffer): Buffer | undefined {
-  try {
-    return controlFrame(TerminalRequest.parse(JSON.parse(data.toString())));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => controlFrame(TerminalRequest.parse(JSON.parse(data.toString()))));
 }
 
 function keepPinging(socket: WebSocket): Disposable {

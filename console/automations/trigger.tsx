@@ -1,6 +1,7 @@
 import { useParams } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { Firing } from '../../client/index.ts';
+import { attempt } from '../../contracts/attempt.ts';
 import { parseExact, stringifyExact } from '../../contracts/exact-json.ts';
 import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
@@ -92,9 +93,5 @@ function EventDialog({
 }
 
 function indent(body: string): string {
-  try {
-    return stringifyExact(parseExact(body), 2);
-  } catch {
-    return body;
-  }
+  return attempt(() => stringifyExact(parseExact(body), 2)) ?? body;
 }

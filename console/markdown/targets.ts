@@ -1,3 +1,5 @@
+import { attempt } from '../../contracts/attempt.ts';
+
 export type Target = { kind: 'web'; url: URL } | { kind: 'file'; path: string } | { kind: 'none' };
 
 /** Where a link in a text leads. Only the web and the sandbox's files count: `javascript:` and its like do not. */
@@ -8,13 +10,5 @@ export function targetOf(href: string, folder = ''): Target {
   if (['http:', 'https:', 'mailto:'].includes(url.protocol)) return { kind: 'web', url };
   const local = ['sandbox:', 'file:'].includes(url.protocol) && !url.host;
   const path = /^\/workspace\/(.+)/.exec(url.pathname)?.[1];
-  return local && path ? { kind: 'file', path: decode(path) } : { kind: 'none' };
-}
-
-function decode(path: string): string {
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return path;
-  }
+  return local && path ? { kind: 'file', path: attempt(() => decodeURIComponent(path)) ?? path } : { kind: 'none' };
 }

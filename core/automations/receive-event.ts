@@ -3,6 +3,7 @@ import { MIMEType } from 'node:util';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
+import { attempt } from '../../contracts/attempt.ts';
 import type { EventReceipt, Signature, TriggerDefinition } from '../../contracts/triggers.ts';
 import type { Database, Row } from '../platform/database.ts';
 import { notFound, RateLimited, Refusal } from '../platform/errors.ts';
@@ -107,23 +108,15 @@ async function findFirst(db: Database, triggerId: string, { key, digest }: Event
 
 /** A form becomes JSON: its `payload` field, as GitHub sends it, or else all of its fields. */
 function decodeBody(headers: IncomingHttpHeaders, bytes: Buffer): string {
-  const { essence, params } = parseType(headerOf(headers, 'content-type'));
+  const type = attempt(() => new MIMEType(headerOf(headers, 'content-type')));
   const encoding = headerOf(headers, 'content-encoding');
   if (encoding && encoding !== 'identity') {
     throw new Refusal('invalid', `The body is compressed with ${encoding}. Send it uncompressed.`);
   }
-  const text = legacyHookDecode(bytes, normalizeEncoding(params.get('charset') ?? '') ?? 'utf-8');
+  const text = legacyHookDecode(bytes, normalizeEncoding(type?.params.get('charset') ?? '') ?? 'utf-8');
   // curl calls whatever it is given a form.
-  const isForm = essence === 'application/x-www-form-urlencoded' && /^[^\s={[]+=\S*$/.test(text);
+  const isForm = type?.essence === 'application/x-www-form-urlencoded' && /^[^\s={[]+=\S*$/.test(text);
   if (!isForm) return text;
   const form = new URLSearchParams(text);
   return form.get('payload') ?? JSON.stringify(Object.fromEntries(form));
-}
-
-function parseType(contentType: string): MIMEType {
-  try {
-    return new MIMEType(contentType);
-  } catch {
-    return new MIMEType('text/plain');
-  }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Reach } from '../../contracts/approvals.ts';
+import { attempt } from '../../contracts/attempt.ts';
 import { Id } from '../../contracts/common.ts';
 import type { Button } from './adapter.ts';
 
@@ -17,9 +18,5 @@ export function button(label: string, action: Action, style?: Button['style']): 
 }
 
 export function readAction(value: string): Action | undefined {
-  try {
-    return Action.parse(JSON.parse(value));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => Action.parse(JSON.parse(value)));
 }

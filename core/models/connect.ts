@@ -54,23 +54,23 @@ export async function connectTo(deps: Deps, address: Connection, terms = STORED_
 
 async function connectServer({ config, log }: Deps, address: Connection): Promise<ModelServer> {
   const connect = await FORMATS[address.format ?? 'chat']();
-  const [{ endpointAt }, { patienceIn }] = [await import('./chat/endpoint.ts'), await import('./chat/watchdog.ts')];
+  const [{ endpointAt }, { timeoutsIn }] = [await import('./chat/endpoint.ts'), await import('./chat/watchdog.ts')];
   const endpoint = endpointAt(address.baseUrl, address.apiKey);
   // The HTTP client's own refusal would quote the key.
   if (/[^\x20-\x7e]/.test(endpoint.key ?? '')) {
     throw new ModelError('model_key_refused', 'OPENAI_API_KEY holds a character that no key has. Copy it again.');
   }
-  return connect({ ...endpoint, isolated: !address.ambient }, patienceIn(config), log);
+  return connect({ ...endpoint, isolated: !address.ambient }, timeoutsIn(config), log);
 }
 
 async function connectCloud({ config, log }: Deps, address: Connection, cloud: Cloud): Promise<ModelServer> {
   assertCredentialsFit(address);
   const open = await CLOUDS[cloud.name]();
-  const [{ cloudServer }, { patienceIn }] = [
+  const [{ cloudServer }, { timeoutsIn }] = [
     await import('./clouds/cloud-server.ts'),
     await import('./chat/watchdog.ts'),
   ];
-  return cloudServer(open(address, cloud), cloud, patienceIn(config), log);
+  return cloudServer(open(address, cloud), cloud, timeoutsIn(config), log);
 }
 
 export function addressOf({ config }: Deps, provider: StoredProvider): ProviderAddress {

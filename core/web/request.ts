@@ -1,3 +1,4 @@
+import { attempt } from '../../contracts/attempt.ts';
 import { Refusal } from '../platform/errors.ts';
 import { formatBytes } from '../platform/text.ts';
 
@@ -47,9 +48,5 @@ export async function* bodyOf(response: Response, maxBytes: number, advice = '')
 }
 
 export function jsonIn(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(body));
 }

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } fro
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { attempt } from '../../../contracts/attempt.ts';
 import { messageOf, Refusal } from '../../../core/platform/errors.ts';
 import { identify } from '../../../launcher/processes.js';
 import { ensureSecrets } from '../home.ts';
@@ -113,13 +114,4 @@ function unprivileged(command: Launch['command']): Launch['command'] {
 function environment(home: string): NodeJS.ProcessEnv {
   // With no locale named, Postgres on macOS starts threads to find one, and then refuses to run.
   return { ...bareEnvironment(home), LC_ALL: 'C' };
-}
-
-/** For reading what may vanish at any moment. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,13 +1,10 @@
 import type { ToolCall } from '../../../client/index.ts';
+import { attempt } from '../../../contracts/attempt.ts';
 import { parseExact } from '../../../contracts/exact-json.ts';
 
 /** A model's arguments may be anything, or not JSON at all. */
 export function inputOf(call: ToolCall): unknown {
-  try {
-    return parseExact(call.arguments);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => parseExact(call.arguments));
 }
 
 export function textArgument(call: ToolCall, name: string): string | undefined {

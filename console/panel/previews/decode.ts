@@ -1,4 +1,5 @@
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-browser.js';
+import { attempt } from '../../../contracts/attempt.ts';
 
 const SAMPLE = 8192;
 
@@ -17,11 +18,7 @@ export function guessText(bytes: Uint8Array): string | undefined {
 }
 
 function decodeStrictly(bytes: Uint8Array, encoding: string): string | undefined {
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => new TextDecoder(encoding, { fatal: true }).decode(bytes));
 }
 
 /** "Müller" is valid GBK too. But accents stand alone among ASCII letters, and the bytes of Chinese come in runs. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { attempt } from '../../../contracts/attempt.ts';
 import type { ChatMessage, Press, ChatPost, RemoteFile } from '../adapter.ts';
 
 const OpenId = z.object({ open_id: z.string() });
@@ -96,7 +97,7 @@ export function readContent({ id, type, content, mentions }: Written, botId: str
     return tag === 'at' ? (piece.user_id ?? '') : text;
   };
 
-  const body = parse(content);
+  const body = attempt(() => Content.parse(JSON.parse(content))) ?? {};
   const lines = body.content
     ? [body.title ?? '', ...body.content.map((line) => line.map(spell).join(''))]
     : [spell(body)];
@@ -109,10 +110,3 @@ export function readContent({ id, type, content, mentions }: Written, botId: str
 }
 
 /** Some kinds, such as a forwarded history, have a plain sentence here. */
-function parse(content: string): z.infer<typeof Content> {
-  try {
-    return Content.parse(JSON.parse(content));
-  } catch {
-    return {};
-  }
-}

@@ -1,5 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { CallToolResult, ContentBlock, ReadResourceResult } from '@modelcontextprotocol/client';
+import { attempt } from '../../../contracts/attempt.ts';
 import type { ModelImage } from '../../models/model.ts';
 import { isRounded, parseExact } from '../../platform/exact-json.ts';
 import { formatBytes, truncate } from '../../platform/text.ts';
@@ -66,9 +67,5 @@ function readBytes(mediaType: string, base64: string): Part {
 }
 
 function compact(text: string): string | undefined {
-  try {
-    return JSON.stringify(parseExact(text, isRounded));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.stringify(parseExact(text, isRounded)));
 }

@@ -1,4 +1,5 @@
 import { createParser } from 'eventsource-parser';
+import { attempt } from '../../../contracts/attempt.ts';
 import { isRounded } from '../../../contracts/exact-json.ts';
 import { parseExact } from '../../platform/exact-json.ts';
 import { rootCause } from '../http.ts';
@@ -31,7 +32,8 @@ export async function readReply(response: Response, { endpoint, model, draft, wa
   let done = false;
 
   function take(data: string, isError = false): void {
-    const body = parseJson(data);
+    // Some servers send a call's arguments as an object.
+    const body = attempt(() => parseExact(data, isRounded));
     if (isError) return takeError(body ?? data);
     const chunk = Chunk.safeParse(body).data;
     if (!chunk) throw broken('sent something that is not part of a chat completion');
@@ -101,13 +103,4 @@ function formatOf(start: string, endpoint: Endpoint): 'events' | 'json' | undefi
   }
   if (first === '') return undefined;
   return first === '{' ? 'json' : 'events';
-}
-
-function parseJson(text: string): unknown {
-  try {
-    // Some servers send a call's arguments as an object.
-    return parseExact(text, isRounded);
-  } catch {
-    return undefined;
-  }
 }

@@ -7,7 +7,7 @@ export interface StreamTimeouts {
   stallSeconds: number;
 }
 
-export function patienceIn(config: Config): StreamTimeouts {
+export function timeoutsIn(config: Config): StreamTimeouts {
   return {
     firstTokenSeconds: config.PERDURE_MODEL_FIRST_TOKEN_SECONDS,
     stallSeconds: config.PERDURE_MODEL_STALL_SECONDS,

@@ -1,5 +1,6 @@
 import { createPrivateKey } from 'node:crypto';
 import { z } from 'zod';
+import { attempt } from '../../../contracts/attempt.ts';
 import type { AddModelProvider, Cloud, Credentials, ProviderAddress, WireFormat } from '../../../contracts/models.ts';
 import { Refusal } from '../../platform/errors.ts';
 
@@ -85,13 +86,4 @@ function regionalUrl({ name, region }: Cloud): string {
   if (region === 'global') return 'https://aiplatform.googleapis.com/v1';
   const host = region === 'us' || region === 'eu' ? `aiplatform.${region}.rep` : `${region}-aiplatform`;
   return `https://${host}.googleapis.com/v1`;
-}
-
-/** The parsers' own errors quote the text, which is a secret. */
-function attempt<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

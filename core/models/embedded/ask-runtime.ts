@@ -3,7 +3,7 @@ import { request as post } from 'undici';
 import type { Config } from '../../platform/config.ts';
 import { endpointAt } from '../chat/endpoint.ts';
 import { unreachable } from '../chat/failures.ts';
-import { patienceIn } from '../chat/watchdog.ts';
+import { timeoutsIn } from '../chat/watchdog.ts';
 import { connectionsTo } from '../http.ts';
 import { ModelError, type ModelReply, type ModelRequest, type ReplyOptions } from '../model.ts';
 import type { Emit } from '../reply-text.ts';
@@ -27,7 +27,7 @@ export function askRuntime(
   return streamReply(
     {
       endpoint,
-      timeouts: patienceIn(config),
+      timeouts: timeoutsIn(config),
       model: server.name,
       request: order.request,
       open: (signal) => send(server, order, signal).catch((error) => Promise.reject(unreachable(error, endpoint))),

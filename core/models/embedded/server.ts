@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, fetch } from 'undici';
 import { z } from 'zod';
+import { attempt } from '../../../contracts/attempt.ts';
 import { withFileLock, withFileLockUnlessFull } from '../../../launcher/lock.js';
 import { programFile } from '../../../launcher/paths.js';
 import { identify, isAlive } from '../../../launcher/processes.js';
@@ -175,11 +176,7 @@ function send({ pid }: ServerRecord, signal: NodeJS.Signals): void {
 }
 
 function readRecord(files: Files): ServerRecord | undefined {
-  try {
-    return ServerRecord.parse(JSON.parse(readFileSync(files.record, 'utf8')));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => ServerRecord.parse(JSON.parse(readFileSync(files.record, 'utf8'))));
 }
 
 export async function freePort(): Promise<number> {

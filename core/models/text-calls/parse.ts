@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { attempt } from '../../../contracts/attempt.ts';
 import { parseExact } from '../../platform/exact-json.ts';
 import type { ModelTool, ProposedCall } from '../model.ts';
 
@@ -130,9 +131,5 @@ function endOfJson(text: string, start: number): number {
 }
 
 function parsed(text: string): unknown {
-  try {
-    return parseExact(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => parseExact(text));
 }
