@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Image } from 'lucide-react';
 import { createContext, use, type ReactNode } from 'react';
+import type { Client } from '../../client/index.ts';
 import { useClient } from '../app/client.tsx';
 import { keyOf } from '../app/queries.ts';
 import { BlobImage } from '../ui/index.ts';
@@ -11,11 +12,18 @@ export interface LinkedFiles {
   sandboxId: string;
   /** What relative paths start from. */
   folder?: string;
+  snapshotId?: string;
   open: (path: string) => void;
 }
 
 /** Without it, links to files are plain text. */
 export const LinkedFilesContext = createContext<LinkedFiles | undefined>(undefined);
+
+/** The newest stands in for a file that the snapshot lacks, and after a hand-over, which leaves old snapshots behind. */
+export async function readLinked(client: Client, { sandboxId, snapshotId }: LinkedFiles, path: string): Promise<Blob> {
+  const newest = (): Promise<Response> => client.files.download(sandboxId, { path });
+  return (await (snapshotId ? client.files.download(sandboxId, { path, snapshotId }).catch(newest) : newest())).blob();
+}
 
 export function MarkdownLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   const files = use(LinkedFilesContext);
@@ -49,15 +57,15 @@ export function MarkdownImage({ href, alt }: { href: string; alt: string }): Rea
     </MarkdownLink>
   );
   if (target.kind !== 'file' || !files) return link;
-  return <SandboxImage sandboxId={files.sandboxId} path={target.path} alt={alt} fallback={link} />;
+  return <SandboxImage files={files} path={target.path} alt={alt} fallback={link} />;
 }
 
-function SandboxImage(props: { sandboxId: string; path: string; alt: string; fallback: ReactNode }): ReactNode {
-  const { sandboxId, path, alt, fallback } = props;
+function SandboxImage(props: { files: LinkedFiles; path: string; alt: string; fallback: ReactNode }): ReactNode {
+  const { files, path, alt, fallback } = props;
   const client = useClient();
   const { data } = useQuery({
-    queryKey: keyOf('files.download', sandboxId, path),
-    queryFn: async () => (await client.files.download(sandboxId, { path })).blob(),
+    queryKey: keyOf('files.download', files.sandboxId, path, files.snapshotId),
+    queryFn: () => readLinked(client, files, path),
     staleTime: Infinity,
   });
   return data ? <BlobImage blob={data} alt={alt} className="max-h-120 rounded-lg border" /> : fallback;

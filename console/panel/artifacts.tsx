@@ -73,7 +73,7 @@ export function ArtifactViewer({
     </Menu>
   );
   return (
-    <LinksFrom path={path}>
+    <LinksFrom path={path} snapshotId={shown?.snapshotId}>
       <Viewer path={path} content={content} tools={tools} {...leaving}>
         {!shown && <Loaded query={artifacts}>{() => !artifacts.isFetching && <Empty title={t.wasRemoved} />}</Loaded>}
       </Viewer>

@@ -107,7 +107,7 @@ export function FileViewer({ sandboxId, path, onEdit, ...leaving }: FileViewerPr
   );
   const absence = shown?.file ? t.noPreview : shown ? t.wasRemoved : t.notSaved;
   return (
-    <LinksFrom path={path}>
+    <LinksFrom path={path} snapshotId={shown === versions[0] ? undefined : shown?.snapshotId}>
       <Viewer path={path} content={content} tools={tools} {...leaving}>
         {content && shown !== versions[0] && (
           <Notice tone="warning" action={restoring} className="m-3">

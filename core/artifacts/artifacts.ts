@@ -20,7 +20,11 @@ export async function addVersion(db: Database, origin: Origin, snapshotId: strin
     .orderBy('version', 'desc')
     .limit(1)
     .executeTakeFirst();
-  if (last?.digest === digest) return toArtifact(last);
+  if (last?.digest === digest) {
+    // A chart that it shows may have changed.
+    await db.updateTable('artifacts').set({ snapshotId }).where('id', '=', last.id).execute();
+    return toArtifact({ ...last, snapshotId });
+  }
   const added = await db
     .insertInto('artifacts')
     .values({ ...origin, id: newId('art'), path, version: (last?.version ?? 0) + 1, snapshotId, digest, bytes })
@@ -54,6 +58,7 @@ export async function getArtifact(db: Database, actor: Actor, id: string): Promi
   return artifact;
 }
 
-function toArtifact({ id, conversationId, runId, path, version, bytes, createdAt }: Row<'artifacts'>): Artifact {
-  return { id, conversationId, runId, path, version, bytes, createdAt: createdAt.toISOString() };
+function toArtifact(row: Row<'artifacts'>): Artifact {
+  const { id, conversationId, runId, path, version, bytes, snapshotId, createdAt } = row;
+  return { id, conversationId, runId, path, version, bytes, snapshotId, createdAt: createdAt.toISOString() };
 }

@@ -52,7 +52,7 @@ test("an artifact opens by itself, and its scripts run with no reach into the co
   expect(await widthOf()).toBeGreaterThan(before);
 });
 
-test('a page in several files works, with its form and its storage, and says what it cannot load', async ({
+test('a page in several files works as it was presented, with its form and its storage, and says what it cannot load', async ({
   page,
   model,
   stack,
@@ -69,9 +69,11 @@ test('a page in several files works, with its form and its storage, and says wha
     write('site/js/app.js', script),
     write('site/look.css', 'output { font-size: 40px }'),
   );
-  model.replies(files, present('site/index.html'), say('Built.'));
+  const early = calls(write('site/index.html', html), write('site/look.css', 'output { font-size: 9px }'));
+  const later = bash('echo "output { font-size: 8px }" > site/look.css');
+  model.replies(early, present('site/index.html'), files, present('site/index.html'), later, say('Built.'));
   await page.goto(pathOf(await stack.run('Build a counter')));
-  await messages(page).getByTitle('site/index.html').click();
+  await messages(page).getByTitle('site/index.html').last().click();
   const frame = panel(page).frameLocator('iframe');
   await frame.getByRole('button').dblclick();
   await frame.getByText('点击 2').waitFor();

@@ -1,7 +1,7 @@
 import { use, type ReactNode } from 'react';
 import { useClient } from '../../app/client.tsx';
 import { toDataUrl } from '../../app/files.ts';
-import { LinkedFilesContext } from '../../markdown/links.tsx';
+import { LinkedFilesContext, readLinked } from '../../markdown/links.tsx';
 import { targetOf } from '../../markdown/targets.ts';
 import { Notice } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
@@ -16,7 +16,7 @@ export function PagePreview({ file }: { file: LoadedFile }): ReactNode {
   const t = useStrings();
   const client = useClient();
   const files = use(LinkedFilesContext);
-  const read = files && (async (path: string) => (await client.files.download(files.sandboxId, { path })).blob());
+  const read = files && ((path: string) => readLinked(client, files, path));
   const { html, hosts } = useParsed(file, () => assemble(guessText(file.bytes) ?? '', files?.folder, read));
   return (
     <>
