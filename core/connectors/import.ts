@@ -28,6 +28,10 @@ const Entry = z.looseObject({
 type Entry = z.infer<typeof Entry>;
 
 const CREDENTIAL_NAME = /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|KEY|APIKEY|PAT|CREDENTIALS?|HEADERS)(_|$)/i;
+/** Not `--key-file` or `--sort-key`. */
+const CREDENTIAL_OPTION = /^--[\w-]{0,40}(token|secret|password|(api|access|secret)[-_]?key)$/i;
+const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,500}(?=@)/;
+const BEARER_TOKEN = /(?<=\bBearer )\S+/;
 const UNFILLED = /\$\{|<[^<>]+>|\byour[-_ ]/i;
 
 /** Each server is imported or refused by itself. None that is installed is replaced. */
@@ -81,21 +85,38 @@ function convertRemote(entry: Entry, notes: string[]): object {
 }
 
 function convertProgram({ command, args, env }: Entry, notes: string[]): object {
-  const variables = Object.entries(env ?? {}).map(([name, written]) => {
+  /** Every member's sandbox would be given a pasted credential. */
+  function withhold(name: string, written: string): string {
     const value = written.replaceAll('${env:', '${');
-    if (!CREDENTIAL_NAME.test(name) || /\$\{\w+\}/.test(value)) return [name, value];
+    if (!CREDENTIAL_NAME.test(name) || /\$\{\w+\}/.test(value)) return value;
     notes.push(
       `${name} was not stored, since no credential enters a sandbox. Run \`perdure secrets set ${name} --host HOST\`.`,
     );
-    return [name, `\${${name}}`];
-  });
+    return `\${${name}}`;
+  }
+  const clean = (text: string): string =>
+    text
+      .replace(URL_PASSWORD, (password) => withhold('PASSWORD', password))
+      .replace(BEARER_TOKEN, (token) => withhold('BEARER_TOKEN', token));
+  function cleanArgument(word: string, previous: string): string {
+    const [, option = '', value = word] = /^(--[\w-]+=)(.*)$/s.exec(word) ?? [];
+    const named = option.slice(0, -1) || (word.startsWith('-') ? '' : previous);
+    const name = CREDENTIAL_OPTION.test(named) ? named.slice(2).replaceAll('-', '_').toUpperCase() : '';
+    return option + withhold(name, clean(value));
+  }
+
+  const variables = Object.entries(env ?? {}).map(([name, value]) => [name, clean(withhold(name, value))]);
   if (command === 'docker')
     notes.push('A sandbox has no Docker. Use the address or the npx or uvx command of this server.');
   // Windows needs `cmd /c` before npx.
   const words = [command, ...(args ?? [])].slice(command === 'cmd' && args?.[0] === '/c' ? 2 : 0);
   const [program, ...rest] =
     words.length === 1 && /^(npx|uvx) /.test(command ?? '') ? String(command).split(/ +/) : words;
-  return { command: program, args: rest, env: variables.length > 0 ? Object.fromEntries(variables) : undefined };
+  return {
+    command: program,
+    args: rest.map((word, index) => cleanArgument(word ?? '', rest[index - 1] ?? '')),
+    env: variables.length > 0 ? Object.fromEntries(variables) : undefined,
+  };
 }
 
 function nameFor(source: string): string {

@@ -112,6 +112,25 @@ test('an import keeps no credential of a program, and takes no placeholder for a
   expect(connector).toEqual({ name: 'a', url: 'https://a.example', auth: 'headers', headerNames: ['Authorization'] });
 });
 
+test.for([
+  [
+    ['--api-key', 'pasted', '--port', '80'],
+    ['--api-key', '${API_KEY}', '--port', '80'],
+  ],
+  [['--access-token=pasted'], ['--access-token=${ACCESS_TOKEN}']],
+  [
+    ['--header', 'Authorization: Bearer pasted'],
+    ['--header', 'Authorization: Bearer ${BEARER_TOKEN}'],
+  ],
+  [['postgres://app:pasted@db:5432/app'], ['postgres://app:${PASSWORD}@db:5432/app']],
+  [
+    ['--token', '${env:MINE}', '--key-file', 'a', '--no-token', '-v', 'http://a:80/b@c'],
+    ['--token', '${MINE}', '--key-file', 'a', '--no-token', '-v', 'http://a:80/b@c'],
+  ],
+])('an import keeps no credential among the arguments %j', ([args, kept]) => {
+  expect(convertEntry('a', { command: 'server', args }).connector.args).toEqual(kept);
+});
+
 test('every entry of the catalog can be installed', () => {
   for (const { name, settings } of CATALOG)
     expect([ConnectorName.parse(name), ConnectorSettings.parse(settings)]).toEqual([name, settings]);
