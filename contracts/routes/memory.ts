@@ -61,7 +61,7 @@ export const memory = {
   }),
   accept: route('POST /memories/:id/accept', {
     id: 'acceptMemory',
-    summary: 'Accept a proposal',
+    summary: 'Accept a proposal, or bring back a memory that the agent forgot',
     returns: Memory,
   }),
   versions: route('GET /memories/:id/versions', {
