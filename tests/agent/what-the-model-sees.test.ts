@@ -129,7 +129,7 @@ describe('a small model', () => {
   test('gets a short prompt, a few tools and a sample of a table', async ({ stack, model }) => {
     model.respond(() => say('done'));
     const small = await addSmallModel(stack, model.url);
-    await stack.run('go', { model: 'default' });
+    await stack.run('go', { model: 'test/scripted' });
     const whole = model.requests.at(-1)!;
     await stack.run('go', { ...small, ...(await attach(stack, { 'table.csv': numbered(40) })) });
     const short = model.requests.at(-1)!;
