@@ -89,8 +89,8 @@ export function Controls({
           description={question.description}
           action={question.action}
           danger={asking !== 'takeOver'}
-          {...REFRESH}
           onConfirm={question.work}
+          {...REFRESH}
           onClose={() => setAsking(undefined)}
         />
       )}

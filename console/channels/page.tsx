@@ -1,9 +1,10 @@
 import { MessagesSquare, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { Channel } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
+import type { Channel, SetChannelInput } from '../../client/index.ts';
+import { editablePart } from '../../contracts/channel-setup.ts';
 import { useClient } from '../app/client.tsx';
 import { useRead } from '../app/queries.ts';
+import { useSave } from '../app/save.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { Badge, Button, Confirm, Empty, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
 import { ChannelDialog } from './channel-dialog.tsx';
@@ -59,16 +60,17 @@ function ChannelCard({ channel }: { channel: Channel }): ReactNode {
 
 function Controls({ channel }: { channel: Channel }): ReactNode {
   const [t, client] = [useStrings(), useClient()];
-  const { name, platform, url, language } = channel;
+  const [{ name }, seen] = [channel, editablePart(channel)];
+  const toggle = useSave<SetChannelInput>((body) => client.channels.set(name, body));
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const close = (): void => setDialog(undefined);
-  const toggle = useAction(
-    (enabled: boolean) => client.channels.set(name, { platform, url: url ?? undefined, language, enabled }),
-    { refresh: ['channels'] },
-  );
   return (
     <>
-      <Switch aria-label={t.enabled(name)} checked={channel.enabled} onCheckedChange={(on) => toggle.mutate(on)} />
+      <Switch
+        aria-label={t.enabled(name)}
+        checked={channel.enabled}
+        onCheckedChange={(enabled) => toggle.mutate({ seen, mine: { ...seen, enabled } })}
+      />
       <IconButton icon={Pencil} size="sm" label={t.edit(name)} onClick={() => setDialog('edit')} />
       <IconButton icon={Trash2} size="sm" label={t.remove(name)} onClick={() => setDialog('remove')} />
       {dialog === 'edit' && <ChannelDialog channel={channel} onClose={close} />}
@@ -76,8 +78,8 @@ function Controls({ channel }: { channel: Channel }): ReactNode {
         <Confirm
           title={t.remove(name)}
           description={t.removeWarning}
-          refresh={['channels']}
           onConfirm={() => client.channels.remove(name)}
+          refresh={['channels']}
           onClose={close}
         />
       )}

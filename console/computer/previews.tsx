@@ -22,11 +22,6 @@ export default function Previews({ sandboxId, previewId, onChoose }: PreviewsPro
   const [adding, setAdding] = useState(false);
   const previews = useRead('previews.list', [sandboxId]);
   const remove = useAction((id: string) => client.previews.remove(id), { refresh: ['previews.list'] });
-  const add = useAction((port: number) => client.previews.add(sandboxId, { port }), {
-    refresh: ['previews.list'],
-    quiet: true,
-    onSuccess: ({ id }) => onChoose(id),
-  });
   const all = previews.data ?? [];
   const shown = all.find(({ id }) => id === previewId) ?? all[0];
 
@@ -66,7 +61,10 @@ export default function Previews({ sandboxId, previewId, onChoose }: PreviewsPro
         <FormDialog
           title={t.showPort}
           action={t.show}
-          onSubmit={(text) => add.mutateAsync(Number(text('port')))}
+          onSubmit={(text) =>
+            client.previews.add(sandboxId, { port: Number(text('port')) }).then(({ id }) => onChoose(id))
+          }
+          refresh={['previews.list']}
           onClose={() => setAdding(false)}
         >
           <Field label={t.portLabel}>

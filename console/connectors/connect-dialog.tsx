@@ -1,6 +1,5 @@
 import { useState, type ReactNode } from 'react';
 import type { AccountScope, Connector } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { Field, FormDialog, Input, LITERAL, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -20,19 +19,17 @@ export function ConnectDialog({
   const [method, setMethod] = useState<string>(auth ?? 'oauth');
   const [header, setHeader] = useState('authorization');
   const asked = headerNames.length > 0 ? headerNames : [header.trim()];
-  const connect = useAction(
-    async (text: ReadField) => {
-      if (method === 'oauth') return location.assign((await connectors.authorize(name, scope)).url);
-      await connectors.grant(name, scope, Object.fromEntries(asked.map((one, index) => [one, text(`value-${index}`)])));
-    },
-    { refresh: ['connectors'], quiet: true },
-  );
+  async function connect(text: ReadField): Promise<void> {
+    if (method === 'oauth') return location.assign((await connectors.authorize(name, scope)).url);
+    await connectors.grant(name, scope, Object.fromEntries(asked.map((one, index) => [one, text(`value-${index}`)])));
+  }
   return (
     <FormDialog
       title={t.connectNamed(name)}
       description={t.connectAbout[scope]}
       action={method === 'oauth' ? t.signIn : t.connect}
-      onSubmit={connect.mutateAsync}
+      onSubmit={connect}
+      refresh={['connectors']}
       onClose={onClose}
     >
       <Field label={t.method} hint={t.goesTo(server)}>

@@ -92,9 +92,8 @@ export function ConnectorRow({ connector }: { connector: Connector }): ReactNode
           title={`${t.uninstall} ${name}`}
           description={t.uninstallWarning}
           action={t.uninstall}
-          danger
-          refresh={['connectors']}
           onConfirm={() => connectors.uninstall(name)}
+          refresh={['connectors']}
           onClose={onClose}
         />
       )}

@@ -1,6 +1,5 @@
 import { useState, type ReactNode } from 'react';
 import type { GitAccount, GitHostKind } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { Field, FormDialog, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
 import { PRODUCTS, useStrings } from './strings.ts';
@@ -13,22 +12,20 @@ export function ConnectDialog({ account, onClose }: { account?: GitAccount; onCl
   const [kind, setKind] = useState(account?.kind ?? 'github');
   const [typedUrl, setUrl] = useState(account?.url);
   const url = typedUrl ?? USUAL_HOSTS[kind];
-  const connect = useAction(
-    (text: ReadField) =>
-      client.git.connect({
-        kind,
-        url,
-        token: text('token'),
-        authorName: text('authorName').trim() || undefined,
-        authorEmail: text('authorEmail').trim() || undefined,
-      }),
-    { refresh: ['git', 'secrets'], quiet: true },
-  );
+  const connect = (text: ReadField): Promise<unknown> =>
+    client.git.connect({
+      kind,
+      url,
+      token: text('token'),
+      authorName: text('authorName').trim() || undefined,
+      authorEmail: text('authorEmail').trim() || undefined,
+    });
   return (
     <FormDialog
       title={account ? t.renew(new URL(account.url).host) : t.connect}
       action={t.submit}
-      onSubmit={connect.mutateAsync}
+      onSubmit={connect}
+      refresh={['git', 'secrets']}
       onClose={onClose}
     >
       {!account && (

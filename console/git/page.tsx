@@ -59,9 +59,8 @@ function AccountRow({ account }: { account: GitAccount }): ReactNode {
           title={t.disconnectHost(host)}
           description={t.disconnectWarning}
           action={t.disconnect}
-          danger
-          refresh={['git', 'secrets']}
           onConfirm={() => client.git.disconnect(id)}
+          refresh={['git', 'secrets']}
           onClose={close}
         />
       )}

@@ -49,8 +49,8 @@ export default function Knowledge(): ReactNode {
         <Confirm
           title={t.deleteDocument(deleting.name)}
           description={deleting.version > 1 && t.deleteVersions(deleting.version)}
-          refresh={['knowledge']}
           onConfirm={() => client.knowledge.delete(deleting.id)}
+          refresh={['knowledge']}
           onClose={() => setDeleting(undefined)}
         />
       )}

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { keyOf } from '../app/queries.ts';
+import { useSave } from '../app/save.ts';
 import { Button, List, Loaded, Page, Section } from '../ui/index.ts';
 import { useWritableScopes } from './queries.ts';
 import { MemoryRow, Wording } from './row.tsx';
@@ -20,7 +20,7 @@ export default function MemoryPage(): ReactNode {
     }),
   });
   const scopes = useWritableScopes();
-  const restore = useAction((text: string) => client.memory.change(memoryId, { text }), { refresh: ['memory'] });
+  const restore = useSave<{ text: string }>((body) => client.memory.change(memoryId, body));
   return (
     <Page title={t.memory}>
       <Loaded query={found}>
@@ -36,7 +36,11 @@ export default function MemoryPage(): ReactNode {
                     <li key={version.version} className="flex items-center gap-3 px-4 py-3">
                       <Wording version={version} />
                       {scopes.includes(memory.scope) && (
-                        <Button size="sm" busy={restore.isPending} onClick={() => restore.mutate(version.text)}>
+                        <Button
+                          size="sm"
+                          busy={restore.isPending}
+                          onClick={() => restore.mutate({ seen: { text: memory.text }, mine: { text: version.text } })}
+                        >
                           {t.restore}
                         </Button>
                       )}

@@ -101,8 +101,8 @@ function Provider({ provider }: { provider: ModelProvider }): ReactNode {
         <Confirm
           title={t.delete(name)}
           description={defaultModel ? t.deleteDefaultWarning : t.deleteWarning}
-          refresh={['models']}
           onConfirm={() => client.models.removeProvider(id)}
+          refresh={['models']}
           onClose={close}
         />
       )}

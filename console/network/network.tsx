@@ -110,9 +110,8 @@ function OrganizationRules({ rules }: { rules: NetworkRules | null }): ReactNode
           title={t.removeOrganizationRules}
           description={t.removeWarning}
           action={t.removeOrganizationRules}
-          danger
-          refresh={['network']}
           onConfirm={() => client.network.removeOrganizationRules()}
+          refresh={['network']}
           onClose={() => setDoing(undefined)}
         />
       )}

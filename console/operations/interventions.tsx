@@ -95,7 +95,6 @@ export function Workspaces({ overview: { workspaces, databaseBytes } }: { overvi
 function StopButton({ label, count, selection }: { label: string; count: number; selection: RunSelection }): ReactNode {
   const [t, client] = [useStrings(), useClient()];
   const [asking, setAsking] = useState(false);
-  const stop = useAction(() => client.operations.stopRuns(selection), { quiet: true, refresh: ['operations'] });
   return (
     <>
       <Button size="sm" onClick={() => setAsking(true)}>
@@ -103,11 +102,11 @@ function StopButton({ label, count, selection }: { label: string; count: number;
       </Button>
       {asking && (
         <Confirm
-          danger
           title={t.stopHowMany(count)}
           description={t.aboutStopping}
           action={t.stopRuns}
-          onConfirm={() => stop.mutateAsync()}
+          onConfirm={() => client.operations.stopRuns(selection)}
+          refresh={['operations']}
           onClose={() => setAsking(false)}
         />
       )}

@@ -76,8 +76,8 @@ export default function Secrets(): ReactNode {
         <Confirm
           title={t.delete(deleting.name)}
           description={t.deleteWarning}
-          refresh={['secrets']}
           onConfirm={() => client.secrets.delete(deleting.scope, deleting.name)}
+          refresh={['secrets']}
           onClose={() => setDeleting(undefined)}
         />
       )}

@@ -53,7 +53,6 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
   const scopes = useScopes().filter((other) => other !== scope);
   const [asking, setAsking] = useState<'revoke' | 'remove' | 'publish'>();
   const install = useAction(() => skills.change(id, { installedVersion: number }), { refresh: ['skills'] });
-  const { mutateAsync: change } = useAction((work: Promise<unknown>) => work, { refresh: ['skills'], quiet: true });
   const isDraft = scope === 'draft';
   const removal = isDraft ? t.delete : t.uninstall;
   const onClose = (): void => setAsking(undefined);
@@ -81,21 +80,21 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
       )}
       {asking === 'revoke' && (
         <Confirm
-          danger
           title={`${name} · ${t.version(number)}`}
           description={t.revokeAbout}
           action={t.revoke}
-          onConfirm={() => change(skills.revoke(id, number))}
+          onConfirm={() => skills.revoke(id, number)}
+          refresh={['skills']}
           onClose={onClose}
         />
       )}
       {asking === 'remove' && (
         <Confirm
-          danger
           title={name}
           description={isDraft ? t.deleteAbout : t.uninstallAbout}
           action={removal}
-          onConfirm={() => change(skills.uninstall(id))}
+          onConfirm={() => skills.uninstall(id)}
+          refresh={['skills']}
           onClose={onClose}
         />
       )}
@@ -104,7 +103,8 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
           title={name}
           description={t.publishAbout}
           action={t.publish}
-          onSubmit={(text) => change(skills.publish(id, text('scope') as InstallScope))}
+          onSubmit={(text) => skills.publish(id, text('scope') as InstallScope)}
+          refresh={['skills']}
           onClose={onClose}
         >
           <ScopeField scopes={scopes} />

@@ -107,12 +107,10 @@ export default function Account(): ReactNode {
 function ChangePassword({ onClose }: { onClose: () => void }): ReactNode {
   const t = useStrings();
   const { account } = useClient();
-  const change = useAction(
-    (text: ReadField) => account.changePassword({ currentPassword: text('current'), newPassword: text('fresh') }),
-    { quiet: true, done: t.changed },
-  );
+  const change = (text: ReadField): Promise<unknown> =>
+    account.changePassword({ currentPassword: text('current'), newPassword: text('fresh') });
   return (
-    <FormDialog title={t.change} action={t.change} onSubmit={change.mutateAsync} onClose={onClose}>
+    <FormDialog title={t.change} action={t.change} onSubmit={change} done={t.changed} onClose={onClose}>
       <Field label={t.current}>
         <Input name="current" type="password" required autoComplete="current-password" />
       </Field>

@@ -1,6 +1,5 @@
 import { useState, type ReactNode } from 'react';
 import type { ChangeMember, Member, OneTimeLink, Role } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
 import { useIsOrganizationAdmin, useMe } from '../app/session.tsx';
@@ -44,16 +43,17 @@ export function LinkDialog({ link, onClose }: { link: ShownLink; onClose: () => 
 export function InviteDialog(props: { onLink: (link: ShownLink) => void; onClose: () => void }): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const invite = useAction(
-    (text: ReadField) => client.invitations.create({ email: text('email') || undefined, ...rightsIn(text) }),
-    { quiet: true, refresh: ['invitations'] },
-  );
+  async function invite(text: ReadField): Promise<void> {
+    const link = await client.invitations.create({ email: text('email') || undefined, ...rightsIn(text) });
+    props.onLink({ ...link, title: t.invitationLink });
+  }
   return (
     <FormDialog
       title={t.inviteTitle}
       action={t.makeLink}
       onClose={props.onClose}
-      onSubmit={async (text) => props.onLink({ ...(await invite.mutateAsync(text)), title: t.invitationLink })}
+      onSubmit={invite}
+      refresh={['invitations']}
     >
       <Field label={t.email} hint={t.aboutEmail}>
         <Input name="email" type="email" autoComplete="off" />

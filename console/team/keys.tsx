@@ -1,7 +1,6 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ApiKey, KeyScope } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
@@ -82,12 +81,11 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
       </Button>
       {revoking && (
         <Confirm
-          danger
           title={t.revokeName(name)}
           description={t.aboutRevoking}
           action={t.revoke}
-          refresh={['keys']}
           onConfirm={() => client.keys.revoke(id)}
+          refresh={['keys']}
           onClose={() => setRevoking(false)}
         />
       )}
@@ -98,17 +96,13 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
 function NewKey({ onMade, onClose }: { onMade: (key: string) => void; onClose: () => void }): ReactNode {
   const t = useStrings();
   const client = useClient();
-  const create = useAction(
-    (text: ReadField) =>
-      client.keys.create({
-        name: text('name'),
-        scope: text('scope') as KeyScope,
-        expiresInDays: text('days') ? Number(text('days')) : null,
-      }),
-    { quiet: true, refresh: ['keys'], onSuccess: ({ key }) => onMade(key) },
-  );
+  async function create(text: ReadField): Promise<void> {
+    const expiresInDays = text('days') ? Number(text('days')) : null;
+    const { key } = await client.keys.create({ name: text('name'), scope: text('scope') as KeyScope, expiresInDays });
+    onMade(key);
+  }
   return (
-    <FormDialog title={t.add} action={t.create} onSubmit={create.mutateAsync} onClose={onClose}>
+    <FormDialog title={t.add} action={t.create} onSubmit={create} refresh={['keys']} onClose={onClose}>
       <Field label={t.name}>
         <Input name="name" required maxLength={100} autoComplete="off" />
       </Field>

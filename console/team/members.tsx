@@ -82,6 +82,7 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
       {open === 'rights' && <RightsDialog member={member} onClose={close} />}
       {open === 'reset' && (
         <Confirm
+          danger={false}
           title={t.resetFor(member.name)}
           description={t.aboutReset}
           action={t.makeLink}
@@ -91,12 +92,11 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
       )}
       {open === 'remove' && (
         <Confirm
-          danger
           title={t.removeName(member.name)}
           description={t.aboutRemoval}
           action={common.remove}
-          refresh={['members', 'invitations']}
           onConfirm={() => client.members.remove(member.id)}
+          refresh={['members', 'invitations']}
           onClose={close}
         />
       )}

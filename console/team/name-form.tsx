@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import { useAction } from '../app/action.ts';
+import type { Fields } from '../app/merge.ts';
+import { useSave, type Edit } from '../app/save.ts';
 import { useCommonStrings } from '../app/strings.ts';
 import { Button, Field, Form, Input } from '../ui/index.ts';
 
@@ -7,20 +8,30 @@ interface NameFormProps {
   label: string;
   name: string;
   disabled?: boolean;
-  rename: (name: string) => Promise<unknown>;
+  rename: (name: string, version: { seen: Fields | null }) => Promise<unknown>;
 }
 
 export function NameForm({ label, name, disabled, rename }: NameFormProps): ReactNode {
   const common = useCommonStrings();
-  const [draft, setDraft] = useState(name);
-  const save = useAction(rename, { refresh: ['account.me', 'members'], done: common.saved });
+  const [draft, setDraft] = useState<Edit<{ name: string }>>();
+  const save = useSave<{ name: string }>((body) => rename(body.name, { seen: body.seen }), { done: common.saved });
+  const shown = draft?.mine.name ?? name;
   return (
-    <Form onSubmit={() => save.mutate(draft)} className="flex max-w-md items-end gap-2">
+    <Form
+      onSubmit={() => draft && save.mutate(draft, { onSuccess: () => setDraft(undefined) })}
+      className="flex max-w-md items-end gap-2"
+    >
       <Field label={label} className="min-w-0 flex-1">
-        <Input required maxLength={100} disabled={disabled} value={draft} onChange={(e) => setDraft(e.target.value)} />
+        <Input
+          required
+          maxLength={100}
+          disabled={disabled}
+          value={shown}
+          onChange={({ target }) => setDraft({ seen: draft?.seen ?? { name }, mine: { name: target.value } })}
+        />
       </Field>
       {!disabled && (
-        <Button type="submit" busy={save.isPending} disabled={draft.trim() === name}>
+        <Button type="submit" busy={save.isPending} disabled={shown.trim() === name}>
           {common.save}
         </Button>
       )}

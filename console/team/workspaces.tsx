@@ -1,7 +1,6 @@
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Workspace } from '../../client/index.ts';
-import { useAction } from '../app/action.ts';
 import { useClient } from '../app/client.tsx';
 import { useIsAdmin, useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
@@ -51,10 +50,6 @@ export default function Workspaces(): ReactNode {
   const admin = useIsAdmin();
   const rulesOrganization = useIsOrganizationAdmin();
   const [adding, setAdding] = useState<'workspace' | 'organization'>();
-  const add = useAction(
-    (name: string) => (adding === 'workspace' ? workspaces.create(name) : workspaces.createOrganization(name)),
-    { quiet: true, refresh: ['account.me'] },
-  );
   const addButton = (kind: 'workspace' | 'organization'): ReactNode => (
     <Button key={kind} icon={Plus} onClick={() => setAdding(kind)}>
       {t.add[kind]}
@@ -63,17 +58,12 @@ export default function Workspaces(): ReactNode {
   return (
     <>
       <Section title={t.title}>
-        <NameForm
-          label={t.workspaceName}
-          name={me.workspace.name}
-          disabled={!admin}
-          rename={(name) => workspaces.rename(name)}
-        />
+        <NameForm label={t.workspaceName} name={me.workspace.name} disabled={!admin} rename={workspaces.rename} />
         <NameForm
           label={t.organizationName}
           name={me.workspace.organizationName}
           disabled={!rulesOrganization}
-          rename={(name) => workspaces.renameOrganization(name)}
+          rename={workspaces.renameOrganization}
         />
       </Section>
       <Section
@@ -93,7 +83,8 @@ export default function Workspaces(): ReactNode {
           title={t.add[adding]}
           label={t.name}
           action={t.create}
-          onSubmit={add.mutateAsync}
+          onSubmit={adding === 'workspace' ? workspaces.create : workspaces.createOrganization}
+          refresh={['account.me']}
           onClose={() => setAdding(undefined)}
         />
       )}
@@ -116,7 +107,6 @@ function WorkspaceRow({ workspace }: { workspace: Workspace }): ReactNode {
       </Button>
       {leaving && (
         <Confirm
-          danger
           title={t.leaveName(workspace.name)}
           description={t.aboutLeaving}
           action={t.leave}

@@ -59,45 +59,49 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
   );
 }
 
-interface ConfirmProps extends DialogProps {
-  /** The button's text: a verb, not "OK". Without one, it asks whether to delete. */
+/** It closes when its work is done, and shows the error if that fails. */
+interface ActingProps extends DialogProps {
+  /** The button's text: a verb, not "OK". */
   action?: string;
-  danger?: boolean;
-  /** What to read again before it closes. */
   refresh?: Stale[];
-  /** The dialog closes when this resolves, and shows the error if it rejects. */
-  onConfirm: () => Promise<unknown>;
+  done?: string;
 }
 
-export function Confirm(props: ConfirmProps): ReactNode {
+function useWork<Input = void>(
+  work: (input: Input) => Promise<unknown>,
+  { refresh: stale = [], done, onClose }: ActingProps,
+) {
+  // It closes last, so that the page behind it is never seen as it was.
+  return useAction(work, { quiet: true, done, onSuccess: () => refresh(...stale).then(onClose) });
+}
+
+/** By default it asks whether to delete. */
+export function Confirm(props: ActingProps & { danger?: boolean; onConfirm: () => Promise<unknown> }): ReactNode {
   const common = useCommonStrings();
-  const { action, danger = !action, refresh: stale = [], onConfirm, children, ...dialog } = props;
-  const confirm = useAction(() => onConfirm().then(() => refresh(...stale)), {
-    quiet: true,
-    onSuccess: dialog.onClose,
-  });
+  const { action = common.delete, danger = true, onConfirm, children, ...dialog } = props;
+  const confirm = useWork(onConfirm, props);
   return (
     <Dialog {...dialog}>
       {children}
       {confirm.error && <Notice tone="danger">{confirm.error.message}</Notice>}
       <DialogActions>
         <Button variant={danger ? 'danger' : 'primary'} busy={confirm.isPending} onClick={() => confirm.mutate()}>
-          {action ?? common.delete}
+          {action}
         </Button>
       </DialogActions>
     </Dialog>
   );
 }
 
-interface FormDialogProps extends DialogProps {
-  action: string;
+interface FormDialogProps extends ActingProps {
   disabled?: boolean;
-  /** The dialog closes when this resolves, and shows the error if it rejects. */
   onSubmit: (text: ReadField) => Promise<unknown>;
 }
 
-export function FormDialog({ action, disabled, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {
-  const submit = useAction(onSubmit, { quiet: true, onSuccess: dialog.onClose });
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const common = useCommonStrings();
+  const { action = common.save, disabled, onSubmit, children, ...dialog } = props;
+  const submit = useWork(onSubmit, props);
   return (
     <Dialog {...dialog}>
       <Form onSubmit={submit.mutate} className="grid grid-cols-1 gap-4">

@@ -70,14 +70,7 @@ interface EditDialogProps<Value> extends DialogProps, Editing<Value> {
 
 export function EditDialog<Value extends object>(props: EditDialogProps<Value>): ReactNode {
   const { saved, read, send, refresh, ...dialog } = props;
-  const common = useCommonStrings();
   const [seen] = useState(saved ?? null);
   const save = useSave(send, { quiet: true, refresh });
-  return (
-    <FormDialog
-      action={common.save}
-      {...dialog}
-      onSubmit={async (text) => save.mutateAsync({ seen, mine: read(text) })}
-    />
-  );
+  return <FormDialog {...dialog} onSubmit={async (text) => save.mutateAsync({ seen, mine: read(text) })} />;
 }

@@ -37,14 +37,14 @@ export const workspaces = {
   rename: route('PATCH /workspace', {
     id: 'renameWorkspace',
     summary: 'Rename the workspace',
-    body: Named,
+    body: withSeen(Named),
     positional: 'name',
     returns: Workspace,
   }),
   renameOrganization: route('PATCH /organization', {
     id: 'renameOrganization',
     summary: 'Rename the organization',
-    body: Named,
+    body: withSeen(Named),
     positional: 'name',
     returns: Workspace,
   }),

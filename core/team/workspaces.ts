@@ -1,7 +1,9 @@
 import { sql } from 'kysely';
+import type { WithSeen } from '../../contracts/common.ts';
 import type { Workspace } from '../../contracts/tenancy.ts';
 import { recordAudit } from '../audit/record.ts';
-import type { Database } from '../platform/database.ts';
+import type { Database, Transaction } from '../platform/database.ts';
+import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { requireOperator, requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import { insertOrganization, insertWorkspace } from '../tenancy/create.ts';
 
@@ -45,19 +47,27 @@ export function createOrganization(db: Database, actor: Actor, name: string): Pr
   });
 }
 
-export function renameWorkspace(db: Database, actor: Actor, name: string): Promise<Workspace> {
+type Renaming = WithSeen<{ name: string }>;
+
+async function rename(tx: Transaction, table: 'workspaces' | 'organizations', id: string, to: Renaming): Promise<void> {
+  const current = await tx.selectFrom(table).select('name').where('id', '=', id).forNoKeyUpdate().executeTakeFirst();
+  refuseStaleSave(to.seen, current, to);
+  await tx.updateTable(table).set({ name: to.name }).where('id', '=', id).execute();
+}
+
+export function renameWorkspace(db: Database, actor: Actor, { name, seen }: Renaming): Promise<Workspace> {
   requireRole(actor, 'admin', 'rename it');
   return db.transaction().execute(async (tx) => {
-    await tx.updateTable('workspaces').set({ name }).where('id', '=', actor.workspaceId).execute();
+    await rename(tx, 'workspaces', actor.workspaceId, { name, seen });
     await recordAudit(tx, { ...actor, action: 'workspace.renamed', target: actor.workspaceId, details: { name } });
     return getWorkspace(tx, actor);
   });
 }
 
-export function renameOrganization(db: Database, actor: Actor, name: string): Promise<Workspace> {
+export function renameOrganization(db: Database, actor: Actor, { name, seen }: Renaming): Promise<Workspace> {
   requireOrganizationAdmin(actor, 'rename it');
   return db.transaction().execute(async (tx) => {
-    await tx.updateTable('organizations').set({ name }).where('id', '=', actor.organizationId).execute();
+    await rename(tx, 'organizations', actor.organizationId, { name, seen });
     await recordAudit(tx, { ...actor, workspaceId: null, action: 'organization.renamed', details: { name } });
     return getWorkspace(tx, actor);
   });

@@ -8,8 +8,8 @@ const test = testWithBrowser();
 const conflict = (page: Page) => page.getByRole('dialog', { name: 'Someone else saved first' });
 
 test("an admin's save keeps another's deny rule, denied host and withdrawn right", async ({ stack, openPage }) => {
-  const { client, workspaceId } = await addMember(stack, 'owner', { in: 'another organization', canApprove: true });
-  const page = await openPage({ token: (await addMember(stack, 'admin', { in: { workspaceId } })).key });
+  const { client } = stack;
+  const page = await openPage({ token: (await addMember(stack, 'admin')).key });
 
   await page.goto('/settings/policy');
   await button(page, 'Add a rule').click();
@@ -37,7 +37,7 @@ test("an admin's save keeps another's deny rule, denied host and withdrawn right
   await expect.poll(() => page.getByLabel('Deny', { exact: true }).inputValue()).toBe('paste.example');
   expect((await client.network.get()).workspace).toMatchObject({ allow: ['docs.example'], deny: ['paste.example'] });
 
-  const { memberId } = await addMember(stack, 'member', { name: 'Analyst', canApprove: true, in: { workspaceId } });
+  const { memberId } = await addMember(stack, 'member', { name: 'Analyst', canApprove: true });
   await page.getByRole('link', { name: 'Members' }).click();
   await page.getByRole('button', { name: /Analyst/ }).click();
   await page.getByRole('menuitem', { name: 'Change rights' }).click();
@@ -54,9 +54,8 @@ test("two wordings of a team memory, or of an approver's edit, are chosen betwee
   model,
   openPage,
 }) => {
-  const first = await addMember(stack, 'owner', { in: 'another organization', canApprove: true });
-  const { client } = first;
-  const page = await openPage({ token: (await addMember(stack, 'admin', { in: first, canApprove: true })).key });
+  const { client } = stack;
+  const page = await openPage({ token: (await addMember(stack, 'admin', { canApprove: true })).key });
 
   const { id } = await client.memory.add({ text: 'The quarter ends in May.', scope: 'workspace' });
   await page.goto(`/memory/${id}`);
@@ -72,7 +71,7 @@ test("two wordings of a team memory, or of an approver's edit, are chosen betwee
 
   await client.policy.set('workspace', { commands: [{ match: 'touch *', action: 'confirm', approvals: 2 }] });
   model.replies(bash('touch asked'));
-  const run = await stack.start('go', {}, client);
+  const run = await stack.start('go');
   const { approval } = await run.until('approval.requested');
   await page.goto('/approvals');
   await button(page, 'Edit').click();
@@ -87,5 +86,4 @@ test("two wordings of a team memory, or of an approver's edit, are chosen betwee
   await expect
     .poll(() => client.approvals.get(approval.id))
     .toMatchObject({ revision: 2, status: 'pending', subject: { arguments: { command: 'touch mine' } } });
-  await client.runs.stop(run.runId);
 });

@@ -56,6 +56,12 @@ const CASES: Record<string, (client: Client, modelUrl: string) => Promise<Case> 
     { roles: [{ name: 'b', description: 'B', instructions: '' }] },
     client.agent.changeSettings,
   ],
+  "the workspace's name": (client) => [
+    { name: 'General' },
+    { name: 'A' },
+    { name: 'B' },
+    ({ name, seen }) => client.workspaces.rename(name, { seen }),
+  ],
   'the persona': (client) => [{ persona: '' }, { persona: 'A' }, { persona: 'B' }, client.persona.change],
   'web search': (client) => [
     { provider: 'tavily' },
