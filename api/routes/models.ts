@@ -30,7 +30,7 @@ export const models: Handlers<'models'> = (services) => {
     facts: async ({ actor }) => listFacts(db, await finder(), actor),
     changeFacts: async ({ actor, body }) => changeFacts(db, await finder(), actor, body),
     choice: ({ actor, params }) => getModelChoice(db, actor, params.id),
-    choose: ({ actor, params, body }) => chooseModel(db, actor, params.id, body),
+    choose: ({ actor, params, body }) => db.transaction().execute((tx) => chooseModel(tx, actor, params.id, body)),
     presets: () => PRESETS,
     providers: ({ actor }) => listProviders(db, actor),
     addProvider: ({ actor, body }) => addProvider(services, actor, body),

@@ -2,30 +2,28 @@ import type { WithSeen } from '../../contracts/common.ts';
 import type { ModelChoice } from '../../contracts/models.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import { assertUsable } from '../models/routing.ts';
-import { jsonb, type Database } from '../platform/database.ts';
+import { jsonb, type Database, type Transaction } from '../platform/database.ts';
 import { lockByName } from '../platform/locks.ts';
 import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 
 /** It applies from the conversation's next model call, also in the middle of a run. */
-export function chooseModel(
-  db: Database,
+export async function chooseModel(
+  tx: Transaction,
   actor: Actor,
   id: string,
   { seen, ...choice }: WithSeen<ModelChoice>,
 ): Promise<ModelChoice> {
   requireRole(actor, 'member', "choose a conversation's model");
-  return db.transaction().execute(async (tx) => {
-    await lockByName(tx, `model of ${id}`);
-    refuseStaleSave(seen, await getModelChoice(tx, actor, id), choice);
-    await assertUsable(tx, actor, [choice.model]);
-    await tx
-      .updateTable('conversations')
-      .set({ modelChoice: jsonb(choice) })
-      .where('id', '=', id)
-      .execute();
-    return choice;
-  });
+  await lockByName(tx, `model of ${id}`);
+  refuseStaleSave(seen, await getModelChoice(tx, actor, id), choice);
+  await assertUsable(tx, actor, [choice.model]);
+  await tx
+    .updateTable('conversations')
+    .set({ modelChoice: jsonb(choice) })
+    .where('id', '=', id)
+    .execute();
+  return choice;
 }
 
 export async function getModelChoice(db: Database, actor: Actor, id: string): Promise<ModelChoice> {
