@@ -1,11 +1,7 @@
-import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { pino } from 'pino';
-import { SMTPServer } from 'smtp-server';
-import { afterAll, expect } from 'vitest';
+import { expect } from 'vitest';
 import type { Schedule, ScheduleInput } from '../../client/index.ts';
 import { fireSchedule } from '../../core/automations/fire-schedule.ts';
 import { sweepLogs } from '../../core/automations/sweep-logs.ts';
@@ -13,26 +9,14 @@ import { listActiveInTemporal, requestSync } from '../../core/automations/tempor
 import { listTimes } from '../../core/automations/timing.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import { cast, taskOf, toolsOf } from '../agent/support.ts';
+import { startMailServer } from '../support/mail.ts';
 import { bash, call, fail, say } from '../support/scripted-model.ts';
 import { testWithStack, type Stack } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { historyOf, NEVER, PATIENT, untilStatuses } from './support.ts';
 
-const mails: { to: string[]; body: string }[] = [];
-const smtp = new SMTPServer({
-  disabledCommands: ['AUTH', 'STARTTLS'],
-  disableReverseLookup: true,
-  closeTimeout: 100,
-  onData(stream, { envelope }, done) {
-    const to = envelope.rcptTo.map(({ address }) => address);
-    void text(stream).then((body) => mails.push({ to, body }));
-    stream.on('end', () => done());
-  },
-}).on('error', () => {});
-await once(smtp.listen(0, '127.0.0.1'), 'listening');
-afterAll(() => smtp.close());
-
-const test = testWithStack({ env: { SMTP_URL: `smtp://127.0.0.1:${(smtp.server.address() as AddressInfo).port}` } });
+const { mails, SMTP_URL } = await startMailServer();
+const test = testWithStack({ env: { SMTP_URL } });
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];
 const WAITS = [call('sleep', { seconds: 600 })];

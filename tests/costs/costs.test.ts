@@ -315,3 +315,30 @@ test('the command line shows, overrides and resets what is known of a model', as
   expect((await stack.cli(['models', 'set', 'resold', '--window', '5'])).stderr).toContain('1000');
   expect(await cli('models', 'reset', 'resold')).toMatch(shown);
 });
+
+test('a stored provider is tried first, serves only its organization, and its key is never shown', async ({
+  stack,
+  model,
+}) => {
+  const provider = await startScriptedModel({ models: [{ id: 'their-model' }] });
+  const admin = await addMember(stack, 'owner', { in: 'another organization' });
+  const apiKey = 'sk-stored-provider-key';
+  provider.replies(say('OK'));
+  await expect(admin.client.models.addProvider({ baseUrl: `${provider.url}/wrong`, apiKey })).rejects.toMatchObject({
+    code: 'invalid',
+    message: expect.stringContaining("the provider's address"),
+  });
+  const stored = await admin.client.models.addProvider({ baseUrl: provider.url, apiKey, use: true });
+  expect(await admin.client.models.inForce()).toMatchObject({ source: 'stored', model: 'their-model' });
+
+  provider.respond((_request, headers) => say(headers.authorization === `Bearer ${apiKey}` ? 'Stored' : 'No key'));
+  model.respond(() => say('Default'));
+  expect((await stack.run('Hi', {}, admin.client)).completed.text).toBe('Stored');
+  expect((await stack.run('Hi')).completed.text).toBe('Default');
+  const rows = await stack.db.selectFrom('modelProviders').selectAll().execute();
+  expect(JSON.stringify([rows, await admin.client.models.providers(), stack.logs()])).not.toContain(apiKey);
+
+  await admin.client.models.removeProvider(stored.id);
+  expect((await stack.run('Hi', {}, admin.client)).completed.text).toBe('Default');
+  await provider.close();
+});

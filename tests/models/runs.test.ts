@@ -13,11 +13,9 @@ import {
   textOf,
   think,
 } from '../support/scripted-model.ts';
-import { testWithStack } from '../support/stack.ts';
+import { test } from '../support/stack.ts';
 
 // What real servers do, as a whole run meets it.
-
-const test = testWithStack({ own: true });
 
 const FILLERS = [1, 2].map((step) => bash(`seq ${step}0000 ${step}1000`));
 

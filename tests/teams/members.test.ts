@@ -6,12 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
 import { createClient, type Client } from '../../client/index.ts';
 import { secondsFromNow } from '../../core/platform/database.ts';
-import { bash, say, startScriptedModel, textOf } from '../support/scripted-model.ts';
-import { testWithStack } from '../support/stack.ts';
+import { bash, say, textOf } from '../support/scripted-model.ts';
+import { test } from '../support/stack.ts';
 import { addMember } from '../support/team.ts';
 import { signUp, tokenOf } from '../support/visitor.ts';
-
-const test = testWithStack({ own: true });
 
 /** Follows a conversation, and resolves `ended` with the code of the refusal that ends the stream. */
 function listen(client: Client, conversationId: string) {
@@ -172,42 +170,4 @@ test('apply sets the sections given, all or none, and what export prints applies
   const [theirs, ours] = model.requests.map(({ messages }) => textOf(messages[0]!));
   expect(theirs).toMatch(/^You are Relay[^]*你是发布工程师/);
   expect(ours).not.toMatch(/Relay|工程师/);
-});
-
-test('a stored provider is tried first, serves only its organization, and its key is never shown', async ({
-  stack,
-  model,
-}) => {
-  const provider = await startScriptedModel({ models: [{ id: 'their-model' }] });
-  const admin = await addMember(stack, 'owner', { in: 'another organization' });
-  const apiKey = 'sk-stored-provider-key';
-  provider.replies(say('OK'));
-  await expect(admin.client.models.addProvider({ baseUrl: `${provider.url}/wrong`, apiKey })).rejects.toMatchObject({
-    code: 'invalid',
-    message: expect.stringContaining("the provider's address"),
-  });
-  const stored = await admin.client.models.addProvider({ baseUrl: provider.url, apiKey, use: true });
-  expect(await admin.client.models.inForce()).toMatchObject({ source: 'stored', model: 'their-model' });
-
-  provider.respond((_request, headers) => say(headers.authorization === `Bearer ${apiKey}` ? 'Stored' : 'No key'));
-  model.respond(() => say('Default'));
-  expect((await stack.run('Hi', {}, admin.client)).completed.text).toBe('Stored');
-  expect((await stack.run('Hi')).completed.text).toBe('Default');
-  const rows = await stack.db.selectFrom('modelProviders').selectAll().execute();
-  expect(JSON.stringify([rows, await admin.client.models.providers(), stack.logs()])).not.toContain(apiKey);
-
-  await admin.client.models.removeProvider(stored.id);
-  expect((await stack.run('Hi', {}, admin.client)).completed.text).toBe('Default');
-  await provider.close();
-});
-
-test('the local key, once revoked, is replaced at the next start and not brought back', async ({ stack }) => {
-  const old = stack.token;
-  const local = (await stack.client.keys.list()).find(({ hint }) => old.endsWith(hint))!;
-  await stack.client.keys.revoke(local.id);
-  await stack.down();
-  await stack.up();
-  await expect(stack.client.account.me()).rejects.toMatchObject({ code: 'unauthenticated' });
-  Object.assign(stack.client, createClient({ url: stack.url, token: stack.token }));
-  expect(await stack.client.account.me()).toMatchObject({ operator: true, member: { id: local.memberId } });
 });

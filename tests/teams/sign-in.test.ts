@@ -199,3 +199,14 @@ test('a request under a foreign name is refused, for the console too', async ({ 
     expect(await statusAs('[::1]:4700', path)).toBe(200);
   }
 });
+
+test('the local key, once revoked, is replaced at the next start and not brought back', async ({ stack }) => {
+  const old = stack.token;
+  const local = (await stack.client.keys.list()).find(({ hint }) => old.endsWith(hint))!;
+  await stack.client.keys.revoke(local.id);
+  await stack.down();
+  await stack.up();
+  await expect(stack.client.account.me()).rejects.toMatchObject({ code: 'unauthenticated' });
+  Object.assign(stack.client, createClient({ url: stack.url, token: stack.token }));
+  expect(await stack.client.account.me()).toMatchObject({ operator: true, member: { id: local.memberId } });
+});
