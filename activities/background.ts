@@ -4,8 +4,8 @@ import { purgeWorkspace } from '../core/actions/delete-workspace.ts';
 import { emailApprovers } from '../core/approvals/emails.ts';
 import { emailPauseNotice } from '../core/automations/emails.ts';
 import { deliverWebhooks } from '../core/automations/send-webhooks.ts';
-import { runInBackground } from '../core/platform/background.ts';
-import type { Chore } from '../core/platform/chores.ts';
+import { runInBackground, type BackgroundWork } from '../core/platform/background.ts';
+import type { Chore, DueIn } from '../core/platform/chores.ts';
 import { Refusal } from '../core/platform/errors.ts';
 import type { Services } from '../core/platform/services.ts';
 import { openMemberMail } from '../core/team/addresses.ts';
@@ -23,9 +23,19 @@ export async function openBackground(
 ): Promise<{ activities: Record<string, BackgroundRound>; chores: Chore[] }> {
   const sendMail = await openMemberMail(services);
   const deps = { ...services, strikes, sendMail: sendMail ?? lackMailServer };
+
+  async function round(work: BackgroundWork, id: string): Promise<DueIn> {
+    try {
+      return (await work.round(deps, id)) ?? null;
+    } catch (error) {
+      services.chores.noteError(work.name, error);
+      throw error;
+    }
+  }
+
   const activities: Record<string, BackgroundRound> = {};
   for (const work of [...WORK, ...MAIL])
-    activities[work.workflow] = ({ id }) => attempt(deps, {}, async () => (await work.round(deps, id)) ?? null);
+    activities[work.workflow] = ({ id }) => attempt(deps, {}, () => round(work, id));
   return { activities, chores: [...WORK, ...(sendMail ? MAIL : [])].map((work) => runInBackground(services, work)) };
 }
 

@@ -55,6 +55,7 @@ export async function deleteConversation(
 export const purgeDeleted: BackgroundWork = {
   name: 'purge what was deleted',
   workflow: 'purgeDeleted',
+  seconds: 2,
   wakeOn: ['conversations', 'topics'],
   pending: sql`
     select workspace_id, workspace_id, deleted_at from conversations where deleted_at is not null
@@ -75,10 +76,12 @@ export const purgeDeleted: BackgroundWork = {
       .where('deletedAt', 'is not', null)
       .limit(PER_ROUND);
     for (const { id } of await deleted.where('id', 'not in', busy).execute()) await purgeConversation(deps, id);
-    if (await dropOwnerlessSandboxes(db, workspaceId)) await tidySandboxes(deps);
+    // The sandbox that a fork began from may have been kept only for it, and then goes in the next round.
+    const sharedAStore = await dropOwnerlessSandboxes(db, workspaceId);
+    if (sharedAStore) await tidySandboxes(deps);
     const stores = db.selectFrom('snapshotStores').select('id').where('workspaceId', '=', workspaceId);
     for (const { id } of await stores.where(IS_UNUSED_STORE).execute()) await deleteStore(deps, id);
-    return (await deleted.executeTakeFirst()) ? REST_SECONDS : null;
+    return sharedAStore || (await deleted.executeTakeFirst()) ? REST_SECONDS : null;
   },
 };
 

@@ -85,6 +85,7 @@ async function stopEveryRun(tx: Transaction, workspaceId: string): Promise<boole
 export const purgeWorkspace: BackgroundWork = {
   name: 'purge deleted workspaces',
   workflow: 'purgeWorkspace',
+  seconds: 1,
   wakeOn: ['workspaces'],
   pending: sql`select id, id, deleted_at from workspaces`,
   async round(deps, id) {

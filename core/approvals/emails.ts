@@ -16,6 +16,7 @@ const REMINDERS = 3;
 export const emailApprovers: BackgroundWork = {
   name: 'email approvers',
   workflow: 'emailApprovers',
+  seconds: 1,
   wakeOn: ['approvals'],
   pending: sql`select id, workspace_id, next_email_at from approvals where status = 'pending'`,
   async round({ db, config, sendMail }, id) {

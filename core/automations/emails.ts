@@ -10,6 +10,7 @@ import { updateAutomation } from './store.ts';
 export const emailPauseNotice: BackgroundWork = {
   name: 'email notices of pauses',
   workflow: 'emailPauseNotice',
+  seconds: 2,
   wakeOn: ['automations'],
   pending: sql`select id, workspace_id, email_at from automations`,
   async round({ db, config, sendMail }, id) {

@@ -25,6 +25,7 @@ const GONE = 410;
 export const deliverWebhooks: BackgroundWork = {
   name: 'deliver webhooks',
   workflow: 'deliverWebhooks',
+  seconds: 0.25,
   wakeOn: ['webhookDeliveries', 'webhooks'],
   pending: sql`
     select webhook_id, webhooks.workspace_id, next_attempt_at

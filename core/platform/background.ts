@@ -21,7 +21,7 @@ interface Pending extends Omit<Chore, 'run'> {
 }
 
 /** Work that retries or takes steps. Each subject has one workflow at a time, so a round needs no claim. */
-export interface BackgroundWork extends Omit<Pending, 'seconds'> {
+export interface BackgroundWork extends Pending {
   workflow: BackgroundWorkflow;
   /** Safe to repeat, and does nothing for a subject that is not pending. If it throws, Temporal tries again. */
   round(deps: Services & { sendMail: SendMail }, id: string): Promise<DueIn | void>;
@@ -34,7 +34,7 @@ const PER_ROUND = 20;
 
 export function runInBackground(deps: Deps, work: BackgroundWork): Chore {
   const { workflow, name: summary } = work;
-  return startPending(deps, { ...work, seconds: 0.25 }, (tx, { id, workspaceId }) =>
+  return startPending(deps, work, (tx, { id, workspaceId }) =>
     enqueue(tx, `${id}~${workflow}`, {
       kind: 'start',
       workflow,

@@ -21,6 +21,8 @@ export interface Chore {
 export interface Chores {
   /** Does each now and then again, until the signal aborts. A round that fails is followed by another. */
   repeat(chores: Chore[], signal: AbortSignal): Promise<void>;
+  /** For a failure in a workflow that this chore started. */
+  noteError(name: string, error: unknown): void;
   states(): ChoreState[];
 }
 
@@ -35,6 +37,11 @@ export function againIf(isWorkLeft: boolean): DueIn {
 export function createChores(notifications: Notifications, log: Logger): Chores {
   const states = new Set<ChoreState>();
 
+  function noteError(name: string, error: unknown): void {
+    const lastError = { at: new Date().toISOString(), message: truncate(messageOf(error), ERROR_LENGTH) };
+    for (const state of states) if (state.name === name) state.lastError = lastError;
+  }
+
   async function round(chore: Chore, state: ChoreState): Promise<DueIn | void> {
     try {
       const dueIn = await chore.run();
@@ -44,7 +51,7 @@ export function createChores(notifications: Notifications, log: Logger): Chores 
       if (isOutage(error)) log.warn({ chore: chore.name, reason: messageOf(error) }, 'A service is away');
       else log.error({ chore: chore.name, err: error }, 'A chore failed');
       state.failing = true;
-      state.lastError = { at: new Date().toISOString(), message: truncate(messageOf(error), ERROR_LENGTH) };
+      noteError(chore.name, error);
       return 0;
     } finally {
       state.lastRunAt = new Date().toISOString();
@@ -72,6 +79,7 @@ export function createChores(notifications: Notifications, log: Logger): Chores 
 
   return {
     repeat: async (chores, signal) => void (await Promise.all(chores.map((chore) => repeat(chore, signal)))),
+    noteError,
     states: () => [...states],
   };
 }

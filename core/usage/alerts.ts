@@ -20,6 +20,7 @@ export async function raiseAlert(db: Database, about: (string | number)[], alert
 export const emailAdmins: BackgroundWork = {
   name: 'email alerts',
   workflow: 'emailAdmins',
+  seconds: 1,
   wakeOn: ['adminAlerts'],
   pending: sql`select id, workspace_id, send_at from admin_alerts`,
   async round({ db, config, sendMail }, id) {

@@ -69,6 +69,8 @@ test('a round that fails or leaves work is followed by another, and the last err
   expect(chores.states()).toMatchObject([
     { name: 'uneven', failing: false, lastRunAt: expect.any(String), lastError: { message: 'No luck.' } },
   ]);
+  chores.noteError('uneven', new Error('Its workflow failed.'));
+  expect(chores.states()).toMatchObject([{ lastError: { message: 'Its workflow failed.' } }]);
 });
 
 test('pending work is started when it falls due, once, and does not pile up while Temporal is away', async ({ db }) => {
