@@ -1,52 +1,40 @@
-import { Option, type Command } from 'commander';
 import type { ChoreState, Overview, ProcessState, RunSelection, StuckCause } from '../../client/index.ts';
 import { STUCK_WORDS } from '../../contracts/stuck-words.ts';
 import { describeUnsaved } from '../../contracts/unsaved-words.ts';
 import { formatBytes } from '../../core/platform/text.ts';
+import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 
-interface Selecting {
+interface SelectOptions {
   workspace?: string;
   cause?: StuckCause;
   json?: boolean;
 }
 
-export function addOperationsCommands(program: Command): void {
-  const ops = program.command('ops').description('For operators: see how the installation is doing, and step in');
-  ops
-    .command('show', { isDefault: true })
-    .description('Services, processes, backlogs, workspaces and stuck runs')
-    .option('--json', 'print one JSON object')
-    .action(async ({ json }: { json?: boolean }) => {
-      const overview = await (await connect()).operations.overview();
-      if (json) printJson(overview);
-      else print(describe(overview));
-    });
+export function addOperationsCommands(program: Cli): void {
+  const ops = program.sub('ops', 'For operators: see how the installation is doing, and step in');
+  ops.sub('show', 'Services, processes, backlogs, workspaces and stuck runs', { isDefault: true }).result(
+    (client) => client.operations.overview(),
+    (overview) => print(describe(overview)),
+  );
 
-  ops
-    .command('chores')
-    .description("Each process's background chores, with the last run and the last error")
-    .option('--json', 'print the processes with their chores')
-    .action(async ({ json }: { json?: boolean }) => {
-      const { processes } = await (await connect()).operations.overview();
-      if (json) printJson(processes);
-      else print(formatTable(listChores(processes)));
-    });
+  ops.sub('chores', "Each process's background chores, with the last run and the last error").result(
+    async (client) => (await client.operations.overview()).processes,
+    (processes) => print(formatTable(listChores(processes))),
+  );
 
   for (const [name, method, description, done] of [
     ['stop', 'stopRuns', 'Stop the open runs that match all that is given', 'Stopping'],
     ['resume', 'resumeRuns', 'Let runs from a restored backup go on', 'Resumed'],
   ] as const) {
     ops
-      .command(name)
-      .description(description)
-      .argument('[runs...]')
+      .sub(`${name} [runs...]`, description)
       .option('--workspace <id>')
-      .addOption(new Option('--cause <cause>', 'stuck for this cause').choices(Object.keys(STUCK_WORDS)))
+      .choice('--cause <cause>', 'stuck for this cause', Object.keys(STUCK_WORDS))
       .option('--json', 'print the ids of the runs')
-      .action(async (runs: string[], options: Selecting) => {
+      .action(async (runs: string[], options: SelectOptions) => {
         const selection = select(runs, options);
         const affected = await (await connect()).operations[method](selection);
         if (options.json) printJson(affected);
@@ -59,17 +47,16 @@ export function addOperationsCommands(program: Command): void {
     ['unpause', "Let a workspace's runs go on", false],
   ] as const) {
     ops
-      .command(name)
-      .description(description)
+      .sub(name, description)
       .argument('<workspace>', 'its id')
-      .action(async (id: string) => {
-        await (await connect()).operations.setPause(id, paused);
+      .remote(async (client, id: string) => {
+        await client.operations.setPause(id, paused);
         report(paused ? 'Paused. Calls under way finish, and messages are still accepted.' : 'Its runs go on.');
       });
   }
 }
 
-function select(runIds: string[], { workspace: workspaceId, cause }: Selecting): RunSelection {
+function select(runIds: string[], { workspace: workspaceId, cause }: SelectOptions): RunSelection {
   if (runIds.length === 0 && !workspaceId && !cause)
     throw new UsageError('Name some runs, a --workspace or a --cause.');
   return { runIds: runIds.length > 0 ? runIds : undefined, workspaceId, cause };

@@ -1,9 +1,8 @@
 import { loadConfig, type Config } from '../../core/platform/config.ts';
 import { interruption } from '../exit.ts';
 import { print, report } from '../output.ts';
-import { offerFirstSignIn } from './first-sign-in.ts';
+import { nameSettingsAndModel, offerFirstSignIn } from './greeting.ts';
 import { untilHealthy } from './index.ts';
-import { nameSettingsAndModel } from './name-model.ts';
 import { describeDrift } from './state.ts';
 import { describeStatus, readStatus } from './status.ts';
 import { supervise } from './supervisor.ts';
