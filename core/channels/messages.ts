@@ -1,5 +1,5 @@
 import { stopRun } from '../actions/control-run.ts';
-import { isOutage, Refusal } from '../platform/errors.ts';
+import { onRefusal, Refusal } from '../platform/errors.ts';
 import { listPeople } from '../policy/terms.ts';
 import type { ChatMessage } from './adapter.ts';
 import { plain } from './cards.ts';
@@ -11,10 +11,7 @@ import { startTask, type MessageEvent } from './tasks.ts';
 import { findThread, forgetThread, noteChat } from './threads.ts';
 
 export async function handleMessage(session: Session, event: MessageEvent): Promise<void> {
-  const text = await respond(session, event).catch((error: unknown) => {
-    if (error instanceof Refusal && !isOutage(error)) return error.message;
-    throw error;
-  });
+  const text = await respond(session, event).catch(onRefusal(({ message }) => message));
   if (text) await show(session, { ownerId: event.id, key: 'response', place: event.message.place }, { text });
 }
 

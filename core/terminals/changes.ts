@@ -1,5 +1,5 @@
 import type { Database, Row } from '../platform/database.ts';
-import { isOutage, Refusal } from '../platform/errors.ts';
+import { onRefusal, Refusal } from '../platform/errors.ts';
 import { recordManualChange } from '../sandboxes/manual-changes.ts';
 import { listChanges, type Snapshot } from '../snapshots/index.ts';
 import type { ShellDeps } from './shells.ts';
@@ -20,9 +20,7 @@ export async function saveTerminalChanges(
   const snapshot = await slot
     .use(({ saver }) => saver.record({ kind: 'manual', title: 'Terminal' }))
     // Over its quota. The sandbox says so, and the next command leads to another try.
-    .catch((error: unknown) =>
-      error instanceof Refusal && !isOutage(error) ? undefined : Promise.reject(error as Error),
-    );
+    .catch(onRefusal(() => undefined));
 
   const base = snapshot && (await findBase(db, snapshot, baseSnapshotId));
   const found = snapshot && (await listChanges(deps, base ?? null, snapshot, { limit: MOST_PATHS }));
