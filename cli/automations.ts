@@ -124,7 +124,7 @@ export function addCommonCommands(parent: Cli, kind: AutomationKind): void {
       const { status } = await client[`${kind}s`].takeOver(name);
       report(`${name} now acts as you.${status === 'paused' ? ' It is paused until you resume it.' : ''}`);
       if (kind === 'trigger')
-        report('Whoever has its secret can start its runs. `perdure triggers secret` replaces it.');
+        report(`Its old secret no longer works. \`perdure triggers secret ${name}\` makes one for its sender.`);
     });
 
   parent.sub('rm <name>', 'Delete it with its history').remote(async (client, name: string) => {

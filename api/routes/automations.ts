@@ -20,6 +20,7 @@ import {
 } from '../../core/automations/triggers.ts';
 import { countNotices } from '../../core/automations/views.ts';
 import type { Database, Transaction } from '../../core/platform/database.ts';
+import type { Services } from '../../core/platform/services.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { Handlers } from '../routes.ts';
 
@@ -27,7 +28,11 @@ type Get<View> = (db: Database, actor: Actor, idOrName: string) => Promise<View>
 type Asking<More = unknown> = { actor: Actor; params: { id: string } } & More;
 
 /** What schedules and triggers have alike. */
-function automationHandlers<View>(db: Database, kind: AutomationKind, get: Get<View>) {
+function automationHandlers<View>(
+  { db, config }: Pick<Services, 'db' | 'config'>,
+  kind: AutomationKind,
+  get: Get<View>,
+) {
   const change = (actor: Actor, id: string, how: (tx: Transaction) => Promise<void>): Promise<View> =>
     db.transaction().execute(async (tx) => {
       await how(tx);
@@ -41,7 +46,8 @@ function automationHandlers<View>(db: Database, kind: AutomationKind, get: Get<V
     pause: ({ actor, params: { id } }: Asking) => change(actor, id, (tx) => pauseAutomation(tx, actor, { kind, id })),
     resume: ({ actor, params: { id }, body }: Asking<{ body?: Resume | null }>) =>
       change(actor, id, (tx) => resumeAutomation(tx, actor, { kind, id }, body ?? Resume.parse({}))),
-    takeOver: ({ actor, params: { id } }: Asking) => change(actor, id, (tx) => takeOver(tx, actor, { kind, id })),
+    takeOver: ({ actor, params: { id } }: Asking) =>
+      change(actor, id, (tx) => takeOver(tx, config, actor, { kind, id })),
     history: ({ actor, params: { id }, query }: Asking<{ query: PageQuery }>) =>
       listFirings(db, actor, { kind, id }, query),
   };
@@ -65,7 +71,7 @@ export const schedules: Handlers<'schedules'> = (services) => {
     },
     preview: ({ body }) => previewTimes(db, body),
     run: ({ actor, params: { id } }) => fireByHand(services, actor, { kind: 'schedule', id }),
-    ...automationHandlers(db, 'schedule', (tx, ...which) => getSchedule(tx, config, ...which)),
+    ...automationHandlers({ db, config }, 'schedule', (tx, ...which) => getSchedule(tx, config, ...which)),
   };
 };
 
@@ -80,6 +86,6 @@ export const triggers: Handlers<'triggers'> = (services) => {
       db.transaction().execute((tx) => replaceTriggerSecret(tx, config, actor, params.id, body ?? {})),
     event: ({ actor, params: { id, firingId } }) => getFiring(db, actor, { kind: 'trigger', id }, firingId),
     replay: ({ actor, params: { id, firingId } }) => fireByHand(services, actor, { kind: 'trigger', id }, firingId),
-    ...automationHandlers(db, 'trigger', (tx, ...which) => getTrigger(tx, config, ...which)),
+    ...automationHandlers({ db, config }, 'trigger', (tx, ...which) => getTrigger(tx, config, ...which)),
   };
 };

@@ -90,7 +90,7 @@ export const useStrings = defineStrings({
       noneAbout: 'Have the agent look at each new issue, alert or order.',
       deleteWarning: 'Its address stops working, and its events go with it. Its conversations stay.',
       takeOverWarning:
-        'Its runs will act as you, with your files, secrets and memory. Read its task first, and replace its secret afterwards: whoever has that can start them.',
+        'Its runs will act as you, with your files, secrets and memory. Read its task first. Its secret stops working, since the former owner knows it: replace it, and give the new one to the sender.',
       replaceWarning: 'Events signed with the old one are refused from now on.',
       promptHint: 'Put in parts of the event with {{body.issue.title}}. With none, the whole body follows the task.',
       secretHint: 'Only if the sender has its own.',
@@ -219,7 +219,7 @@ export const useStrings = defineStrings({
       noneAbout: '让智能体处理每一个新的议题、告警或订单。',
       deleteWarning: '它的地址将失效，事件会一并删除，对话则会保留。',
       takeOverWarning:
-        '之后它将以你的身份运行，并使用你的文件、密钥和记忆。请先阅读它的任务，接管后更换它的密钥：持有密钥的人都能启动它。',
+        '之后它将以你的身份运行，并使用你的文件、密钥和记忆。请先阅读它的任务。原所有者知道它的密钥，因此该密钥将失效：请更换密钥，并把新密钥交给发送方。',
       replaceWarning: '此后用旧密钥签名的事件将被拒绝。',
       promptHint: '用 {{body.issue.title}} 引用事件的内容。若没有引用，完整的正文会附在任务之后。',
       secretHint: '仅当发送方自带密钥时填写。',

@@ -1,6 +1,7 @@
 import type { PauseReason, Resume } from '../../contracts/automations.ts';
 import { recordAudit } from '../audit/record.ts';
 import { listTopics } from '../conversations/topics.ts';
+import type { Config } from '../platform/config.ts';
 import { jsonb, now, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
@@ -19,6 +20,7 @@ import { postInChats } from './results.ts';
 import { readClock, updateAutomation } from './store.ts';
 import { requestSync } from './temporal-sync.ts';
 import { nextTime } from './timing.ts';
+import { replaceTriggerSecret } from './triggers.ts';
 
 /** Pausing one that is paused changes nothing. */
 export async function pauseAutomation(tx: Transaction, actor: Actor, ref: AutomationRef): Promise<void> {
@@ -97,7 +99,7 @@ export async function resumeAutomation(
 }
 
 /** One that was paused or private stays paused, until its new owner has read it and resumes it. */
-export async function takeOver(tx: Transaction, actor: Actor, ref: AutomationRef): Promise<void> {
+export async function takeOver(tx: Transaction, config: Config, actor: Actor, ref: AutomationRef): Promise<void> {
   requireRole(actor, 'admin', `take a ${ref.kind} over`);
   const automation = await lockToChange(tx, actor, ref);
   const { id, kind, name, memberId, definition, pauseReason } = automation;
@@ -116,4 +118,6 @@ export async function takeOver(tx: Transaction, actor: Actor, ref: AutomationRef
   });
   if (kind === 'schedule') await requestSync(tx, id);
   await recordAudit(tx, { ...actor, action: `${kind}.taken-over`, target: id, details: { name, from: memberId } });
+  // The former owner knows the secret, and could otherwise start runs as the new one.
+  if (kind === 'trigger') await replaceTriggerSecret(tx, config, actor, id, {});
 }

@@ -200,7 +200,7 @@ test("a search of past work finds an event's words, and they are still marked", 
   expect(shown.filter((text) => /okapi|Plain/.test(withoutUntrusted(text)))).toEqual([]);
 });
 
-test("an admin reads no member's event, and a take-over brings only those that still wait", async ({
+test("an admin reads no member's event, and a take-over brings only those that still wait, and ends the secret", async ({
   stack,
   model,
 }) => {
@@ -223,6 +223,7 @@ test("an admin reads no member's event, and a take-over brings only those that s
   }
 
   await admin.takeOver('letters');
+  expect((await sendEvent(trigger, 'from the former owner')).status).toBe(401);
   for (const { id } of [ran, filtered]) {
     await expect(admin.event('letters', id)).rejects.toThrow('another member');
     await expect(admin.replay('letters', id)).rejects.toThrow('another member');
@@ -231,6 +232,7 @@ test("an admin reads no member's event, and a take-over brings only those that s
   await admin.resume('letters');
   await untilStatuses(stack.client, trigger, ['completed', 'filtered', 'completed']);
   expect(await admin.event('letters', waiting.id)).toMatchObject({ body: 'waiting' });
+  expect((await sendEvent({ ...trigger, ...(await admin.replaceSecret('letters')) }, 'filtered')).ok).toBe(true);
 });
 
 test('an event is acknowledged after one statement, and yet each change to its trigger counts at once', async ({
