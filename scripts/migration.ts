@@ -12,8 +12,8 @@ import { loadConfig, required } from '../core/platform/config.ts';
 import { migrate, openOrm } from '../core/platform/migrate.ts';
 import { packageRoot } from '../launcher/paths.js';
 import { ensurePrograms } from '../launcher/programs.js';
-import { allEntities } from '../migrations/entities.ts';
 import { migrations } from '../migrations/index.ts';
+import { allEntities } from './entities.ts';
 
 /** Measured on a Postgres of its own, so that no installation is touched. */
 async function schemaDifference(): Promise<string> {

@@ -3,8 +3,8 @@ import { sql } from 'kysely';
 import pg from 'pg';
 import { expect, onTestFinished } from 'vitest';
 import { migrate, openOrm } from '../../core/platform/migrate.ts';
-import { allEntities } from '../../migrations/entities.ts';
 import { migrations } from '../../migrations/index.ts';
+import { allEntities } from '../../scripts/entities.ts';
 import { createDatabase, test } from '../support/services.ts';
 
 test('the migrated schema is what the entities declare', async ({ databaseUrl }) => {
