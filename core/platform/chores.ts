@@ -78,7 +78,9 @@ export function createChores(notifications: Notifications, log: Logger): Chores 
   }
 
   return {
-    repeat: async (chores, signal) => void (await Promise.all(chores.map((chore) => repeat(chore, signal)))),
+    async repeat(chores, signal) {
+      await Promise.all(chores.map((chore) => repeat(chore, signal)));
+    },
     noteError,
     states: () => [...states],
   };

@@ -36,7 +36,9 @@ test('a chore sleeps until a watched column changes, and looks again after a los
     name: table,
     seconds: 0,
     wakeOn: [table],
-    run: async () => void rounds[table]++,
+    async run() {
+      rounds[table]++;
+    },
   });
   await repeat(databaseUrl, counting('members'), counting('workspaces'));
 
