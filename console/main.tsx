@@ -2,23 +2,18 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { RouterProvider } from '@tanstack/react-router';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
-import { ClientProvider } from './app/client.tsx';
 import { PreferencesProvider } from './app/preferences.tsx';
 import { queries } from './app/queries.ts';
 import { watchGestures } from './app/second-taps.ts';
-import { adoptLinkedWorkspace } from './app/workspace.ts';
 import { createConsoleRouter } from './routes.tsx';
 
-adoptLinkedWorkspace();
 watchGestures();
 createRoot(document.getElementById('root') ?? document.body).render(
   <StrictMode>
     <PreferencesProvider>
-      <ClientProvider>
-        <QueryClientProvider client={queries}>
-          <RouterProvider router={createConsoleRouter()} />
-        </QueryClientProvider>
-      </ClientProvider>
+      <QueryClientProvider client={queries}>
+        <RouterProvider router={createConsoleRouter()} />
+      </QueryClientProvider>
     </PreferencesProvider>
   </StrictMode>,
 );

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useChat } from '../chat/context.ts';
 import type { CallEntry } from '../chat/log/timeline.ts';
 import { Markdown } from '../markdown/markdown.tsx';
@@ -9,7 +9,6 @@ import { useStrings } from './strings.ts';
 
 export function Question({ entry: { id: callId, runId, call, question, result } }: { entry: CallEntry }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const { readOnly } = useChat();
   const answer = useAction((text: string) => client.runs.answer(runId, { callId, text }));
   const choices = question?.choices ?? [];

@@ -1,7 +1,7 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { AgentRole, AgentSettings, RunLimits } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { wordsOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
@@ -40,7 +40,6 @@ export default function RolesAndLimits(): ReactNode {
 
 function Roles({ settings }: { settings: AgentSettings }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const isAdmin = useIsAdmin();
   const [editing, setEditing] = useState<{ role: Partial<AgentRole>; among: AgentRole[] }>();
   const change = useSave<{ roles: AgentRole[] }>(client.agent.changeSettings);
@@ -89,7 +88,6 @@ interface RoleDialogProps {
 
 function RoleDialog({ role, among, onClose }: RoleDialogProps): ReactNode {
   const t = useStrings();
-  const client = useClient();
   function read(text: ReadField): { roles: AgentRole[] } {
     const tools = wordsOf(text('tools'));
     const written = { name: text('name'), description: text('description'), instructions: text('instructions') };
@@ -123,7 +121,7 @@ function RoleDialog({ role, among, onClose }: RoleDialogProps): ReactNode {
 }
 
 function Limits(saved: { limits: RunLimits }): ReactNode {
-  const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
+  const [t, isAdmin] = [useStrings(), useIsAdmin()];
   const read = (text: ReadField): { limits: RunLimits } => ({
     limits: {
       steps: Number(text('steps')),

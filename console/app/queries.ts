@@ -11,7 +11,7 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 import type { Client, Page } from '../../client/index.ts';
-import { codeOf, useClient } from './client.tsx';
+import { client, codeOf } from './client.ts';
 
 /** A method of the client, such as `topics.get`. */
 type Name = { [Resource in keyof Client]: `${Resource}.${keyof Client[Resource] & string}` }[keyof Client];
@@ -50,8 +50,8 @@ export function useRead<N extends Name, Data = Result<N>>(
   name: N,
   ...[args, options]: [] extends Args<N> ? Partial<Asking<N, Data>> : Asking<N, Data>
 ): UseQueryResult<NoInfer<Data>> {
-  const [client, given = []] = [useClient(), args];
-  return useQuery({ queryKey: keyOf(name, ...given), queryFn: () => call<Result<N>>(client, name, given), ...options });
+  const given = args ?? [];
+  return useQuery({ queryKey: keyOf(name, ...given), queryFn: () => call<Result<N>>(name, given), ...options });
 }
 
 type Asking<N, Data> = [args: Args<N>, options?: Omit<UseQueryOptions<Result<N>, Error, Data>, 'queryKey'>];
@@ -62,11 +62,10 @@ export function usePages<N extends Name>(
   args: Required<Args<N>> & unknown[],
   freshness?: { refetchInterval?: number; staleTime?: number; placeholderData?: typeof keepPreviousData },
 ): UseInfiniteQueryResult<Item<N>[]> {
-  const client = useClient();
   const [ids, query] = [args.slice(0, -1), args.at(-1) as object];
   return useInfiniteQuery({
     queryKey: keyOf(name, ...args, 'pages'),
-    queryFn: ({ pageParam: cursor }) => call<Page<Item<N>>>(client, name, [...ids, { ...query, cursor }]),
+    queryFn: ({ pageParam: cursor }) => call<Page<Item<N>>>(name, [...ids, { ...query, cursor }]),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ nextCursor }) => nextCursor,
     select: ({ pages }) => pages.flatMap(({ items }) => items),
@@ -75,7 +74,7 @@ export function usePages<N extends Name>(
 }
 
 /** The callers' types have matched the arguments and the result to the name. */
-function call<Value>(client: Client, name: Name, args: unknown[]): Promise<Value> {
+function call<Value>(name: Name, args: unknown[]): Promise<Value> {
   const [resource, method] = name.split('.') as [keyof Client, never];
   return (client[resource][method] as (...args: unknown[]) => Promise<Value>)(...args);
 }

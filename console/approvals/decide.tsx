@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { Approval, ApproveInput, PerdureError } from '../../client/index.ts';
 import { parseExact, stringifyExact } from '../../contracts/exact-json.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { refresh } from '../app/queries.ts';
 import type { Send } from '../app/save.ts';
 import {
@@ -22,13 +22,12 @@ import { useStrings } from './strings.ts';
 export function Decide({ approval }: { approval: Approval }): ReactNode {
   const { id, subject, revision } = approval;
   const t = useStrings();
-  const { approvals } = useClient();
   const [dialog, setDialog] = useState<'reject' | 'edit'>();
   // Also after a refusal, which mostly means that someone else was first.
   const refreshed = (answer: Promise<unknown>): Promise<unknown> => answer.finally(() => refresh('approvals'));
   const approve = (request: ApproveInput): Promise<unknown> =>
-    refreshed(approvals.approve(id, { ...request, revision }));
-  const reject = (reason?: string): Promise<unknown> => refreshed(approvals.reject(id, { reason }));
+    refreshed(client.approvals.approve(id, { ...request, revision }));
+  const reject = (reason?: string): Promise<unknown> => refreshed(client.approvals.reject(id, { reason }));
   const answer = useAction((send: () => Promise<unknown>) => send());
   const isLimit = subject.kind === 'limit';
   const wording = {
@@ -85,13 +84,13 @@ function editableIn({ subject, revision }: Approval): { revision: number; comman
 }
 
 function EditCall({ approval, onClose }: { approval: Approval; onClose: () => void }): ReactNode {
-  const [t, { approvals }] = [useStrings(), useClient()];
+  const t = useStrings();
   const [opened] = useState(editableIn(approval));
   const field = opened.command === undefined ? 'arguments' : 'command';
   const send: Send<typeof opened> = async ({ revision, command, arguments: json }) => {
     const edited = { ...parse(json, t.notJson), ...(command !== undefined && { command }) };
-    await approvals.approve(approval.id, { revision, arguments: edited }).catch(async (error: PerdureError) => {
-      const now = await approvals.get(approval.id);
+    await client.approvals.approve(approval.id, { revision, arguments: edited }).catch(async (error: PerdureError) => {
+      const now = await client.approvals.get(approval.id);
       if (now.canDecide && now.revision !== revision) error.current = editableIn(now);
       throw error;
     });

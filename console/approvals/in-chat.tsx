@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ShieldCheck, ShieldX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Approval } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { keyOf } from '../app/queries.ts';
 import { Disclosure } from '../ui/index.ts';
 import { ApprovalCard } from './card.tsx';
@@ -11,7 +11,7 @@ import { useStrings } from './strings.ts';
 
 /** A card while it waits, and one row afterwards. */
 export function ApprovalInChat({ entry: { approval } }: { entry: { approval: Approval } }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { id, status, revision, votes } = approval;
   const pending = status === 'pending';
   const { data } = useQuery({

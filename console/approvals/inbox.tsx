@@ -2,7 +2,7 @@ import { Link, useParams } from '@tanstack/react-router';
 import { ShieldCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ApprovalsQuery, OfferedApproval } from '../../client/index.ts';
-import { codeOf } from '../app/client.tsx';
+import { codeOf } from '../app/client.ts';
 import { usePages, useRead } from '../app/queries.ts';
 import { Missing } from '../shell/missing.tsx';
 import { Empty, Loaded, Page, Segments, ShowMore } from '../ui/index.ts';

@@ -4,7 +4,7 @@ import { useState, type ReactNode } from 'react';
 import type { AuditEntry, AuditExportQuery, AuditFilter } from '../../client/index.ts';
 import { stringifyExact } from '../../contracts/exact-json.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { usePages } from '../app/queries.ts';
@@ -13,7 +13,7 @@ import { Filters } from './filters.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Audit(): ReactNode {
-  const [t, client, format] = [useStrings(), useClient(), useFormat()];
+  const [t, format] = [useStrings(), useFormat()];
   const [filter, setFilter] = useState<Partial<AuditFilter>>({});
   const [opened, setOpened] = useState<AuditEntry>();
   const entries = usePages('audit.list', [filter], {

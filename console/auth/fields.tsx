@@ -2,7 +2,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { SignInOptions, StartOidc } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { Button, Field, Input } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -45,7 +45,6 @@ export function PasswordField({ fresh, label }: { fresh?: boolean; label?: strin
 /** Nothing, unless the server has an identity provider. */
 export function ProviderButton(request: StartOidc): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const provider = useSignInOptions().data?.oidc;
   const start = useAction(() => client.account.startOidc(request), { onSuccess: ({ url }) => location.assign(url) });
   if (!provider) return null;

@@ -2,7 +2,7 @@ import { Link, useLocation } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { LinkInfo } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import { client, codeOf } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { enterWorkspace } from '../app/workspace.ts';
 import { Button, buttonClass, PublicPage, Field, Form, Input, Loaded, Notice, type ReadField } from '../ui/index.ts';
@@ -28,7 +28,6 @@ export default function JoinPage(): ReactNode {
 
 function Redeem({ token, link }: { token: string; link: LinkInfo }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const { kind, signedInAs } = link;
   const invited = kind === 'invitation';
   const fits = invited && signedInAs && signedInAs === (link.email ?? signedInAs);

@@ -2,7 +2,7 @@ import { useParams } from '@tanstack/react-router';
 import { Dialog } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import type { SharedConversation } from '../../client/index.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import { client, codeOf } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { Markdown } from '../markdown/markdown.tsx';
@@ -61,7 +61,6 @@ function Shared({ token, shared }: { token: string; shared: SharedConversation }
 }
 
 function Artifacts({ token, artifacts }: { token: string } & Pick<SharedConversation, 'artifacts'>): ReactNode {
-  const client = useClient();
   const [shown, show] = useState<(typeof artifacts)[number]>();
   const close = (): void => show(undefined);
   return (

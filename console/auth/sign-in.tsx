@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Button, PublicPage, Form, Notice, type ReadField } from '../ui/index.ts';
 import { EmailField, PasswordField, ProviderButton, useSignInOptions } from './fields.tsx';
 import { useStrings } from './strings.ts';
@@ -10,7 +10,6 @@ const OWN_PAGE = /^(\/[\w-]+)+$/;
 
 export default function SignInPage(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const options = useSignInOptions();
   const [query] = useState(new URLSearchParams(location.search));
   const next = OWN_PAGE.exec(query.get('next') ?? '')?.[0] ?? '/';

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { CatchUp, Overlap, Schedule, ScheduleInput } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { EditDialog, Field, Input, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 import { Choice, readTask, TaskOptions } from './task-fields.tsx';
@@ -8,7 +8,7 @@ import { initialTiming, TimingFields } from './timing.tsx';
 
 /** Without a schedule, it adds one. */
 export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onClose: () => void }): ReactNode {
-  const [t, { schedules }] = [useStrings(), useClient()];
+  const t = useStrings();
   const old = schedule?.definition;
   const [timing, setTiming] = useState(() => initialTiming(old));
   const read = (text: ReadField): ScheduleInput => ({
@@ -24,7 +24,7 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
       saved={old}
       read={read}
       send={({ seen, ...body }) =>
-        schedule ? schedules.change(schedule.id, { ...body, seen }) : schedules.create(body)
+        schedule ? client.schedules.change(schedule.id, { ...body, seen }) : client.schedules.create(body)
       }
       onClose={onClose}
     >

@@ -2,7 +2,7 @@ import { useParams } from '@tanstack/react-router';
 import { Zap } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { usePreferences } from '../app/preferences.tsx';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
@@ -25,13 +25,13 @@ const WITH_ZONE = {
 } as const;
 
 export default function SchedulePage(): ReactNode {
-  const [t, { schedules }, { locale }, describe] = [useStrings(), useClient(), usePreferences(), useDescribeTiming()];
+  const [t, { locale }, describe] = [useStrings(), usePreferences(), useDescribeTiming()];
   const { id } = useParams({ from: '/shell/schedules/$id' });
   const query = useRead('schedules.get', [id], LIVE);
   const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
   const [editing, setEditing] = useState(false);
-  const run = useAction(() => schedules.run(id), REFRESH_WITH_RUN);
-  const rights = isOwner ? { onEdit: () => setEditing(true) } : { takeOver: () => schedules.takeOver(id) };
+  const run = useAction(() => client.schedules.run(id), REFRESH_WITH_RUN);
+  const rights = isOwner ? { onEdit: () => setEditing(true) } : { takeOver: () => client.schedules.takeOver(id) };
   return (
     <DetailPage
       tab="schedules"
@@ -43,7 +43,7 @@ export default function SchedulePage(): ReactNode {
               {t.schedules.runNow}
             </Button>
           )}
-          {canWrite && <Controls tab="schedules" of={schedule} api={schedules} {...rights} />}
+          {canWrite && <Controls tab="schedules" of={schedule} api={client.schedules} {...rights} />}
         </>
       )}
     >

@@ -3,7 +3,7 @@ import cronstrue from 'cronstrue';
 import 'cronstrue/locales/zh_CN.js';
 import type { ReactNode } from 'react';
 import type { Timing } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { usePreferences } from '../app/preferences.tsx';
 import { Field, Input, LITERAL, Segments } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -76,7 +76,7 @@ export function TimingFields({ timing, onChange }: { timing: Timing; onChange: (
 }
 
 function Preview({ timing }: { timing: Timing }): ReactNode {
-  const [t, client, { locale }, describe] = [useStrings(), useClient(), usePreferences(), useDescribeTiming()];
+  const [t, { locale }, describe] = [useStrings(), usePreferences(), useDescribeTiming()];
   const { data, error } = useQuery({
     queryKey: ['timing-preview', timing],
     queryFn: async () => ({ timing, ...(await client.schedules.preview({ ...timing, count: 3 })) }),

@@ -7,7 +7,7 @@ import type {
   TriggerDefinition,
   TriggerInput,
 } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { linesOf } from '../app/lines.ts';
 import { EditDialog, Field, Input, LITERAL, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -35,7 +35,7 @@ function readConditions(text: string, complaint: (line: string) => string): Cond
 }
 
 export function TriggerDialog({ trigger, onCreated, onClose }: TriggerDialogProps): ReactNode {
-  const [t, { triggers }] = [useStrings(), useClient()];
+  const t = useStrings();
   const old = trigger?.definition;
   const read = (text: ReadField): TriggerInput => ({
     ...readTask(text),
@@ -46,7 +46,7 @@ export function TriggerDialog({ trigger, onCreated, onClose }: TriggerDialogProp
     secret: text('secret') || undefined,
   });
   async function create(body: TriggerInput): Promise<void> {
-    const created = await triggers.create(body);
+    const created = await client.triggers.create(body);
     if (!body.secret) onCreated?.(created);
   }
   const { allow, queue } = t.overlaps;
@@ -56,7 +56,7 @@ export function TriggerDialog({ trigger, onCreated, onClose }: TriggerDialogProp
       title={trigger?.name ?? t.triggers.add}
       saved={old}
       read={read}
-      send={({ seen, ...body }) => (trigger ? triggers.change(trigger.id, { ...body, seen }) : create(body))}
+      send={({ seen, ...body }) => (trigger ? client.triggers.change(trigger.id, { ...body, seen }) : create(body))}
       onClose={onClose}
     >
       <div className="grid grid-cols-1 gap-4 sm:grid-cols-2">

@@ -4,7 +4,7 @@ import type { Firing } from '../../client/index.ts';
 import { attempt } from '../../contracts/attempt.ts';
 import { parseExact, stringifyExact } from '../../contracts/exact-json.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite, useMe } from '../app/session.tsx';
 import { Button, CopyField, Dialog, Loaded, Section } from '../ui/index.ts';
@@ -16,18 +16,18 @@ import { useStrings } from './strings.ts';
 import { spellConditions, TriggerDialog } from './trigger-dialog.tsx';
 
 export default function TriggerPage(): ReactNode {
-  const [t, { triggers }] = [useStrings(), useClient()];
+  const t = useStrings();
   const { id } = useParams({ from: '/shell/triggers/$id' });
   const query = useRead('triggers.get', [id], LIVE);
   const [isOwner, canWrite] = [useIsOwner(query.data), useCanWrite()];
   const isOwn = useMe().member.id === query.data?.ownerId;
   const [editing, setEditing] = useState(false);
   const [viewing, setViewing] = useState<Firing>();
-  const replay = useAction((firingId: string) => triggers.replay(id, firingId), REFRESH_WITH_RUN);
+  const replay = useAction((firingId: string) => client.triggers.replay(id, firingId), REFRESH_WITH_RUN);
   const rights = isOwner
-    ? { onEdit: () => setEditing(true), replaceSecret: () => triggers.replaceSecret(id) }
-    : { takeOver: () => triggers.takeOver(id) };
-  const discardAndResume = () => triggers.resume(id, { discardWaiting: true });
+    ? { onEdit: () => setEditing(true), replaceSecret: () => client.triggers.replaceSecret(id) }
+    : { takeOver: () => client.triggers.takeOver(id) };
+  const discardAndResume = () => client.triggers.resume(id, { discardWaiting: true });
   const eventActions = (firing: Firing): ReactNode => (
     <div className="flex gap-1">
       <Button variant="ghost" size="sm" onClick={() => setViewing(firing)}>
@@ -46,7 +46,7 @@ export default function TriggerPage(): ReactNode {
       query={query}
       actions={(trigger) =>
         canWrite && (
-          <Controls tab="triggers" of={trigger} api={triggers} discardAndResume={discardAndResume} {...rights} />
+          <Controls tab="triggers" of={trigger} api={client.triggers} discardAndResume={discardAndResume} {...rights} />
         )
       }
     >

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { CreatedWebhook, Webhook, WebhookEvent } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Checkbox, EditDialog, Field, Input, LITERAL } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -12,7 +12,7 @@ interface WebhookDialogProps {
 }
 
 export function WebhookDialog({ webhook, onCreated, onClose }: WebhookDialogProps): ReactNode {
-  const [t, { webhooks }] = [useStrings(), useClient()];
+  const t = useStrings();
   const events = Object.keys(t.webhooks.eventNames) as WebhookEvent[];
   return (
     <EditDialog
@@ -21,7 +21,7 @@ export function WebhookDialog({ webhook, onCreated, onClose }: WebhookDialogProp
       saved={webhook && { name: webhook.name, url: webhook.url, events: webhook.events }}
       read={(text) => ({ name: text('name'), url: text('url'), events: events.filter(text) })}
       send={({ seen, ...body }) =>
-        webhook ? webhooks.change(webhook.id, { ...body, seen }) : webhooks.create(body).then(onCreated)
+        webhook ? client.webhooks.change(webhook.id, { ...body, seen }) : client.webhooks.create(body).then(onCreated)
       }
       onClose={onClose}
     >

@@ -3,7 +3,7 @@ import { Send } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Delivery } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { usePages, useRead } from '../app/queries.ts';
 import { Button, Empty, Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
@@ -15,11 +15,11 @@ import { useStrings } from './strings.ts';
 import { WebhookDialog } from './webhook-dialog.tsx';
 
 export default function WebhookPage(): ReactNode {
-  const [t, { webhooks }] = [useStrings(), useClient()];
+  const t = useStrings();
   const { id } = useParams({ from: '/shell/webhooks/$id' });
   const query = useRead('webhooks.get', [id], LIVE);
   const [editing, setEditing] = useState(false);
-  const test = useAction(() => webhooks.test(id), REFRESH);
+  const test = useAction(() => client.webhooks.test(id), REFRESH);
   return (
     <DetailPage
       tab="webhooks"
@@ -32,9 +32,9 @@ export default function WebhookPage(): ReactNode {
           <Controls
             tab="webhooks"
             of={webhook}
-            api={webhooks}
+            api={client.webhooks}
             onEdit={() => setEditing(true)}
-            replaceSecret={() => webhooks.replaceSecret(id)}
+            replaceSecret={() => client.webhooks.replaceSecret(id)}
           />
         </>
       )}
@@ -58,9 +58,9 @@ export default function WebhookPage(): ReactNode {
 }
 
 function Deliveries({ id }: { id: string }): ReactNode {
-  const [t, { webhooks }, format] = [useStrings(), useClient(), useFormat()];
+  const [t, format] = [useStrings(), useFormat()];
   const deliveries = usePages('webhooks.deliveries', [id, {}], LIVE);
-  const redeliver = useAction((deliveryId: string) => webhooks.redeliver(id, deliveryId), REFRESH);
+  const redeliver = useAction((deliveryId: string) => client.webhooks.redeliver(id, deliveryId), REFRESH);
   const describe = ({ attempts, nextAttemptAt }: Delivery): string => {
     const last = attempts.at(-1);
     if (!last) return '';

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { Channel, ChannelLanguage, ChannelPlatform, SetChannelInput } from '../../client/index.ts';
 import { editablePart } from '../../contracts/channel-setup.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Disclosure, EditDialog, Field, Input, Segments, Select, type ReadField } from '../ui/index.ts';
 import { SetupSteps } from './steps.tsx';
 import { PLATFORM_NAMES, useStrings } from './strings.ts';
@@ -16,7 +16,7 @@ interface ChannelDialogProps {
 const PLACEHOLDERS = { botToken: 'xoxb-…', appToken: 'xapp-…', appId: 'cli_…', appSecret: '' };
 
 export function ChannelDialog({ channel, existing = [], onClose }: ChannelDialogProps): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [platform, setPlatform] = useState<ChannelPlatform>(channel?.platform ?? 'slack');
   const [url, setUrl] = useState(channel?.url ?? '');
   const fields = platform === 'slack' ? (['botToken', 'appToken'] as const) : (['appId', 'appSecret'] as const);

@@ -1,13 +1,13 @@
 import { useEffect, type ReactNode } from 'react';
 import type { Channel } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useMe } from '../app/session.tsx';
 import { Button, CopyField, Dialog, Disclosure, List, ListRow, Notice, Switch, Time, toast } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function OwnLink({ channel }: { channel: Channel }): ReactNode {
-  const [t, client, me] = [useStrings(), useClient(), useMe()];
+  const [t, me] = [useStrings(), useMe()];
   const { name } = channel;
   const link = channel.links.find(({ memberId }) => memberId === me.member.id);
   const code = useAction(() => client.channels.createLinkCode(name));
@@ -51,7 +51,7 @@ export function OwnLink({ channel }: { channel: Channel }): ReactNode {
 
 /** Only admins are given any. */
 export function OtherLinks({ channel }: { channel: Channel }): ReactNode {
-  const [t, client, me] = [useStrings(), useClient(), useMe()];
+  const [t, me] = [useStrings(), useMe()];
   const unlink = useAction((memberId: string) => client.channels.unlink(channel.name, memberId), {
     refresh: ['channels'],
   });

@@ -2,7 +2,7 @@ import { MessagesSquare, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Channel, SetChannelInput } from '../../client/index.ts';
 import { editablePart } from '../../contracts/channel-setup.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { useIsAdmin } from '../app/session.tsx';
@@ -59,7 +59,7 @@ function ChannelCard({ channel }: { channel: Channel }): ReactNode {
 }
 
 function Controls({ channel }: { channel: Channel }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [{ name }, seen] = [channel, editablePart(channel)];
   const toggle = useSave<SetChannelInput>((body) => client.channels.set(name, body));
   const [dialog, setDialog] = useState<'edit' | 'remove'>();

@@ -2,7 +2,7 @@ import { Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunPause } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useMe } from '../app/session.tsx';
 import { useStrings as useModelStrings } from '../models/strings.ts';
 import { Button, Logo, Notice } from '../ui/index.ts';
@@ -41,7 +41,7 @@ export function Activity({ timeline }: { timeline: Timeline }): ReactNode {
 }
 
 function Paused({ run, reason }: { run: ActiveRun; reason: RunPause }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { member } = useMe();
   const resume = useAction(() => client.runs.resume(run.id));
   const button = (
@@ -65,7 +65,6 @@ export function Queue({ timeline: { queued, run } }: { timeline: Timeline }): Re
 
 function Waiting({ waiting, joined }: { waiting: Timeline['queued'][number]; joined: boolean }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const { readOnly } = useChat();
   const { member } = useMe();
   const withdraw = useAction(() => client.runs.stop(waiting.runId));

@@ -2,7 +2,7 @@ import { memo, useEffect, type ReactNode } from 'react';
 import type { Plan } from '../../client/index.ts';
 import { LivePlan } from '../agent/plan.tsx';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useMe } from '../app/session.tsx';
 import { ConversationModel } from '../models/choice.tsx';
 import { Composer } from './composer/composer.tsx';
@@ -15,7 +15,6 @@ interface FooterProps {
 }
 
 export const Footer = memo(function Footer({ runId, askerId, plan }: FooterProps): ReactNode {
-  const client = useClient();
   const { conversationId } = useChat();
   const steerable = useMe().member.id === askerId;
   const stop = useAction((id: string) => client.runs.stop(id));

@@ -2,7 +2,7 @@ import { Link, useNavigate } from '@tanstack/react-router';
 import { GitFork, PanelRight, Share, UserPlus, Users } from 'lucide-react';
 import { memo, useState, type ReactNode } from 'react';
 import type { Conversation } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useMemberNames } from '../app/session.tsx';
 import { HandOverDialog } from '../conversations/hand-over.tsx';
 import { ConversationMenu } from '../conversations/menu.tsx';
@@ -23,7 +23,6 @@ interface HeaderProps {
 
 export const Header = memo(function Header({ conversation, panelOpen }: HeaderProps): ReactNode {
   const [t, words] = [useStrings(), useConversationStrings()];
-  const client = useClient();
   const navigate = useNavigate();
   const nameOf = useMemberNames();
   const { readOnly, show } = useChat();

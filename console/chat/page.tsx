@@ -2,7 +2,7 @@ import { useParams } from '@tanstack/react-router';
 import { useMemo, type ReactNode } from 'react';
 import type { Conversation, LoggedEvent } from '../../client/index.ts';
 import { planOf } from '../agent/plan.tsx';
-import { codeOf } from '../app/client.tsx';
+import { codeOf } from '../app/client.ts';
 import { useMedia } from '../app/media.ts';
 import { refresh, useRead, type Stale } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';

@@ -2,14 +2,13 @@ import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode, type Ref } from 'react';
 import type { ModelChoice } from '../../client/index.ts';
 import { RolePicker } from '../agent/role-picker.tsx';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { refresh } from '../app/queries.ts';
 import { ModelPicker } from '../models/choice.tsx';
 import { Composer, type ComposerHandle, type Outgoing } from './composer/composer.tsx';
 
 /** A composer whose message begins a conversation. */
 export function Starter({ topicId, ref }: { topicId?: string; ref?: Ref<ComposerHandle> }): ReactNode {
-  const client = useClient();
   const navigate = useNavigate();
   const [role, setRole] = useState<string>();
   const [choice, setChoice] = useState<ModelChoice>({});

@@ -3,7 +3,7 @@ import { ArrowLeft } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import type { TextFile } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import { client, codeOf } from '../app/client.ts';
 import { nameOf } from '../app/files.ts';
 import { queries } from '../app/queries.ts';
 import { useShortcut } from '../app/shortcut.ts';
@@ -25,7 +25,6 @@ type Draft = Pick<TextFile, 'text' | 'version'>;
 
 export default function Editor({ sandboxId, path, onBack, onClose }: EditorProps): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const queryKey = ['editing', sandboxId, path];
   const read = (): Promise<TextFile> => client.files.readText(sandboxId, path);
   // Never read again by itself: a save must name the version that the person saw.

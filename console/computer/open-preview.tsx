@@ -1,14 +1,13 @@
 import { useQuery } from '@tanstack/react-query';
 import { useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { codeOf, useClient } from '../app/client.tsx';
+import { client, codeOf } from '../app/client.ts';
 import { Missing } from '../shell/missing.tsx';
 import { Failure, Loading } from '../ui/index.ts';
 
 /** A preview's lasting address: it signs people in if need be, and hands those who may see it over to its own origin. */
 export default function OpenPreview(): ReactNode {
   const { previewId = '' } = useParams({ strict: false });
-  const client = useClient();
   const { error, refetch } = useQuery({
     queryKey: ['preview-link', previewId],
     async queryFn() {

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ExternalLink, RotateCw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Preview } from '../../client/index.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import { client, codeOf } from '../app/client.ts';
 import { Failure, IconButton, Loaded } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -13,7 +13,6 @@ const ALLOWED =
 
 export function PreviewFrame({ preview, menu }: { preview: Preview; menu: ReactNode }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const { id, port, title } = preview;
   const [typed, setTyped] = useState(preview.path);
   const path = typed.replace(/^[/\\]*/, '/');

@@ -1,7 +1,7 @@
 import { AppWindow, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanUseTerminal } from '../app/session.tsx';
 import { Button, Empty, Field, FormDialog, Input, Loaded, Menu, MenuItem, MenuSeparator } from '../ui/index.ts';
@@ -17,7 +17,6 @@ interface PreviewsProps {
 
 export default function Previews({ sandboxId, previewId, onChoose }: PreviewsProps): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const canAdd = useCanUseTerminal();
   const [adding, setAdding] = useState(false);
   const previews = useRead('previews.list', [sandboxId]);

@@ -2,8 +2,8 @@ import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 import { use, useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
-import type { AttachedTerminal, Client } from '../../client/index.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import type { AttachedTerminal } from '../../client/index.ts';
+import { client, codeOf } from '../app/client.ts';
 import { usePreferences } from '../app/preferences.tsx';
 import { Button, Notice } from '../ui/index.ts';
 import { DARK, LIGHT } from './palette.ts';
@@ -16,7 +16,6 @@ const fontLoaded = document.fonts.load(`${FONT.fontSize}px ${FONT.fontFamily}`).
 export default function Screen({ id, onEnd }: { id: string; onEnd: () => void }): ReactNode {
   use(fontLoaded);
   const t = useStrings();
-  const client = useClient();
   const theme = usePreferences().dark ? DARK : LIGHT;
   const holder = useRef<HTMLDivElement>(null);
   const screen = useRef<Terminal>(null);
@@ -26,13 +25,13 @@ export default function Screen({ id, onEnd }: { id: string; onEnd: () => void })
 
   useEffect(() => {
     if (!holder.current) return undefined;
-    const { terminal, shell, dispose } = mount(holder.current, client, id, (connected) =>
+    const { terminal, shell, dispose } = mount(holder.current, id, (connected) =>
       setTrouble(connected ? undefined : 'reconnecting'),
     );
     screen.current = terminal;
     shell.ended.then((exitCode) => exitCode !== undefined && ended(), setTrouble);
     return dispose;
-  }, [client, id, attempt]);
+  }, [id, attempt]);
   useEffect(() => {
     if (screen.current) screen.current.options.theme = theme;
   }, [theme, attempt]);
@@ -66,7 +65,6 @@ export default function Screen({ id, onEnd }: { id: string; onEnd: () => void })
 
 function mount(
   holder: HTMLElement,
-  client: Client,
   id: string,
   onConnection: (connected: boolean) => void,
 ): { terminal: Terminal; shell: AttachedTerminal; dispose: () => void } {

@@ -2,7 +2,7 @@ import { Plus, SquareTerminal, Trash2 } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import type { Terminal } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { keyOf, queries, useRead } from '../app/queries.ts';
 import { Button, Empty, IconButton, Loaded, Loading, Segments } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -11,7 +11,6 @@ const Screen = lazy(() => import('./screen.tsx'));
 
 export default function Terminals({ sandboxId }: { sandboxId: string }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const terminals = useRead('terminals.list', [sandboxId]);
   const [chosenId, choose] = useState<string>();
   const forget = (id: string): void =>

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { AccountScope, Connector } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Field, FormDialog, Input, LITERAL, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -15,13 +15,17 @@ export function ConnectDialog({
   scope,
   onClose,
 }: ConnectProps): ReactNode {
-  const [t, { connectors }] = [useStrings(), useClient()];
+  const t = useStrings();
   const [method, setMethod] = useState<string>(auth ?? 'oauth');
   const [header, setHeader] = useState('authorization');
   const asked = headerNames.length > 0 ? headerNames : [header.trim()];
   async function connect(text: ReadField): Promise<void> {
-    if (method === 'oauth') return location.assign((await connectors.authorize(name, scope)).url);
-    await connectors.grant(name, scope, Object.fromEntries(asked.map((one, index) => [one, text(`value-${index}`)])));
+    if (method === 'oauth') return location.assign((await client.connectors.authorize(name, scope)).url);
+    await client.connectors.grant(
+      name,
+      scope,
+      Object.fromEntries(asked.map((one, index) => [one, text(`value-${index}`)])),
+    );
   }
   return (
     <FormDialog

@@ -2,7 +2,7 @@ import { ClipboardPaste, Plug, Plus } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { ConnectorTemplate } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Button, ListRow, LoadedList, Notice, Section } from '../ui/index.ts';
@@ -46,7 +46,7 @@ export default function Connectors(): ReactNode {
 
 /** A server's sign-in page sends the browser back here. */
 function SignInOutcome(): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { mutate, data, error } = useAction((url: string) => client.connectors.finishAuthorization(url), {
     refresh: ['connectors'],
     quiet: true,

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Button, Dialog, DialogActions, Field, Form, LITERAL, Notice, Textarea } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const EXAMPLE = JSON.stringify({ mcpServers: { tracker: { url: 'https://mcp.example.com/mcp' } } }, null, 2);
 
 export function ImportDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const submit = useAction((text: string) => client.connectors.import(text), { refresh: ['connectors'], quiet: true });
   return (
     <Dialog wide title={t.import} onClose={onClose}>

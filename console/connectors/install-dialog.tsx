@@ -6,7 +6,7 @@ import type {
   ConnectorTemplate,
   InstallConnector,
 } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { linesOf } from '../app/lines.ts';
 import { useScopeRights } from '../app/session.tsx';
 import { EditDialog, Field, Input, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
@@ -22,7 +22,7 @@ interface InstallProps {
 }
 
 export function InstallDialog({ connector, template, taken, onClose }: InstallProps): ReactNode {
-  const [t, { connectors }] = [useStrings(), useClient()];
+  const t = useStrings();
   const enables = useScopeRights().workspace && !connector;
   const old = connector?.settings ?? template?.settings ?? {};
   const [kind, setKind] = useState<string>(connector?.kind ?? 'remote');
@@ -41,8 +41,8 @@ export function InstallDialog({ connector, template, taken, onClose }: InstallPr
       saved={connector?.settings}
       read={read}
       send={async ({ name, credentials, ...body }) => {
-        await connectors.install(name, body);
-        if (enables) await connectors.enable(name, credentials);
+        await client.connectors.install(name, body);
+        if (enables) await client.connectors.enable(name, credentials);
       }}
       onClose={onClose}
     >

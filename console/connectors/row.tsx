@@ -2,7 +2,7 @@ import { Pencil, Trash2, Unplug } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { AccountScope, Connector } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useScopeRights } from '../app/session.tsx';
 import { Badge, Button, Confirm, ListRow, Menu, MenuItem, MenuLabel, Switch, type Tone } from '../ui/index.ts';
 import { ConnectDialog } from './connect-dialog.tsx';
@@ -20,14 +20,16 @@ const TONES: Record<Connector['status'], Tone> = {
 };
 
 export function ConnectorRow({ connector }: { connector: Connector }): ReactNode {
-  const [t, { connectors }, rights] = [useStrings(), useClient(), useScopeRights()];
+  const [t, rights] = [useStrings(), useScopeRights()];
   const { name, kind, server, credentials, grants, status, toolCount } = connector;
   const [open, setOpen] = useState<'connect' | 'edit' | 'uninstall'>();
   const onClose = (): void => setOpen(undefined);
-  const enable = useAction((scope?: AccountScope) => connectors.enable(name, scope), { refresh: ['connectors'] });
-  const disable = useAction(() => connectors.disable(name), { refresh: ['connectors'] });
-  const revoke = useAction((scope: AccountScope) => connectors.revoke(name, scope), { refresh: ['connectors'] });
-  const test = useAction(() => connectors.test(name), { refresh: ['connectors'] });
+  const enable = useAction((scope?: AccountScope) => client.connectors.enable(name, scope), {
+    refresh: ['connectors'],
+  });
+  const disable = useAction(() => client.connectors.disable(name), { refresh: ['connectors'] });
+  const revoke = useAction((scope: AccountScope) => client.connectors.revoke(name, scope), { refresh: ['connectors'] });
+  const test = useAction(() => client.connectors.test(name), { refresh: ['connectors'] });
 
   const account = kind === 'remote' ? credentials : null;
   const lacksAccount = status === 'needs_grant' || !grants.some(({ scope }) => scope === account);
@@ -92,7 +94,7 @@ export function ConnectorRow({ connector }: { connector: Connector }): ReactNode
           title={`${t.uninstall} ${name}`}
           description={t.uninstallWarning}
           action={t.uninstall}
-          onConfirm={() => connectors.uninstall(name)}
+          onConfirm={() => client.connectors.uninstall(name)}
           refresh={['connectors']}
           onClose={onClose}
         />

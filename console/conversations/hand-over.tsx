@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Conversation, FileInfo } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { refresh } from '../app/queries.ts';
 import { FileTree } from '../panel/tree.tsx';
 import { FormDialog } from '../ui/index.ts';
@@ -10,7 +10,6 @@ import { useStrings } from './strings.ts';
 export function HandOverDialog(props: { conversation: Conversation; onClose: () => void }): ReactNode {
   const { conversation, onClose } = props;
   const t = useStrings();
-  const client = useClient();
   const [participantIds, setParticipantIds] = useState<string[]>([]);
   const [paths, setPaths] = useState<string[]>([]);
 

@@ -3,7 +3,7 @@ import { Archive, ArchiveRestore, Download, FoldVertical, Pencil, Pin, PinOff, T
 import { useState, type ReactElement, type ReactNode } from 'react';
 import type { ChangeConversation, Conversation, ExportFormat } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
 import { refresh } from '../app/queries.ts';
 import { useCanWrite, useIsSteward } from '../app/session.tsx';
@@ -21,7 +21,6 @@ interface ConversationMenuProps {
 export function ConversationMenu({ conversation, trigger, children }: ConversationMenuProps): ReactNode {
   const t = useStrings();
   const { id, title, pinned, archived } = conversation;
-  const client = useClient();
   const [canWrite, steward] = [useCanWrite(), useIsSteward(conversation)];
   const [dialog, setDialog] = useState<'rename' | 'delete'>();
   const close = (): void => setDialog(undefined);
@@ -83,7 +82,6 @@ export function ConversationMenu({ conversation, trigger, children }: Conversati
 
 function DeleteDialog({ conversation, onClose }: { conversation: Conversation; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const navigate = useNavigate();
   const { conversationId: shown } = useParams({ strict: false });
   const { id, title } = conversation;

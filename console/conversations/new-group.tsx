@@ -1,6 +1,6 @@
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { refresh } from '../app/queries.ts';
 import { Field, FormDialog, Input, type ReadField } from '../ui/index.ts';
 import { PeoplePicker } from './people.tsx';
@@ -8,7 +8,6 @@ import { useStrings } from './strings.ts';
 
 export function NewGroupDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const navigate = useNavigate();
   const [participantIds, setParticipantIds] = useState<string[]>([]);
   async function create(text: ReadField): Promise<void> {

@@ -1,7 +1,7 @@
 import { Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useMemberNames } from '../app/session.tsx';
 import { Button, CopyField, Dialog, Loaded, Time } from '../ui/index.ts';
@@ -9,7 +9,6 @@ import { useStrings } from './strings.ts';
 
 export function ShareDialog({ conversationId, onClose }: { conversationId: string; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const nameOf = useMemberNames();
   const shares = useRead('shares.list', [conversationId]);
   const create = useAction(() => client.shares.create(conversationId), { refresh: ['shares'] });

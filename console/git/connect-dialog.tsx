@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { GitAccount, GitHostKind } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Field, FormDialog, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
 import { PRODUCTS, useStrings } from './strings.ts';
 
@@ -8,7 +8,7 @@ const USUAL_HOSTS: Record<GitHostKind, string> = { github: 'github.com', gitlab:
 
 /** With an account, it replaces that one's token. */
 export function ConnectDialog({ account, onClose }: { account?: GitAccount; onClose: () => void }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [kind, setKind] = useState(account?.kind ?? 'github');
   const [typedUrl, setUrl] = useState(account?.url);
   const url = typedUrl ?? USUAL_HOSTS[kind];

@@ -2,7 +2,7 @@ import { GitBranch, KeyRound, Plus, RefreshCw, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { GitAccount } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
 import { Badge, Button, Confirm, IconButton, ListRow, LoadedList, Section, Time } from '../ui/index.ts';
@@ -29,7 +29,7 @@ export default function GitPage(): ReactNode {
 }
 
 function AccountRow({ account }: { account: GitAccount }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { id, kind, url, login, authorName, authorEmail, lastUsedAt } = account;
   const { host } = new URL(url);
   const [open, setOpen] = useState<'renew' | 'disconnect'>();

@@ -1,8 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Image } from 'lucide-react';
 import { createContext, use, type ReactNode } from 'react';
-import type { Client } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { keyOf } from '../app/queries.ts';
 import { BlobImage } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -20,7 +19,7 @@ export interface LinkedFiles {
 export const LinkedFilesContext = createContext<LinkedFiles | undefined>(undefined);
 
 /** The newest stands in for a file that the snapshot lacks, and after a hand-over, which leaves old snapshots behind. */
-export async function readLinked(client: Client, { sandboxId, snapshotId }: LinkedFiles, path: string): Promise<Blob> {
+export async function readLinked({ sandboxId, snapshotId }: LinkedFiles, path: string): Promise<Blob> {
   const newest = (): Promise<Response> => client.files.download(sandboxId, { path });
   return (await (snapshotId ? client.files.download(sandboxId, { path, snapshotId }).catch(newest) : newest())).blob();
 }
@@ -62,10 +61,9 @@ export function MarkdownImage({ href, alt }: { href: string; alt: string }): Rea
 
 function SandboxImage(props: { files: LinkedFiles; path: string; alt: string; fallback: ReactNode }): ReactNode {
   const { files, path, alt, fallback } = props;
-  const client = useClient();
   const { data } = useQuery({
     queryKey: keyOf('files.download', files.sandboxId, path, files.snapshotId),
-    queryFn: () => readLinked(client, files, path),
+    queryFn: () => readLinked(files, path),
     staleTime: Infinity,
   });
   return data ? <BlobImage blob={data} alt={alt} className="max-h-120 rounded-lg border" /> : fallback;

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { KnowledgeDocument, NewDocument } from '../../client/index.ts';
 import { decodeText } from '../../contracts/text.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { refresh } from '../app/queries.ts';
 import { useMemberNames } from '../app/session.tsx';
@@ -19,7 +19,7 @@ interface Clash {
 
 /** The button, and what became of the files that could not simply be added. */
 export function useAddDocuments(): { button: ReactNode; notices: ReactNode } {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [refused, setRefused] = useState<string[]>([]);
   const [clashes, setClashes] = useState<Clash[]>([]);
 
@@ -63,7 +63,7 @@ export function useAddDocuments(): { button: ReactNode; notices: ReactNode } {
 }
 
 function ClashNotice({ document, old, onSettled }: Clash & { onSettled: () => void }): ReactNode {
-  const [t, client, format, nameOf] = [useStrings(), useClient(), useFormat(), useMemberNames()];
+  const [t, format, nameOf] = [useStrings(), useFormat(), useMemberNames()];
   const [renaming, setRenaming] = useState(false);
   const settles = { refresh: ['knowledge' as const], onSuccess: onSettled };
   const replace = useAction(() => client.knowledge.add({ ...document, replace: true }), settles);

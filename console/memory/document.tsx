@@ -1,7 +1,7 @@
 import { useParams } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite, useMemberNames } from '../app/session.tsx';
@@ -15,12 +15,12 @@ export default function DocumentPage(): ReactNode {
 }
 
 function Document({ id }: { id: string }): ReactNode {
-  const [t, { knowledge }, format] = [useStrings(), useClient(), useFormat()];
+  const [t, format] = [useStrings(), useFormat()];
   const [nameOf, canWrite] = [useMemberNames(), useCanWrite()];
   const [earlier, setEarlier] = useState<number>();
   const document = useRead('knowledge.get', [id, earlier]);
   const { data: versions = [] } = useRead('knowledge.versions', [id]);
-  const restore = useAction((version: number) => knowledge.restore(id, version), {
+  const restore = useAction((version: number) => client.knowledge.restore(id, version), {
     refresh: ['knowledge'],
     onSuccess: () => setEarlier(undefined),
   });

@@ -2,7 +2,7 @@ import { Link } from '@tanstack/react-router';
 import { Library, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { KnowledgeDocument } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite, useMemberNames } from '../app/session.tsx';
 import { Confirm, IconButton, ListRow, LoadedList, Page, Time } from '../ui/index.ts';
@@ -10,7 +10,7 @@ import { useAddDocuments } from './add-documents.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Knowledge(): ReactNode {
-  const [t, client, canWrite] = [useStrings(), useClient(), useCanWrite()];
+  const [t, canWrite] = [useStrings(), useCanWrite()];
   const [nameOf, adding] = [useMemberNames(), useAddDocuments()];
   const documents = useRead('knowledge.list');
   const [deleting, setDeleting] = useState<KnowledgeDocument>();

@@ -2,7 +2,7 @@ import { Brain, Download, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Memory, MemorySettings } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite, useIsAdmin } from '../app/session.tsx';
@@ -22,7 +22,7 @@ const FILTERS = {
 } as const;
 
 export default function MemoryList(): ReactNode {
-  const [t, client, canWrite] = [useStrings(), useClient(), useCanWrite()];
+  const [t, canWrite] = [useStrings(), useCanWrite()];
   const [shown, setShown] = useState<keyof typeof FILTERS>('all');
   const [adding, setAdding] = useState(false);
   const memories = useMemories(FILTERS[shown]);
@@ -102,7 +102,7 @@ function rowsOf(memories: Memory[]): ReactNode {
 }
 
 function Learning(): ReactNode {
-  const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
+  const [t, isAdmin] = [useStrings(), useIsAdmin()];
   const settings = useRead('memory.settings');
   const { mutate } = useAction((changes: Partial<MemorySettings>) => client.memory.changeSettings(changes), {
     refresh: ['memory'],

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useNavigate, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { keyOf } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { Button, List, Loaded, Page, Section } from '../ui/index.ts';
@@ -10,7 +10,7 @@ import { MemoryRow, Wording } from './row.tsx';
 import { useStrings } from './strings.ts';
 
 export default function MemoryPage(): ReactNode {
-  const [t, client, navigate] = [useStrings(), useClient(), useNavigate()];
+  const [t, navigate] = [useStrings(), useNavigate()];
   const { memoryId } = useParams({ from: '/shell/memory/$memoryId' });
   const found = useQuery({
     queryKey: keyOf('memory', memoryId),

@@ -3,7 +3,7 @@ import { Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Memory, MemoryScope, MemoryVersion } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import {
   Badge,
   Button,
@@ -21,7 +21,7 @@ import { useWritableScopes } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: () => unknown }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { id, scope, pinned, status, replacesId, version } = memory;
   const writable = useWritableScopes().includes(scope);
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
@@ -112,7 +112,7 @@ export function Wording({ version, children }: { version: MemoryVersion; childre
 }
 
 export function MemoryDialog({ memory, onClose }: { memory?: Memory; onClose: () => void }): ReactNode {
-  const [t, client, scopes] = [useStrings(), useClient(), useWritableScopes()];
+  const [t, scopes] = [useStrings(), useWritableScopes()];
   const read = (field: ReadField) => ({ text: field('text'), scope: (field('scope') || undefined) as MemoryScope });
   return (
     <EditDialog

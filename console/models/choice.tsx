@@ -1,7 +1,7 @@
 import { Cpu } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Effort, ModelChoice } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import type { Fields } from '../app/merge.ts';
 import { useRead } from '../app/queries.ts';
 import { Button, EditDialog, Field, Options, Select, type ReadField } from '../ui/index.ts';
@@ -86,7 +86,6 @@ export function ModelPicker({ choice, onChange }: PickerProps): ReactNode {
 }
 
 export function ConversationModel({ conversationId }: { conversationId: string }): ReactNode {
-  const client = useClient();
   const { data } = useRead('models.choice', [conversationId]);
   const choose: PickerProps['onChange'] = (choice, seen) => client.models.choose(conversationId, { ...choice, seen });
   return data && <ModelPicker choice={data} onChange={choose} />;

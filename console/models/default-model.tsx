@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import type { ModelProvider } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Button, Field, Form, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function DefaultModelForm({ providers }: { providers: ModelProvider[] }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const refs = providers.flatMap(({ name, models }) => models.map((model) => `${name}/${model.name}`));
   const owner = providers.find(({ defaultModel }) => defaultModel);
   const chosen = owner ? `${owner.name}/${owner.defaultModel}` : 'default';

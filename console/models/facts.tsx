@@ -1,7 +1,7 @@
 import { CircleDollarSign, Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelFacts } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useIsOrganizationAdmin } from '../app/session.tsx';
 import { EditDialog, Field, IconButton, Input, Loaded, Options, Section, Select, Table } from '../ui/index.ts';
 import type { Column, ReadField } from '../ui/index.ts';
@@ -87,7 +87,7 @@ function Actions({ facts }: { facts: ModelFacts }): ReactNode {
 }
 
 function FactsDialog({ facts, onClose }: { facts: ModelFacts; onClose: () => void }): ReactNode {
-  const [t, client] = [useFactStrings(), useClient()];
+  const t = useFactStrings();
   const read = (text: ReadField): object => ({
     ...Object.fromEntries(LIMITS.map((name) => [name, text(name) ? Number(text(name)) : null])),
     ...Object.fromEntries(FLAGS.map((name) => [name, text(name) ? text(name) === 'true' : null])),

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ModelRouting } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { linesOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
@@ -34,7 +34,7 @@ export default function Models(): ReactNode {
 }
 
 function Routing({ saved }: { saved: ModelRouting }): ReactNode {
-  const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
+  const [t, isAdmin] = [useStrings(), useIsAdmin()];
   function read(text: ReadField): ModelRouting {
     const list = (name: string): string[] | undefined => (text(name).trim() ? linesOf(text(name)) : undefined);
     const chosen = Object.fromEntries(USES.map((use) => [use, text(use) || undefined]));

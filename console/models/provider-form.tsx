@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { AddedModelProvider, ProviderPreset, WireFormat } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useStrings as useAuthStrings } from '../auth/strings.ts';
 import { Button, Checkbox, Field, Form, Input, Notice, Options, Select, toast, type ReadField } from '../ui/index.ts';
@@ -25,7 +25,7 @@ interface Props {
 }
 
 export function ProviderForm({ onAdded, use, className }: Props): ReactNode {
-  const [t, words, client] = [useAuthStrings(), useStrings(), useClient()];
+  const [t, words] = [useAuthStrings(), useStrings()];
   const { data: presets = [] } = useRead('models.presets');
   const [chosen, setChosen] = useState(OTHER);
   const { baseUrl, format, cloud } = chosen;

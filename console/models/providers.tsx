@@ -2,7 +2,7 @@ import { Cpu, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelProvider, ProviderModel } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { linesOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
 import {
@@ -31,7 +31,7 @@ import { TrialButton } from './trial.tsx';
 const CLOUD_NAMES = { bedrock: 'Bedrock', vertex: 'Vertex' };
 
 export function Providers(): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const providers = useRead('models.providers');
   const outages = useRead('models.outages');
   const resume = useAction(() => client.models.resumeAfterOutage(), { refresh: ['models'], done: t.resumed });
@@ -85,7 +85,7 @@ export function Providers(): ReactNode {
 }
 
 function Provider({ provider }: { provider: ModelProvider }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { id, name, baseUrl, format, cloud, models, defaultModel } = provider;
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
   const close = (): void => setDialog(undefined);
@@ -115,7 +115,7 @@ function toLines(models: ProviderModel[]): string {
 }
 
 function ProviderDialog({ provider, onClose }: { provider: ModelProvider; onClose: () => void }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [written, setWritten] = useState(toLines(provider.models));
   const models = linesOf(written).map((line): ProviderModel => {
     const [, name = line, size] = /^(.*\S)\s+(\d+)$/.exec(line) ?? [];

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { ProviderTrial } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Badge, Button, Dialog, Field, Form, List, ListRow, Notice, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
@@ -17,7 +17,7 @@ interface Props {
 
 /** It starts on a second press, since it spends tokens and a provider may have several models. */
 export function TrialButton({ providerId, name, models = [], label }: Props): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [open, setOpen] = useState(false);
   const trial = useAction((text: ReadField) => client.models.testProvider(providerId, text('model') || undefined), {
     quiet: true,

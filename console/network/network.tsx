@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { NetworkAction, NetworkRules } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite, useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import {
@@ -44,7 +44,7 @@ export default function Network(): ReactNode {
 }
 
 function Check(): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const check = useAction((destination: string) => client.network.explain(destination), { quiet: true });
   return (
     <Section title={t.check} description={t.checkAbout}>
@@ -68,7 +68,7 @@ function Check(): ReactNode {
 }
 
 function Grants(): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const { data = [] } = useRead('network.grants');
   const withdraw = useAction((id: string) => client.network.revokeGrant(id), { refresh: ['network.grants'] });
   if (data.length === 0) return null;
@@ -89,7 +89,7 @@ function Grants(): ReactNode {
 }
 
 function OrganizationRules({ rules }: { rules: NetworkRules | null }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const editable = useIsOrganizationAdmin();
   const [doing, setDoing] = useState<'adding' | 'removing'>();
   const shown = rules ?? (doing === 'adding' ? NO_RULES : null);

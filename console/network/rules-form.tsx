@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { NetworkAction, NetworkPolicy, NetworkRules } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { wordsOf } from '../app/lines.ts';
 import { Field, LITERAL, Options, Select, SettingForm, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -14,7 +14,7 @@ interface RulesFormProps {
 }
 
 export function RulesForm({ level, rules, editable }: RulesFormProps): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const read = (text: ReadField): NetworkRules => ({
     default: text('default') as NetworkAction,
     allow: wordsOf(text('allow')),

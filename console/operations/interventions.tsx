@@ -2,13 +2,13 @@ import { CircleCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Overview, RunSelection, StuckRun, WorkspaceLoad } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { Badge, Button, Confirm, Empty, List, ListRow, Notice, Section, Table, type Column } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function StuckRuns({ overview: { stuckRuns, stuckCounts } }: { overview: Overview }): ReactNode {
-  const [t, format, client] = [useStrings(), useFormat(), useClient()];
+  const [t, format] = [useStrings(), useFormat()];
   const resume = useAction(() => client.operations.resumeRuns({ cause: 'restore' }), { refresh: ['operations'] });
   const columns: Column<StuckRun>[] = [
     {
@@ -61,7 +61,7 @@ export function StuckRuns({ overview: { stuckRuns, stuckCounts } }: { overview: 
 }
 
 export function Workspaces({ overview: { workspaces, databaseBytes } }: { overview: Overview }): ReactNode {
-  const [t, format, client] = [useStrings(), useFormat(), useClient()];
+  const [t, format] = [useStrings(), useFormat()];
   const toggle = useAction(({ id, paused }: WorkspaceLoad) => client.operations.setPause(id, !paused), {
     refresh: ['operations', 'account.me'],
   });
@@ -93,7 +93,7 @@ export function Workspaces({ overview: { workspaces, databaseBytes } }: { overvi
 }
 
 function StopButton({ label, count, selection }: { label: string; count: number; selection: RunSelection }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [asking, setAsking] = useState(false);
   return (
     <>

@@ -2,7 +2,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Artifact } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { Button, Empty, Loaded, Menu, MenuItem } from '../ui/index.ts';
@@ -53,7 +53,6 @@ export function ArtifactViewer({
   ...leaving
 }: ArtifactViewerProps): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const format = useFormat();
   const artifacts = useArtifacts(conversationId);
   const versions = artifacts.data?.filter((artifact) => artifact.path === path) ?? [];

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { FileDiff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { TracedChange } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useRuns } from '../runs/queries.ts';
@@ -83,7 +83,6 @@ export function ChangesOfRun({ runId, onOpen }: { runId: string; onOpen?: Open }
 
 function Comparison({ sandboxId, change }: { sandboxId: string; change: TracedChange }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const format = useFormat();
   const query = { path: change.path, from: change.fromSnapshotId ?? undefined, to: change.toSnapshotId };
   const diff = useQuery({

@@ -2,7 +2,7 @@ import { Download, History, Pencil, Upload } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import { MAX_EDITABLE_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
@@ -17,7 +17,6 @@ import { Viewer, type Leaving } from './viewer.tsx';
 
 export function FileList({ sandboxId, onOpen }: { sandboxId: string; onOpen: (path: string) => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const canWrite = useCanWrite();
   const picker = useRef<HTMLInputElement>(null);
   const saveAll = useAction(() => saveFile(client.files.downloadZip(sandboxId), 'workspace.zip'));
@@ -64,7 +63,6 @@ interface FileViewerProps extends Leaving {
 
 export function FileViewer({ sandboxId, path, onEdit, ...leaving }: FileViewerProps): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const format = useFormat();
   const canWrite = useCanWrite();
   const [chosenId, choose] = useState<string>();

@@ -2,7 +2,7 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import { Folder, FolderOpen, Link2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { FileInfo } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { keyOf } from '../app/queries.ts';
 import { Empty, FileIcon, Loaded, ShowMore } from '../ui/index.ts';
@@ -16,7 +16,6 @@ interface TreeProps {
 
 export function FileTree({ path = '', ...tree }: TreeProps & { path?: string }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const listing = useInfiniteQuery({
     queryKey: keyOf('files.list', tree.sandboxId, path),
     queryFn: ({ pageParam: after }) => client.files.list(tree.sandboxId, { path, after }),

@@ -2,7 +2,7 @@ import { keepPreviousData } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useDeferredValue, useState, type ReactNode } from 'react';
 import type { Policy, PolicyRule, PolicyScope } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave, type Send } from '../app/save.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
@@ -33,7 +33,6 @@ export default function PolicySettings(): ReactNode {
 
 function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy; editable: boolean }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const [editing, setEditing] = useState<{ policy: Policy; list?: RuleList; rule?: PolicyRule }>();
   const members = useRead('members.list').data;
   // An organization's rule may name someone of another workspace.

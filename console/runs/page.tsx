@@ -4,7 +4,7 @@ import { ArrowLeft, ExternalLink, Play, Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { LoggedEvent, Run } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import { client, codeOf } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { queries, refresh, useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
@@ -30,7 +30,6 @@ export default function RunPage(): ReactNode {
 
 /** The data grows as the run goes on. */
 function useRunEvents({ id }: Run): UseQueryResult<LoggedEvent[]> {
-  const client = useClient();
   const queryKey = ['run-events', id];
   return useQuery({
     queryKey,
@@ -97,7 +96,6 @@ function RunView({ run }: { run: Run }): ReactNode {
 
 function Actions({ run }: { run: Run }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   // A helper stops and resumes with its lead.
   const canWrite = useCanWrite() && !run.parentRunId;
   const stop = useAction(() => client.runs.stop(run.id), { refresh: ['runs'] });

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Secret, SecretScope, SetSecretInput } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { wordsOf } from '../app/lines.ts';
 import { Checkbox, EditDialog, Field, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -14,7 +14,7 @@ interface SecretDialogProps {
 }
 
 export function SecretDialog({ secret, existing, scopes, onClose }: SecretDialogProps): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   function read(text: ReadField): SetSecretInput & Pick<Secret, 'scope' | 'name'> {
     const { scope, name } = secret ?? { scope: text('scope') as SecretScope, name: text('name').trim() };
     if (!secret && existing.some((other) => other.scope === scope && other.name === name)) throw new Error(t.taken);

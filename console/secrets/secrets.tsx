@@ -1,7 +1,7 @@
 import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { RedactionLevel, Secret, SecretScope } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { linesOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
 import { useScopeRights } from '../app/session.tsx';
@@ -23,7 +23,7 @@ import { SecretDialog } from './secret-dialog.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Secrets(): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const rights = useScopeRights();
   const scopes = (Object.keys(rights) as SecretScope[]).filter((scope) => rights[scope]);
   const secrets = useRead('secrets.list');
@@ -96,7 +96,7 @@ function Detail({ secret: { hosts, headers, lastUsedAt } }: { secret: Secret }):
 }
 
 function Redaction({ rights }: { rights: Record<RedactionLevel, boolean> }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const redaction = useRead('secrets.redaction');
   return (
     <Section title={t.redaction} description={t.redactionAbout}>

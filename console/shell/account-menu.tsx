@@ -2,7 +2,7 @@ import { useNavigate } from '@tanstack/react-router';
 import { Archive, Languages, LogOut, Monitor, Moon, Settings, Sun } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { usePreferences } from '../app/preferences.tsx';
 import { useMe } from '../app/session.tsx';
 import { forgetStored } from '../app/storage.ts';
@@ -17,7 +17,6 @@ const THEMES = [
 ] as const;
 
 export function useSignOut(): () => void {
-  const client = useClient();
   const signOut = useAction(async () => {
     await client.account.signOut();
     // The next person at this browser must not find them.

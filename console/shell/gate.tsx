@@ -1,6 +1,6 @@
 import { Navigate } from '@tanstack/react-router';
 import { useEffect, useState, type ReactNode } from 'react';
-import { codeOf } from '../app/client.tsx';
+import { codeOf } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { MeContext } from '../app/session.tsx';
 import { chosenWorkspace, enterWorkspace } from '../app/workspace.ts';

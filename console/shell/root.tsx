@@ -3,7 +3,7 @@ import { LoaderCircle } from 'lucide-react';
 import { Tooltip } from 'radix-ui';
 import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react';
 import { Toaster } from 'sonner';
-import { useConnected } from '../app/client.tsx';
+import { useConnected } from '../app/client.ts';
 import { conflicts, type Conflict } from '../app/save.ts';
 import { buttonClass, PublicPage, Failure } from '../ui/index.ts';
 import { useStrings } from './strings.ts';

@@ -1,6 +1,6 @@
 import { ChevronsUpDown, Plus } from 'lucide-react';
 import { Fragment, useState, type ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { enterWorkspace } from '../app/workspace.ts';
 import { Logo, Menu, MenuItem, MenuLabel, MenuSeparator, Prompt } from '../ui/index.ts';
@@ -8,7 +8,6 @@ import { useStrings } from './strings.ts';
 
 export function WorkspaceMenu(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const { workspace, workspaces } = useMe();
   const rulesOrganization = useIsOrganizationAdmin();
   const [creating, setCreating] = useState(false);

@@ -1,13 +1,13 @@
 import { useState, type ReactNode } from 'react';
 import type { AddedSkills, InstallScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Button, Dialog, DialogActions, Field, Form, Input, Notice, type ReadField } from '../ui/index.ts';
 import { ScopeField, useScopes } from './scope-field.tsx';
 import { useStrings } from './strings.ts';
 
 export function AddDialog({ onClose }: { onClose: () => void }): ReactNode {
-  const [t, client, scopes] = [useStrings(), useClient(), useScopes()];
+  const [t, scopes] = [useStrings(), useScopes()];
   const [file, setFile] = useState<File>();
   const add = useAction(
     async (text: ReadField) => {

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { InstallScope, Skill, SkillVersion } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { Button, Confirm, Dialog, Field, FormDialog, Notice, Select, Time } from '../ui/index.ts';
 import { ScopeField, useScopes } from './scope-field.tsx';
 import { useStrings } from './strings.ts';
@@ -48,11 +48,11 @@ export function SkillDialog({ skill, onClose }: { skill: Skill; onClose: () => v
 }
 
 function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; version: SkillVersion }): ReactNode {
-  const [t, { skills }] = [useStrings(), useClient()];
+  const t = useStrings();
   const { id, name, scope, installedVersion } = skill;
   const scopes = useScopes().filter((other) => other !== scope);
   const [asking, setAsking] = useState<'revoke' | 'remove' | 'publish'>();
-  const install = useAction(() => skills.change(id, { installedVersion: number }), { refresh: ['skills'] });
+  const install = useAction(() => client.skills.change(id, { installedVersion: number }), { refresh: ['skills'] });
   const isDraft = scope === 'draft';
   const removal = isDraft ? t.delete : t.uninstall;
   const onClose = (): void => setAsking(undefined);
@@ -83,7 +83,7 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
           title={`${name} · ${t.version(number)}`}
           description={t.revokeAbout}
           action={t.revoke}
-          onConfirm={() => skills.revoke(id, number)}
+          onConfirm={() => client.skills.revoke(id, number)}
           refresh={['skills']}
           onClose={onClose}
         />
@@ -93,7 +93,7 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
           title={name}
           description={isDraft ? t.deleteAbout : t.uninstallAbout}
           action={removal}
-          onConfirm={() => skills.uninstall(id)}
+          onConfirm={() => client.skills.uninstall(id)}
           refresh={['skills']}
           onClose={onClose}
         />
@@ -103,7 +103,7 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
           title={name}
           description={t.publishAbout}
           action={t.publish}
-          onSubmit={(text) => skills.publish(id, text('scope') as InstallScope)}
+          onSubmit={(text) => client.skills.publish(id, text('scope') as InstallScope)}
           refresh={['skills']}
           onClose={onClose}
         >

@@ -2,7 +2,7 @@ import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Skill, SkillScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { Badge, Button, Empty, Input, List, ListRow, Loaded, Section, Switch } from '../ui/index.ts';
@@ -61,7 +61,7 @@ export default function Skills(): ReactNode {
 }
 
 function Row({ skill, onOpen }: { skill: Skill; onOpen: () => void }): ReactNode {
-  const [t, client, isAdmin] = [useStrings(), useClient(), useIsAdmin()];
+  const [t, isAdmin] = [useStrings(), useIsAdmin()];
   const { id, name, scope, installedVersion, enabled, missingSecrets } = skill;
   const turn = useAction((on: boolean) => client.skills.change(id, { enabled: on }), { refresh: ['skills'] });
   const newest = skill.versions.find(({ revokedAt }) => !revokedAt)?.number ?? 0;

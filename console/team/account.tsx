@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { useSignInOptions } from '../auth/fields.tsx';
@@ -62,18 +62,17 @@ const useStrings = defineStrings({
 
 export default function Account(): ReactNode {
   const t = useStrings();
-  const { account } = useClient();
   const { user, signIn } = useMe();
   const provider = useSignInOptions().data?.oidc;
   const [changing, setChanging] = useState(false);
   const [refusal] = useState(new URLSearchParams(location.search).get('error'));
-  const connect = useAction(() => account.startOidc({ connect: true, next: '/settings/account' }), {
+  const connect = useAction(() => client.account.startOidc({ connect: true, next: '/settings/account' }), {
     onSuccess: ({ url }) => location.assign(url),
   });
   return (
     <>
       <Section title={t.title} description={t.about(user.email)}>
-        <NameForm label={t.name} name={user.name} rename={(name) => account.rename(name)} />
+        <NameForm label={t.name} name={user.name} rename={(name) => client.account.rename(name)} />
       </Section>
       <EmailSection />
       <Section title={t.signingIn}>
@@ -106,9 +105,8 @@ export default function Account(): ReactNode {
 
 function ChangePassword({ onClose }: { onClose: () => void }): ReactNode {
   const t = useStrings();
-  const { account } = useClient();
   const change = (text: ReadField): Promise<unknown> =>
-    account.changePassword({ currentPassword: text('current'), newPassword: text('fresh') });
+    client.account.changePassword({ currentPassword: text('current'), newPassword: text('fresh') });
   return (
     <FormDialog title={t.change} action={t.change} onSubmit={change} done={t.changed} onClose={onClose}>
       <Field label={t.current}>

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { ChangeMember, Member, OneTimeLink, Role } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import {
@@ -42,7 +42,6 @@ export function LinkDialog({ link, onClose }: { link: ShownLink; onClose: () => 
 
 export function InviteDialog(props: { onLink: (link: ShownLink) => void; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   async function invite(text: ReadField): Promise<void> {
     const link = await client.invitations.create({ email: text('email') || undefined, ...rightsIn(text) });
     props.onLink({ ...link, title: t.invitationLink });
@@ -65,7 +64,6 @@ export function InviteDialog(props: { onLink: (link: ShownLink) => void; onClose
 
 export function RightsDialog({ member, onClose }: { member: Member; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const rulesOrganization = useIsOrganizationAdmin();
   const { role, canApprove, canUseTerminal, organizationRole } = member;
   const read = (text: ReadField): ChangeMember => ({

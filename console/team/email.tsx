@@ -2,7 +2,7 @@ import { Link, useParams } from '@tanstack/react-router';
 import { MailCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
@@ -33,9 +33,9 @@ const useStrings = defineStrings({
 
 /** Only where the server sends email. */
 export function EmailSection(): ReactNode {
-  const [t, { account }, { user }] = [useStrings(), useClient(), useMe()];
+  const [t, { user }] = [useStrings(), useMe()];
   const { data } = useRead('account.email');
-  const send = useAction(() => account.requestConfirmation(), { done: t.sent });
+  const send = useAction(() => client.account.requestConfirmation(), { done: t.sent });
   if (!data?.canSend) return null;
   return (
     <Section title={t.title}>

@@ -1,7 +1,7 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ApiKey, KeyScope } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useMe, useMemberNames } from '../app/session.tsx';
@@ -61,7 +61,6 @@ export default function Keys(): ReactNode {
 function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
   const { id, name, hint, scope, memberId, expiresAt, lastUsedAt } = apiKey;
   const t = useStrings();
-  const client = useClient();
   const format = useFormat();
   const nameOf = useMemberNames();
   const mine = memberId === useMe().member.id;
@@ -95,7 +94,6 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
 
 function NewKey({ onMade, onClose }: { onMade: (key: string) => void; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   async function create(text: ReadField): Promise<void> {
     const expiresInDays = text('days') ? Number(text('days')) : null;
     const { key } = await client.keys.create({ name: text('name'), scope: text('scope') as KeyScope, expiresInDays });

@@ -2,7 +2,7 @@ import { KeyRound, Mail, ShieldCheck, UserMinus, UserPlus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Member } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useMe } from '../app/session.tsx';
 import { useCommonStrings } from '../app/strings.ts';
@@ -51,7 +51,6 @@ export default function Members(): ReactNode {
 function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLink) => void }): ReactNode {
   const t = useStrings();
   const common = useCommonStrings();
-  const client = useClient();
   const me = useMe().member;
   const [open, setOpen] = useState<'rights' | 'reset' | 'remove'>();
   const close = (): void => setOpen(undefined);
@@ -106,7 +105,6 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
 
 function Invitations(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const invitations = useRead('invitations.list');
   const withdraw = useAction((id: string) => client.invitations.revoke(id), { refresh: ['invitations'] });
   return (

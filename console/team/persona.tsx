@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ChangePersona, Persona } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { useIsAdmin, useMemberNames } from '../app/session.tsx';
@@ -53,7 +53,6 @@ const useStrings = defineStrings({
 export default function PersonaPage(): ReactNode {
   const t = useStrings();
   const common = useCommonStrings();
-  const client = useClient();
   const current = useRead('persona.get');
   const history = useRead('persona.history');
   const restore = useSave<ChangePersona>(client.persona.change, { done: common.saved });

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
@@ -34,7 +34,7 @@ const useStrings = defineStrings({
 });
 
 export function WorkspaceData(): ReactNode {
-  const [t, { workspaces }, { workspace }] = [useStrings(), useClient(), useMe()];
+  const [t, { workspace }] = [useStrings(), useMe()];
   const [open, setOpen] = useState<'retention' | 'deletion'>();
   const close = (): void => setOpen(undefined);
   const { data: retention } = useRead('workspaces.retention');
@@ -60,7 +60,7 @@ export function WorkspaceData(): ReactNode {
           description={t.aboutRetention}
           saved={retention}
           read={(text: ReadField) => ({ conversationDays: text('days') ? Number(text('days')) : null })}
-          send={workspaces.setRetention}
+          send={client.workspaces.setRetention}
           onClose={close}
         >
           <Field label={t.days}>
@@ -74,7 +74,7 @@ export function WorkspaceData(): ReactNode {
           description={t.aboutDeletion}
           label={t.confirmation(workspace.name)}
           action={t.delete}
-          onSubmit={(name) => workspaces.delete(name).then(() => enterWorkspace(null))}
+          onSubmit={(name) => client.workspaces.delete(name).then(() => enterWorkspace(null))}
           onClose={close}
         />
       )}

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Workspace } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useIsAdmin, useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { enterWorkspace } from '../app/workspace.ts';
@@ -45,7 +45,6 @@ const useStrings = defineStrings({
 
 export default function Workspaces(): ReactNode {
   const t = useStrings();
-  const { workspaces } = useClient();
   const me = useMe();
   const admin = useIsAdmin();
   const rulesOrganization = useIsOrganizationAdmin();
@@ -58,12 +57,17 @@ export default function Workspaces(): ReactNode {
   return (
     <>
       <Section title={t.title}>
-        <NameForm label={t.workspaceName} name={me.workspace.name} disabled={!admin} rename={workspaces.rename} />
+        <NameForm
+          label={t.workspaceName}
+          name={me.workspace.name}
+          disabled={!admin}
+          rename={client.workspaces.rename}
+        />
         <NameForm
           label={t.organizationName}
           name={me.workspace.organizationName}
           disabled={!rulesOrganization}
-          rename={workspaces.renameOrganization}
+          rename={client.workspaces.renameOrganization}
         />
       </Section>
       <Section
@@ -83,7 +87,7 @@ export default function Workspaces(): ReactNode {
           title={t.add[adding]}
           label={t.name}
           action={t.create}
-          onSubmit={adding === 'workspace' ? workspaces.create : workspaces.createOrganization}
+          onSubmit={adding === 'workspace' ? client.workspaces.create : client.workspaces.createOrganization}
           refresh={['account.me']}
           onClose={() => setAdding(undefined)}
         />
@@ -95,7 +99,6 @@ export default function Workspaces(): ReactNode {
 function WorkspaceRow({ workspace }: { workspace: Workspace }): ReactNode {
   const t = useStrings();
   const { roles } = useTeamStrings();
-  const client = useClient();
   const me = useMe();
   const [leaving, setLeaving] = useState(false);
   const current = workspace.id === me.workspace.id;

@@ -1,7 +1,7 @@
 import { useNavigate } from '@tanstack/react-router';
 import { useState, type ReactNode } from 'react';
 import type { Topic } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { refresh } from '../app/queries.ts';
 import { PeoplePicker } from '../conversations/people.tsx';
 import { Checkbox, EditDialog, Field, FormDialog, Input, Textarea, type ReadField } from '../ui/index.ts';
@@ -9,7 +9,6 @@ import { useStrings } from './strings.ts';
 
 export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const navigate = useNavigate();
   const [participantIds, setParticipantIds] = useState<string[]>([]);
   const [apart, setApart] = useState(false);
@@ -38,7 +37,6 @@ export function NewTopicDialog({ onClose }: { onClose: () => void }): ReactNode 
 
 export function EditTopicDialog({ topic, onClose }: { topic: Topic; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   return (
     <EditDialog
       title={t.editTopic}

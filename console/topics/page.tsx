@@ -2,7 +2,7 @@ import { useNavigate, useParams } from '@tanstack/react-router';
 import { Pencil, Trash2, Users } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Topic } from '../../client/index.ts';
-import { codeOf, useClient } from '../app/client.tsx';
+import { client, codeOf } from '../app/client.ts';
 import { refresh, useRead } from '../app/queries.ts';
 import { useCanWrite, useIsSteward } from '../app/session.tsx';
 import { Starter } from '../chat/starter.tsx';
@@ -22,7 +22,6 @@ export default function TopicPage(): ReactNode {
 
 function TopicView({ topic }: { topic: Topic }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const navigate = useNavigate();
   const [canWrite, steward] = [useCanWrite(), useIsSteward(topic)];
   const [dialog, setDialog] = useState<'edit' | 'people' | 'delete'>();

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { BudgetScope, Budgets as AllBudgets, BudgetUnit, WorkspaceBudget } from '../../client/index.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { Field, Input, Loaded, Section, SettingForm, type ReadField } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
@@ -40,10 +40,10 @@ export function Budgets({ rights }: { rights: Record<Level, boolean> }): ReactNo
 }
 
 function BudgetForm({ level, budgets, editable }: { level: Level; budgets: AllBudgets; editable: boolean }): ReactNode {
-  const [t, { usage }, { usedOfAllowed }] = [useStrings(), useClient(), useAmounts()];
+  const [t, { usedOfAllowed }] = [useStrings(), useAmounts()];
   const read = (text: ReadField): WorkspaceBudget =>
     Object.fromEntries(FIELDS[level].flatMap(([name]) => (text(name) ? [[name, Number(text(name))]] : [])));
-  const send = level === 'workspace' ? usage.setWorkspaceBudget : usage.setOrganizationBudget;
+  const send = level === 'workspace' ? client.usage.setWorkspaceBudget : client.usage.setOrganizationBudget;
   return (
     <SettingForm label={t.holders[level]} saved={budgets[level]} read={read} send={send} editable={editable}>
       {(budget: WorkspaceBudget) => (

@@ -2,7 +2,7 @@ import { ChartColumn, Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { UsageQuery, UsageReport } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
@@ -15,7 +15,7 @@ import { Prices } from './prices.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Usage(): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const rights = { member: true, workspace: useIsAdmin(), organization: useIsOrganizationAdmin() };
   const [query, setQuery] = useState<UsageQuery>(() => {
     const to = new Date().toISOString().slice(0, 10);

@@ -2,7 +2,7 @@ import { Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelFacts, Price } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead, type Stale } from '../app/queries.ts';
 import { useFactStrings } from '../models/fact-strings.ts';
 import { useFacts } from '../models/fact.tsx';
@@ -69,7 +69,7 @@ export function Prices({ used, editable }: { used: string[]; editable: boolean }
 type PriceDialogProps = Pick<ModelFacts, 'model' | 'price'> & { onClose: () => void };
 
 export function PriceDialog({ model, price, onClose }: PriceDialogProps): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const refresh: Stale[] = ['usage', 'models.facts'];
   function read(text: ReadField): Price {
     const optional = (name: string): number | null => (text(name) ? Number(text(name)) : null);

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { SearchProvider, SetWebSearch, WebSearchSettings } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
-import { useClient } from '../app/client.tsx';
+import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave, type Send } from '../app/save.ts';
 import {
@@ -38,9 +38,9 @@ export default function WebSearchPage(): ReactNode {
 }
 
 function ProviderForm({ saved: { provider, url, hasKey } }: { saved: WebSearchSettings }): ReactNode {
-  const [t, { webSearch }] = [useStrings(), useClient()];
+  const t = useStrings();
   const saved = { provider, url: url ?? undefined };
-  const save = useSave<SetWebSearch>(webSearch.set, { done: t.saved });
+  const save = useSave<SetWebSearch>(client.webSearch.set, { done: t.saved });
   const read = (text: ReadField): SetWebSearch & { keyFor: string } => ({
     provider: text('provider') as SearchProvider,
     url: text('url') || undefined,
@@ -49,7 +49,7 @@ function ProviderForm({ saved: { provider, url, hasKey } }: { saved: WebSearchSe
   });
   // A merge may bring someone else's provider, which must not be sent this one's key.
   const send: Send<ReturnType<typeof read>> = ({ keyFor, key, ...body }) =>
-    webSearch.set({ ...body, key: body.provider === keyFor ? key : undefined });
+    client.webSearch.set({ ...body, key: body.provider === keyFor ? key : undefined });
   const removeKey = hasKey && provider === 'tavily' && (
     <Button onClick={() => save.mutate({ seen: saved, mine: { provider, key: null } })}>{t.removeKey}</Button>
   );
@@ -86,7 +86,6 @@ function ProviderFields({ saved, hasKey }: { saved: SetWebSearch; hasKey: boolea
 
 function Trial(): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const trial = useAction((query: string) => client.webSearch.try({ query }), { quiet: true });
   return (
     <>

@@ -1,6 +1,6 @@
 import { CircleAlert, LoaderCircle, X } from 'lucide-react';
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react';
-import { useClient } from '../../app/client.tsx';
+import { client } from '../../app/client.ts';
 import { FileIcon, IconButton } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
 
@@ -21,7 +21,6 @@ export interface Attachments {
 
 /** Each file starts uploading as it is added, so most are there before the message is written. */
 export function useAttachments(initial: Attached[]): Attachments {
-  const client = useClient();
   const [files, setFiles] = useState(initial);
 
   function upload(file: File): void {

@@ -4,7 +4,7 @@ import { GitFork } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RetryMessageInput, UserMessage } from '../../../client/index.ts';
 import { useAction } from '../../app/action.ts';
-import { useClient } from '../../app/client.tsx';
+import { client } from '../../app/client.ts';
 import { useMe } from '../../app/session.tsx';
 import { IconButton, toast } from '../../ui/index.ts';
 import { useChat } from '../context.ts';
@@ -17,7 +17,6 @@ export const ON_HOVER =
 
 /** Undefined for someone else's message. The server also refuses during a run. */
 export function useRetry(ask?: UserMessage): UseMutationResult<unknown, Error, RetryMessageInput> | undefined {
-  const client = useClient();
   const { readOnly } = useChat();
   const mine = useMe().member.id === ask?.memberId;
   const retry = useAction<RetryMessageInput>((request) =>
@@ -28,7 +27,6 @@ export function useRetry(ask?: UserMessage): UseMutationResult<unknown, Error, R
 
 export function ForkButton({ messageId }: { messageId: string }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const navigate = useNavigate();
   const fork = useAction(() => client.conversations.fork(messageId), {
     refresh: ['conversations'],

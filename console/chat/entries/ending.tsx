@@ -1,7 +1,7 @@
 import { CircleStop, Play, RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../../app/action.ts';
-import { useClient } from '../../app/client.tsx';
+import { client } from '../../app/client.ts';
 import { Button, Notice } from '../../ui/index.ts';
 import { useBusy, useChat } from '../context.ts';
 import type { EndingEntry } from '../log/timeline.ts';
@@ -10,7 +10,6 @@ import { useRetry } from './actions.tsx';
 
 export function Ending({ entry: { event, ask }, last }: { entry: EndingEntry; last: boolean }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const [{ readOnly }, busy] = [useChat(), useBusy()];
   const retry = useRetry(ask);
   const resume = useAction(() => client.runs.resume(event.runId));

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { UndoPlan } from '../../../client/index.ts';
 import { useAction } from '../../app/action.ts';
-import { useClient } from '../../app/client.tsx';
+import { client } from '../../app/client.ts';
 import { useRead } from '../../app/queries.ts';
 import { Badge, Button, Dialog, DialogActions, Loaded, Notice } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
@@ -18,7 +18,6 @@ interface UndoDialogProps {
 /** Shows what an undo would do, and retries the message once that is confirmed. */
 export function UndoDialog({ messageId, task, onClose }: UndoDialogProps): ReactNode {
   const t = useStrings();
-  const client = useClient();
   // Never from the cache: the list has to be of the files as they are now.
   const plan = useRead('runs.previewUndo', [messageId], { gcTime: 0 });
   const retry = useAction(() => client.runs.retry(messageId, { task, undoFiles: true, trigger: 'console' }), {

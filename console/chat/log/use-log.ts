@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react';
 import type { LoggedEvent } from '../../../client/index.ts';
-import { useClient } from '../../app/client.tsx';
+import { client } from '../../app/client.ts';
 import { createLog, type LogState } from './store.ts';
 
 export interface FollowedLog extends LogState {
@@ -10,7 +10,6 @@ export interface FollowedLog extends LogState {
 
 /** `onEvent` gets what happens from now on, not the history. Key the component by the conversation. */
 export function useLog(conversationId: string, onEvent: (event: LoggedEvent) => void): FollowedLog {
-  const client = useClient();
   const [log] = useState(() => createLog(client, conversationId));
   const [attempt, setAttempt] = useState(0);
   const visible = useSyncExternalStore(onVisibilityChange, () => !document.hidden);

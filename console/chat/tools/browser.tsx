@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { useClient } from '../../app/client.tsx';
+import { client } from '../../app/client.ts';
 import { BlobImage, Dialog } from '../../ui/index.ts';
 import type { CallEntry } from '../log/timeline.ts';
 import { useStrings } from '../strings.ts';
@@ -12,7 +12,7 @@ export function Screenshot({ entry: { result } }: { entry: CallEntry }): ReactNo
 }
 
 function Picture({ messageId, page, url }: { messageId: string; page: string; url: string }): ReactNode {
-  const [t, client] = [useStrings(), useClient()];
+  const t = useStrings();
   const [enlarged, setEnlarged] = useState(false);
   const { data: blob, error } = useQuery({
     queryKey: ['screenshot', messageId],

@@ -1,5 +1,4 @@
 import { use, type ReactNode } from 'react';
-import { useClient } from '../../app/client.tsx';
 import { toDataUrl } from '../../app/files.ts';
 import { LinkedFilesContext, readLinked } from '../../markdown/links.tsx';
 import { targetOf } from '../../markdown/targets.ts';
@@ -14,9 +13,8 @@ const MOST_PARTS = 100;
 
 export function PagePreview({ file }: { file: LoadedFile }): ReactNode {
   const t = useStrings();
-  const client = useClient();
   const files = use(LinkedFilesContext);
-  const read = files && ((path: string) => readLinked(client, files, path));
+  const read = files && ((path: string) => readLinked(files, path));
   const { html, hosts } = useParsed(file, () => assemble(guessText(file.bytes) ?? '', files?.folder, read));
   return (
     <>
