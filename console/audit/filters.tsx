@@ -54,10 +54,7 @@ export function Filters({ onChange }: { onChange: (change: Partial<AuditFilter>)
       </Field>
       {readsOrganization && (
         <Field label={t.scope}>
-          <Select {...setting('scope')}>
-            <option value="workspace">{t.scopes.workspace}</option>
-            <option value="organization">{t.scopes.organization}</option>
-          </Select>
+          <Select {...setting('scope')} options={t.scopes} />
         </Field>
       )}
     </div>

@@ -5,7 +5,7 @@ import { linesOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
 import { ChoiceFields, readChoice } from '../models/choice.tsx';
 import { useTopics } from '../topics/queries.ts';
-import { Checkbox, Field, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
+import { Checkbox, Field, LITERAL, Select, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function spellDestination(destination: Destination): string {
@@ -41,9 +41,7 @@ export function Choice({ label, name, value, options }: ChoiceProps): ReactNode 
   const offered = value && !Object.hasOwn(options, value) ? { ...options, [value]: value } : options;
   return (
     <Field label={label}>
-      <Select name={name} defaultValue={value}>
-        <Options names={offered} />
-      </Select>
+      <Select name={name} defaultValue={value} options={offered} />
     </Field>
   );
 }

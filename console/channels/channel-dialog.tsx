@@ -59,10 +59,11 @@ export function ChannelDialog({ channel, existing = [], onClose }: ChannelDialog
           </Field>
         )}
         <Field label={t.language}>
-          <Select name="language" defaultValue={channel?.language ?? (platform === 'feishu' ? 'zh' : 'en')}>
-            <option value="en">English</option>
-            <option value="zh">中文</option>
-          </Select>
+          <Select
+            name="language"
+            defaultValue={channel?.language ?? (platform === 'feishu' ? 'zh' : 'en')}
+            options={{ en: 'English', zh: '中文' }}
+          />
         </Field>
       </div>
       <Disclosure summary={t.advanced} open={Boolean(channel?.url)}>

@@ -37,10 +37,7 @@ export function ConnectDialog({
       onClose={onClose}
     >
       <Field label={t.method} hint={t.goesTo(server)}>
-        <Select value={method} onChange={(event) => setMethod(event.target.value)}>
-          <option value="oauth">{t.methods.oauth}</option>
-          <option value="headers">{t.methods.headers}</option>
-        </Select>
+        <Select value={method} onChoose={setMethod} options={t.methods} />
       </Field>
       {method === 'headers' && headerNames.length === 0 && (
         <Field label={t.header}>

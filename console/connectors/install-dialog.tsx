@@ -9,7 +9,7 @@ import type {
 import { client } from '../app/client.ts';
 import { linesOf } from '../app/lines.ts';
 import { useScopeRights } from '../app/session.tsx';
-import { EditDialog, Field, Input, LITERAL, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
+import { EditDialog, Field, Input, LITERAL, Select, Textarea, type ReadField } from '../ui/index.ts';
 import { SCOPES } from './queries.ts';
 import { useStrings } from './strings.ts';
 
@@ -53,10 +53,7 @@ export function InstallDialog({ connector, template, taken, onClose }: InstallPr
       )}
       {!connector && !template && (
         <Field label={t.kind}>
-          <Select value={kind} onChange={(event) => setKind(event.target.value)}>
-            <option value="remote">{t.kinds.remote}</option>
-            <option value="stdio">{t.kinds.stdio}</option>
-          </Select>
+          <Select value={kind} onChoose={setKind} options={t.kinds} />
         </Field>
       )}
       {kind === 'remote' ? <RemoteFields old={old} editing={connector !== undefined} /> : <ProgramFields old={old} />}
@@ -65,9 +62,7 @@ export function InstallDialog({ connector, template, taken, onClose }: InstallPr
       </Field>
       {enables && kind === 'remote' && (
         <Field label={t.whose}>
-          <Select name="credentials">
-            <Options names={t.accounts} values={SCOPES} />
-          </Select>
+          <Select name="credentials" options={t.accounts} values={SCOPES} />
         </Field>
       )}
     </EditDialog>

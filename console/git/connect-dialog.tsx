@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { GitAccount, GitHostKind } from '../../client/index.ts';
 import { client } from '../app/client.ts';
-import { Field, FormDialog, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
+import { Field, FormDialog, Input, LITERAL, Select, type ReadField } from '../ui/index.ts';
 import { PRODUCTS, useStrings } from './strings.ts';
 
 const USUAL_HOSTS: Record<GitHostKind, string> = { github: 'github.com', gitlab: 'gitlab.com', gitea: 'codeberg.org' };
@@ -31,9 +31,7 @@ export function ConnectDialog({ account, onClose }: { account?: GitAccount; onCl
       {!account && (
         <>
           <Field label={t.kind}>
-            <Select value={kind} onChange={({ target }) => setKind(target.value as GitHostKind)}>
-              <Options names={PRODUCTS} />
-            </Select>
+            <Select value={kind} onChoose={setKind} options={PRODUCTS} />
           </Field>
           <Field label={t.address} hint={t.addressHint}>
             <Input required value={url} onChange={({ target }) => setUrl(target.value)} {...LITERAL} />

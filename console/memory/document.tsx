@@ -25,11 +25,7 @@ function Document({ id }: { id: string }): ReactNode {
     onSuccess: () => setEarlier(undefined),
   });
   const chooser = versions.length > 1 && (
-    <Select
-      aria-label={t.history}
-      value={earlier ?? ''}
-      onChange={({ target }) => setEarlier(Number(target.value) || undefined)}
-    >
+    <Select aria-label={t.history} value={earlier ?? ''} onChoose={(one) => setEarlier(Number(one) || undefined)}>
       {versions.map(({ version, memberId, createdAt }, index) => (
         <option key={version} value={index === 0 ? '' : version}>
           {[t.documentVersion(version), nameOf(memberId), format.dateTime(createdAt)].join(' · ')}

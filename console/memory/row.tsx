@@ -11,7 +11,6 @@ import {
   EditDialog,
   Field,
   IconButton,
-  Options,
   Select,
   Textarea,
   Time,
@@ -129,9 +128,7 @@ export function MemoryDialog({ memory, onClose }: { memory?: Memory; onClose: ()
       </Field>
       {!memory && (
         <Field label={t.scope}>
-          <Select name="scope">
-            <Options names={t.scopes} values={scopes} />
-          </Select>
+          <Select name="scope" options={t.scopes} values={scopes} />
         </Field>
       )}
     </EditDialog>

@@ -4,7 +4,7 @@ import type { Effort, ModelChoice } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import type { Fields } from '../app/merge.ts';
 import { useRead } from '../app/queries.ts';
-import { Button, EditDialog, Field, Options, Select, type ReadField } from '../ui/index.ts';
+import { Button, EditDialog, Field, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that the workspace may use. */
@@ -18,11 +18,8 @@ export function ModelField({ label, name, value }: { label: string; name: string
   const options = new Set([...(value ? [value] : []), ...useModels()]);
   return (
     <Field label={label}>
-      <Select name={name} defaultValue={value}>
+      <Select name={name} defaultValue={value} values={[...options]}>
         <option value="">{t.automatic}</option>
-        {[...options].map((model) => (
-          <option key={model}>{model}</option>
-        ))}
       </Select>
     </Field>
   );
@@ -32,10 +29,7 @@ export function EffortField({ value }: { value?: Effort }): ReactNode {
   const t = useStrings();
   return (
     <Field label={t.effort}>
-      <Select name="effort" defaultValue={value}>
-        <option value="">{t.automatic}</option>
-        <Options names={t.efforts} />
-      </Select>
+      <Select name="effort" defaultValue={value} options={{ '': t.automatic, ...t.efforts }} />
     </Field>
   );
 }

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Cloud, Credentials } from '../../client/index.ts';
-import { Field, Input, Options, Select, Textarea, type ReadField } from '../ui/index.ts';
+import { Field, Input, Select, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 interface Props {
@@ -26,9 +26,7 @@ export function CredentialFields({ cloud, keyLabel, hint, required }: Props): Re
     <>
       {cloud && (
         <Field label={t.signInWith}>
-          <Select value={method} onChange={({ target }) => setMethod(target.value)}>
-            <Options names={t.awsMethods} />
-          </Select>
+          <Select value={method} onChoose={setMethod} options={t.awsMethods} />
         </Field>
       )}
       {cloud && method === 'awsKeys' ? (

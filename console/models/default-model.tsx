@@ -17,11 +17,8 @@ export function DefaultModelForm({ providers }: { providers: ModelProvider[] }):
   return (
     <Form onSubmit={choose.mutate} className="grid items-end gap-3 sm:grid-cols-[1fr_auto]">
       <Field label={t.organizationDefault}>
-        <Select key={chosen} name="model" defaultValue={chosen}>
+        <Select key={chosen} name="model" defaultValue={chosen} values={refs}>
           <option value="default">{t.installations}</option>
-          {refs.map((ref) => (
-            <option key={ref}>{ref}</option>
-          ))}
         </Select>
       </Field>
       <Button type="submit" busy={choose.isPending} className="justify-self-start">

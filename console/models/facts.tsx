@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { ModelFacts } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import { useIsOrganizationAdmin } from '../app/session.tsx';
-import { EditDialog, Field, IconButton, Input, Loaded, Options, Section, Select, Table } from '../ui/index.ts';
+import { EditDialog, Field, IconButton, Input, Loaded, Section, Select, Table } from '../ui/index.ts';
 import type { Column, ReadField } from '../ui/index.ts';
 import { PriceDialog } from '../usage/prices.tsx';
 import { useStrings as useUsageStrings } from '../usage/strings.ts';
@@ -122,9 +122,11 @@ function FactsDialog({ facts, onClose }: { facts: ModelFacts; onClose: () => voi
         ))}
         {FLAGS.map((name) => (
           <Field key={name} label={t.facts[name]} hint={t.hints[name]}>
-            <Select name={name} defaultValue={entered(name)}>
-              <Options names={{ '': automatic(name), true: t.yes, false: t.no }} />
-            </Select>
+            <Select
+              name={name}
+              defaultValue={entered(name)}
+              options={{ '': automatic(name), true: t.yes, false: t.no }}
+            />
           </Field>
         ))}
       </div>

@@ -4,7 +4,7 @@ import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useStrings as useAuthStrings } from '../auth/strings.ts';
-import { Button, Checkbox, Field, Form, Input, Notice, Options, Select, toast, type ReadField } from '../ui/index.ts';
+import { Button, Checkbox, Field, Form, Input, Notice, Select, toast, type ReadField } from '../ui/index.ts';
 import { CredentialFields, readCredentials } from './credentials.tsx';
 import { useStrings } from './strings.ts';
 
@@ -51,7 +51,7 @@ export function ProviderForm({ onAdded, use, className }: Props): ReactNode {
         <Field label={t.provider}>
           <Select
             value={chosen.name}
-            onChange={({ target }) => setChosen(presets.find(({ name }) => name === target.value) ?? OTHER)}
+            onChoose={(next) => setChosen(presets.find(({ name }) => name === next) ?? OTHER)}
           >
             {[...presets, OTHER].map(({ name, title }) => (
               <option key={name} value={name}>
@@ -66,12 +66,7 @@ export function ProviderForm({ onAdded, use, className }: Props): ReactNode {
           </Field>
         ) : (
           <Field label={words.format}>
-            <Select
-              value={format}
-              onChange={({ target }) => setChosen({ ...chosen, format: target.value as WireFormat })}
-            >
-              <Options names={FORMAT_NAMES} />
-            </Select>
+            <Select value={format} onChoose={(next) => setChosen({ ...chosen, format: next })} options={FORMAT_NAMES} />
           </Field>
         )}
       </div>

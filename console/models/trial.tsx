@@ -32,11 +32,7 @@ export function TrialButton({ providerId, name, models = [], label }: Props): Re
           <Form onSubmit={trial.mutate}>
             {models.length > 1 && (
               <Field label={t.model}>
-                <Select name="model">
-                  {models.map((model) => (
-                    <option key={model}>{model}</option>
-                  ))}
-                </Select>
+                <Select name="model" values={models} />
               </Field>
             )}
             {trial.error && <Notice tone="danger">{trial.error.message}</Notice>}

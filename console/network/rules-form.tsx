@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { NetworkAction, NetworkPolicy, NetworkRules } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import { wordsOf } from '../app/lines.ts';
-import { Field, LITERAL, Options, Select, SettingForm, Textarea, type ReadField } from '../ui/index.ts';
+import { Field, LITERAL, Select, SettingForm, Textarea, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const ACTIONS: NetworkAction[] = ['allow', 'confirm', 'deny'];
@@ -47,9 +47,13 @@ export function RulesForm({ level, rules, editable }: RulesFormProps): ReactNode
           </div>
           <p className="-mt-2 text-xs text-faint">{t.forms}</p>
           <Field label={t.default} className="w-52">
-            <Select name="default" defaultValue={shown.default} disabled={!editable}>
-              <Options names={t.actions} values={ACTIONS} />
-            </Select>
+            <Select
+              name="default"
+              defaultValue={shown.default}
+              disabled={!editable}
+              options={t.actions}
+              values={ACTIONS}
+            />
           </Field>
         </>
       )}

@@ -1,18 +1,30 @@
 import { keepPreviousData } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import { useDeferredValue, useState, type ReactNode } from 'react';
-import type { Policy, PolicyRule, PolicyScope } from '../../client/index.ts';
+import type { Policy, PolicyAction, PolicyRule, PolicyScope } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave, type Send } from '../app/save.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
 import { Findings } from '../approvals/findings.tsx';
-import { Button, Field, IconButton, Input, List, ListRow, Loaded, Notice, Section } from '../ui/index.ts';
-import { ActionBadge, ActionSelect } from './action.tsx';
+import {
+  Badge,
+  Button,
+  Field,
+  IconButton,
+  Input,
+  List,
+  ListRow,
+  Loaded,
+  Notice,
+  Section,
+  Select,
+} from '../ui/index.ts';
 import { RuleDialog, without, type RuleList } from './rule-dialog.tsx';
 import { useStrings } from './strings.ts';
 
 const LISTS: RuleList[] = ['commands', 'tools'];
+const TONES = { allow: 'success', confirm: 'warning', deny: 'danger' } as const;
 
 export default function PolicySettings(): ReactNode {
   const isAdmin = useIsAdmin();
@@ -82,10 +94,11 @@ function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy
         )}
         <ListRow title={t.byDefault}>
           {editable ? (
-            <ActionSelect
+            <Select
               aria-label={`${t.titles[scope]}: ${t.byDefault}`}
               value={policy.default}
-              onChange={(action) => change({ ...policy, default: action })}
+              options={t.actions}
+              onChoose={(action) => change({ ...policy, default: action })}
             />
           ) : (
             <ActionBadge action={policy.default} />
@@ -95,6 +108,10 @@ function Rules({ scope, policy, editable }: { scope: PolicyScope; policy: Policy
       {editing && <RuleDialog {...editing} send={send} onClose={() => setEditing(undefined)} />}
     </Section>
   );
+}
+
+function ActionBadge({ action }: { action: PolicyAction }): ReactNode {
+  return <Badge tone={TONES[action]}>{useStrings().actions[action]}</Badge>;
 }
 
 function Explain(): ReactNode {

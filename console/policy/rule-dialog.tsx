@@ -2,8 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Policy, PolicyRule } from '../../client/index.ts';
 import { wordsOf } from '../app/lines.ts';
 import type { Send } from '../app/save.ts';
-import { Checkbox, EditDialog, Field, Input, LITERAL, Segments, type ReadField } from '../ui/index.ts';
-import { ActionSelect } from './action.tsx';
+import { Checkbox, EditDialog, Field, Input, LITERAL, Segments, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export type RuleList = 'commands' | 'tools';
@@ -50,7 +49,7 @@ export function RuleDialog({ policy, list: given = 'commands', rule, send, onClo
         <Input name="match" required {...LITERAL} className="font-mono" defaultValue={rule?.match} />
       </Field>
       <Field label={t.action}>
-        <ActionSelect value={action} onChange={setAction} />
+        <Select options={t.actions} value={action} onChoose={setAction} />
       </Field>
       <Field label={t.reason} hint={t.reasonHint}>
         <Input name="reason" maxLength={500} autoComplete="off" defaultValue={rule?.reason} />

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Secret, SecretScope, SetSecretInput } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import { wordsOf } from '../app/lines.ts';
-import { Checkbox, EditDialog, Field, Input, LITERAL, Options, Select, type ReadField } from '../ui/index.ts';
+import { Checkbox, EditDialog, Field, Input, LITERAL, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 interface SecretDialogProps {
@@ -35,9 +35,7 @@ export function SecretDialog({ secret, existing, scopes, onClose }: SecretDialog
             <Input name="name" required placeholder="GITHUB_TOKEN" {...LITERAL} />
           </Field>
           <Field label={t.scope} hint={t.personalHint}>
-            <Select name="scope">
-              <Options names={t.scopes} values={scopes} />
-            </Select>
+            <Select name="scope" options={t.scopes} values={scopes} />
           </Field>
         </>
       )}

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { usePreferences, type Language, type Theme } from '../app/preferences.tsx';
 import { defineStrings } from '../app/strings.ts';
-import { Field, Options, Section, Select } from '../ui/index.ts';
+import { Field, Section, Select } from '../ui/index.ts';
 
 const useStrings = defineStrings({
   en: {
@@ -27,15 +27,10 @@ export default function Appearance(): ReactNode {
     <Section title={t.title} description={t.description}>
       <div className="grid gap-4 sm:grid-cols-2">
         <Field label={t.theme}>
-          <Select value={theme} onChange={(event) => setTheme(event.target.value as Theme)}>
-            <Options names={t.themes} />
-          </Select>
+          <Select value={theme} onChoose={setTheme} options={t.themes} />
         </Field>
         <Field label={t.language}>
-          <Select value={language} onChange={(event) => setLanguage(event.target.value as Language)}>
-            <option value="en">English</option>
-            <option value="zh">简体中文</option>
-          </Select>
+          <Select value={language} onChoose={setLanguage} options={{ en: 'English', zh: '简体中文' }} />
         </Field>
       </div>
     </Section>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { InstallScope } from '../../client/index.ts';
 import { useScopeRights } from '../app/session.tsx';
-import { Field, Options, Select } from '../ui/index.ts';
+import { Field, Select } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that this member may install into. */
@@ -14,9 +14,7 @@ export function ScopeField({ scopes }: { scopes: InstallScope[] }): ReactNode {
   const t = useStrings();
   return (
     <Field label={t.scope}>
-      <Select name="scope">
-        <Options names={t.scopes} values={scopes} />
-      </Select>
+      <Select name="scope" options={t.scopes} values={scopes} />
     </Field>
   );
 }

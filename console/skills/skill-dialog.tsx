@@ -23,11 +23,7 @@ export function SkillDialog({ skill, onClose }: { skill: Skill; onClose: () => v
     <Dialog wide title={skill.name} description={version.description} onClose={onClose}>
       <Field label={t.shown} hint={origin}>
         {/* A draft is published as its newest version, so that is the one to review. */}
-        <Select
-          value={version.number}
-          disabled={skill.scope === 'draft'}
-          onChange={({ target }) => setChosen(Number(target.value))}
-        >
+        <Select value={version.number} disabled={skill.scope === 'draft'} onChoose={(one) => setChosen(Number(one))}>
           {skill.versions.map((one) => (
             <option key={one.number} value={one.number}>
               {[t.version(one.number), stateOf(one)].filter(Boolean).join(' · ')}

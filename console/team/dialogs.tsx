@@ -13,7 +13,6 @@ import {
   FormDialog,
   Input,
   Notice,
-  Options,
   Select,
   type ReadField,
 } from '../ui/index.ts';
@@ -100,9 +99,13 @@ function RightsFields(initial: Pick<Member, 'role' | 'canApprove'>): ReactNode {
   return (
     <>
       <Field label={t.role} hint={t.aboutRoles[role]}>
-        <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
-          <Options names={t.roles} values={ROLES.filter((each) => isOwner || each !== 'owner')} />
-        </Select>
+        <Select
+          name="role"
+          value={role}
+          onChoose={setRole}
+          options={t.roles}
+          values={ROLES.filter((each) => isOwner || each !== 'owner')}
+        />
       </Field>
       <Checkbox name="canApprove" label={t.canApprove} hint={t.aboutApproving} defaultChecked={initial.canApprove} />
     </>

@@ -48,30 +48,35 @@ export function Textarea({ className, ...rest }: ComponentProps<'textarea'>): Re
   return <textarea rows={4} {...use(FieldContext)} {...rest} className={clsx(CONTROL, 'py-2', className)} />;
 }
 
-/** The browser's own, which suits phones and screen readers best. Its children are `<option>`s. */
-export function Select({ className, ...rest }: ComponentProps<'select'>): ReactNode {
+interface SelectProps<Value extends string> extends ComponentProps<'select'> {
+  /** The text of each value. One that has none is shown as it is. */
+  options?: Record<Value, string>;
+  /** What is offered, after any `<option>`s among the children. By default, all that have a text. */
+  values?: readonly Value[];
+  onChoose?: (value: NoInfer<Value>) => void;
+}
+
+/** The browser's own, which suits phones and screen readers best. */
+export function Select<Value extends string>(props: SelectProps<Value>): ReactNode {
+  const { options, values = Object.keys(options ?? {}) as Value[], onChoose, className, children, ...rest } = props;
   return (
     <span className={clsx('relative block', className)}>
-      <select {...use(FieldContext)} {...rest} className={clsx(CONTROL, 'h-9 appearance-none truncate pe-8')} />
+      <select
+        {...use(FieldContext)}
+        onChange={({ target }) => onChoose?.(target.value as Value)}
+        {...rest}
+        className={clsx(CONTROL, 'h-9 appearance-none truncate pe-8')}
+      >
+        {children}
+        {values.map((value) => (
+          <option key={value} value={value}>
+            {options?.[value] ?? value}
+          </option>
+        ))}
+      </select>
       <ChevronDown className="pointer-events-none absolute end-2.5 top-2.5 text-faint" />
     </span>
   );
-}
-
-interface OptionsProps<Value extends string> {
-  /** The text of each value. */
-  names: Record<Value, string>;
-  /** By default, all that have a name. */
-  values?: readonly Value[];
-}
-
-export function Options<Value extends string>(props: OptionsProps<Value>): ReactNode {
-  const { names, values = Object.keys(names) as Value[] } = props;
-  return values.map((value) => (
-    <option key={value} value={value}>
-      {names[value]}
-    </option>
-  ));
 }
 
 /** Unseen: a button opens it through `ref`. */

@@ -7,7 +7,7 @@ import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
-import { Button, Empty, Field, Input, Loaded, Options, Section, Select, Table, type Column } from '../ui/index.ts';
+import { Button, Empty, Field, Input, Loaded, Section, Select, Table, type Column } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
 import { Budgets } from './budgets.tsx';
 import { Chart } from './chart.tsx';
@@ -39,14 +39,10 @@ export default function Usage(): ReactNode {
       <Section title={t.title} description={t.about} actions={exporting}>
         <div className="grid grid-cols-2 gap-3 lg:grid-cols-4">
           <Field label={t.scope}>
-            <Select {...bind('scope')}>
-              <Options names={t.scopes} values={scopes} />
-            </Select>
+            <Select {...bind('scope')} options={t.scopes} values={scopes} />
           </Field>
           <Field label={t.by}>
-            <Select {...bind('by')}>
-              <Options names={t.groups} />
-            </Select>
+            <Select {...bind('by')} options={t.groups} />
           </Field>
           <Field label={t.from}>
             <Input type="date" {...bind('from')} />

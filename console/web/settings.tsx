@@ -11,7 +11,6 @@ import {
   Input,
   Loaded,
   Notice,
-  Options,
   Section,
   Select,
   SettingForm,
@@ -67,9 +66,7 @@ function ProviderFields({ saved, hasKey }: { saved: SetWebSearch; hasKey: boolea
   return (
     <div className="grid max-w-md gap-4">
       <Field label={t.provider} hint={t.hints[provider]}>
-        <Select name="provider" value={provider} onChange={({ target }) => setProvider(target.value as SearchProvider)}>
-          <Options names={NAMES} />
-        </Select>
+        <Select name="provider" value={provider} onChoose={setProvider} options={NAMES} />
       </Field>
       {provider === 'searxng' ? (
         <Field key={provider} label={t.address} hint={t.addressHint}>
