@@ -25,9 +25,17 @@ export function useCanWrite(): boolean {
   return useMe().member.role !== 'viewer';
 }
 
+type Scope = 'workspace' | 'member' | 'organization';
+
 /** Whose secrets, skills and accounts they may change. A form offers them in this order. */
-export function useScopeRights(): Record<'workspace' | 'member' | 'organization', boolean> {
+export function useScopeRights(): Record<Scope, boolean> {
   return { workspace: useIsAdmin(), member: useCanWrite(), organization: useIsOrganizationAdmin() };
+}
+
+/** The same, as a list of those that they may. */
+export function useScopes(): Scope[] {
+  const rights = useScopeRights();
+  return (Object.keys(rights) as Scope[]).filter((scope) => rights[scope]);
 }
 
 export function useCanUseTerminal(): boolean {

@@ -2,9 +2,8 @@ import { useNavigate } from '@tanstack/react-router';
 import { KeyRound, Pause, Pencil, Play, Trash2, UserCheck } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
-import { Button, Confirm, CopyField, Dialog, Menu, MenuItem } from '../ui/index.ts';
-import type { Tab } from './frame.tsx';
-import { REFRESH } from './queries.ts';
+import { Button, Confirm, CopyDialog, Menu, MenuItem } from '../ui/index.ts';
+import { REFRESH, type Tab } from './queries.ts';
 import { useStrings } from './strings.ts';
 
 interface ControlsProps {
@@ -101,12 +100,5 @@ export function Controls({
 
 export function SecretDialog({ secret, onClose }: { secret: string; onClose: () => void }): ReactNode {
   const t = useStrings();
-  return (
-    <Dialog title={t.secret} description={t.secretOnce} onClose={onClose}>
-      <CopyField label={t.secret} value={secret} />
-      <Button variant="primary" className="justify-self-end" onClick={onClose}>
-        {t.done}
-      </Button>
-    </Dialog>
-  );
+  return <CopyDialog title={t.secret} description={t.secretOnce} value={secret} onClose={onClose} />;
 }

@@ -1,37 +1,41 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { Link, useNavigate } from '@tanstack/react-router';
 import { ArrowLeft, CalendarClock, Plus, Radio, Webhook } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ComponentType, type ReactNode } from 'react';
 import type { Automation, Webhook as WebhookView } from '../../client/index.ts';
 import { useIsAdmin } from '../app/session.tsx';
 import { Button, buttonClass, ListRow, Loaded, LoadedList, Page, Segments } from '../ui/index.ts';
+import { SecretDialog } from './controls.tsx';
+import type { Tab } from './queries.ts';
 import { RowBadges } from './status.tsx';
 import { useStrings } from './strings.ts';
 
-export type Tab = 'schedules' | 'triggers' | 'webhooks';
-
 const ICONS = { schedules: CalendarClock, triggers: Radio, webhooks: Webhook };
+
+type Created = { id: string; secret: string };
 
 interface ListPageProps<Item> {
   tab: Tab;
   query: UseQueryResult<Item[]>;
   /** The parts of a row's second line. Those without a value are left out. */
   detail: (item: Item) => (string | null | undefined)[];
-  onAdd?: () => void;
-  /** Its dialogs. */
-  children: ReactNode;
+  canAdd: boolean;
+  /** It reports the secret of what it made, if that has one to show. */
+  AddDialog: ComponentType<{ onCreated: (created: Created) => void; onClose: () => void }>;
 }
 
 export function ListPage<Item extends Automation | WebhookView>(props: ListPageProps<Item>): ReactNode {
-  const { tab, query, detail, onAdd, children } = props;
+  const { tab, query, detail, canAdd, AddDialog } = props;
   const [t, navigate] = [useStrings(), useNavigate()];
+  const [adding, setAdding] = useState(false);
+  const [created, setCreated] = useState<Created>();
   const tabs = {
     schedules: t.schedules.title,
     triggers: t.triggers.title,
     ...(useIsAdmin() && { webhooks: t.webhooks.title }),
   };
-  const add = onAdd && (
-    <Button icon={Plus} onClick={onAdd}>
+  const add = canAdd && (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
       {t[tab].add}
     </Button>
   );
@@ -55,7 +59,13 @@ export function ListPage<Item extends Automation | WebhookView>(props: ListPageP
             </ListRow>
           )}
         </LoadedList>
-        {children}
+        {adding && <AddDialog onCreated={setCreated} onClose={() => setAdding(false)} />}
+        {created && !adding && (
+          <SecretDialog
+            secret={created.secret}
+            onClose={() => void navigate({ to: `/${tab}/$id`, params: { id: created.id } })}
+          />
+        )}
       </div>
     </Page>
   );

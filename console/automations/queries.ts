@@ -1,5 +1,7 @@
 import type { Stale } from '../app/queries.ts';
 
+export type Tab = 'schedules' | 'triggers' | 'webhooks';
+
 const AUTOMATIONS: Stale[] = ['automations', 'schedules', 'triggers', 'webhooks'];
 
 export const REFRESH = { refresh: AUTOMATIONS };

@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
@@ -11,7 +11,6 @@ import { useDescribeTiming } from './timing.tsx';
 export default function SchedulesPage(): ReactNode {
   const [t, format, describe] = [useStrings().schedules, useFormat(), useDescribeTiming()];
   const schedules = useRead('schedules.list', [], LIVE);
-  const [adding, setAdding] = useState(false);
   return (
     <ListPage
       tab="schedules"
@@ -21,9 +20,8 @@ export default function SchedulesPage(): ReactNode {
         nextAt && `${t.next} ${format.relative(nextAt)}`,
         ownerName,
       ]}
-      onAdd={useCanWrite() ? () => setAdding(true) : undefined}
-    >
-      {adding && <ScheduleDialog onClose={() => setAdding(false)} />}
-    </ListPage>
+      canAdd={useCanWrite()}
+      AddDialog={ScheduleDialog}
+    />
   );
 }

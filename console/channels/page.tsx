@@ -1,4 +1,4 @@
-import { MessagesSquare, Pencil, Plus, Trash2 } from 'lucide-react';
+import { MessagesSquare, Pencil, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Channel, SetChannelInput } from '../../client/index.ts';
 import { editablePart } from '../../contracts/channel-setup.ts';
@@ -6,7 +6,7 @@ import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { useIsAdmin } from '../app/session.tsx';
-import { Badge, Button, Confirm, Empty, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
+import { Badge, DeleteButton, DialogButton, Empty, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
 import { ChannelDialog } from './channel-dialog.tsx';
 import { OtherLinks, OwnLink } from './links.tsx';
 import { PLATFORM_NAMES, useStrings } from './strings.ts';
@@ -15,11 +15,12 @@ const TONES = { connecting: 'neutral', connected: 'success', failed: 'danger', d
 
 export default function ChannelsPage(): ReactNode {
   const [t, isAdmin, channels] = [useStrings(), useIsAdmin(), useRead('channels.list', [], { refetchInterval: 2000 })];
-  const [adding, setAdding] = useState(false);
   const add = (
-    <Button icon={Plus} onClick={() => setAdding(true)}>
-      {t.add}
-    </Button>
+    <DialogButton
+      icon={Plus}
+      label={t.add}
+      dialog={(close) => <ChannelDialog existing={channels.data} onClose={close} />}
+    />
   );
   const empty = (
     <Empty icon={MessagesSquare} title={t.none}>
@@ -31,7 +32,6 @@ export default function ChannelsPage(): ReactNode {
       <Loaded query={channels} empty={empty}>
         {(all) => all.map((channel) => <ChannelCard key={channel.id} channel={channel} />)}
       </Loaded>
-      {adding && <ChannelDialog existing={channels.data} onClose={() => setAdding(false)} />}
     </Section>
   );
 }
@@ -62,8 +62,7 @@ function Controls({ channel }: { channel: Channel }): ReactNode {
   const t = useStrings();
   const [{ name }, seen] = [channel, editablePart(channel)];
   const toggle = useSave<SetChannelInput>((body) => client.channels.set(name, body));
-  const [dialog, setDialog] = useState<'edit' | 'remove'>();
-  const close = (): void => setDialog(undefined);
+  const [editing, setEditing] = useState(false);
   return (
     <>
       <Switch
@@ -71,18 +70,14 @@ function Controls({ channel }: { channel: Channel }): ReactNode {
         checked={channel.enabled}
         onCheckedChange={(enabled) => toggle.mutate({ seen, mine: { ...seen, enabled } })}
       />
-      <IconButton icon={Pencil} size="sm" label={t.edit(name)} onClick={() => setDialog('edit')} />
-      <IconButton icon={Trash2} size="sm" label={t.remove(name)} onClick={() => setDialog('remove')} />
-      {dialog === 'edit' && <ChannelDialog channel={channel} onClose={close} />}
-      {dialog === 'remove' && (
-        <Confirm
-          title={t.remove(name)}
-          description={t.removeWarning}
-          onConfirm={() => client.channels.remove(name)}
-          refresh={['channels']}
-          onClose={close}
-        />
-      )}
+      <IconButton icon={Pencil} size="sm" label={t.edit(name)} onClick={() => setEditing(true)} />
+      <DeleteButton
+        title={t.remove(name)}
+        description={t.removeWarning}
+        onConfirm={() => client.channels.remove(name)}
+        refresh={['channels']}
+      />
+      {editing && <ChannelDialog channel={channel} onClose={() => setEditing(false)} />}
     </>
   );
 }

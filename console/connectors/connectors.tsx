@@ -5,7 +5,7 @@ import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
-import { Button, ListRow, LoadedList, Notice, Section } from '../ui/index.ts';
+import { Button, DialogButton, ListRow, LoadedList, Notice, Section } from '../ui/index.ts';
 import { ImportDialog } from './import-dialog.tsx';
 import { InstallDialog } from './install-dialog.tsx';
 import { ConnectorRow } from './row.tsx';
@@ -15,14 +15,11 @@ export default function Connectors(): ReactNode {
   const [t, connectors, isAdmin] = [useStrings(), useRead('connectors.list'), useIsAdmin()];
   const installs = useIsOrganizationAdmin();
   const [adding, setAdding] = useState<{ template?: ConnectorTemplate }>();
-  const [importing, setImporting] = useState(false);
   const taken = connectors.data?.map(({ name }) => name) ?? [];
   const actions = installs && (
     <>
       {isAdmin && (
-        <Button icon={ClipboardPaste} onClick={() => setImporting(true)}>
-          {t.import}
-        </Button>
+        <DialogButton icon={ClipboardPaste} label={t.import} dialog={(close) => <ImportDialog onClose={close} />} />
       )}
       <Button icon={Plus} onClick={() => setAdding({})}>
         {t.add}
@@ -39,7 +36,6 @@ export default function Connectors(): ReactNode {
       </Section>
       {installs && <Catalog taken={taken} onChoose={(template) => setAdding({ template })} />}
       {adding && <InstallDialog {...adding} taken={taken} onClose={() => setAdding(undefined)} />}
-      {importing && <ImportDialog onClose={() => setImporting(false)} />}
     </>
   );
 }

@@ -1,11 +1,10 @@
 import { Link } from '@tanstack/react-router';
-import { Library, Trash2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import type { KnowledgeDocument } from '../../client/index.ts';
+import { Library } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite, useMemberNames } from '../app/session.tsx';
-import { Confirm, IconButton, ListRow, LoadedList, Page, Time } from '../ui/index.ts';
+import { DeleteButton, ListRow, LoadedList, Page, Time } from '../ui/index.ts';
 import { useAddDocuments } from './add-documents.tsx';
 import { useStrings } from './strings.ts';
 
@@ -13,7 +12,6 @@ export default function Knowledge(): ReactNode {
   const [t, canWrite] = [useStrings(), useCanWrite()];
   const [nameOf, adding] = [useMemberNames(), useAddDocuments()];
   const documents = useRead('knowledge.list');
-  const [deleting, setDeleting] = useState<KnowledgeDocument>();
 
   return (
     <Page title={t.knowledge} description={t.knowledgeAbout} actions={canWrite && adding.button}>
@@ -35,25 +33,16 @@ export default function Knowledge(): ReactNode {
             }
           >
             {canWrite && (
-              <IconButton
-                icon={Trash2}
-                size="sm"
-                label={t.deleteDocument(document.name)}
-                onClick={() => setDeleting(document)}
+              <DeleteButton
+                title={t.deleteDocument(document.name)}
+                description={document.version > 1 && t.deleteVersions(document.version)}
+                onConfirm={() => client.knowledge.delete(document.id)}
+                refresh={['knowledge']}
               />
             )}
           </ListRow>
         )}
       </LoadedList>
-      {deleting && (
-        <Confirm
-          title={t.deleteDocument(deleting.name)}
-          description={deleting.version > 1 && t.deleteVersions(deleting.version)}
-          onConfirm={() => client.knowledge.delete(deleting.id)}
-          refresh={['knowledge']}
-          onClose={() => setDeleting(undefined)}
-        />
-      )}
     </Page>
   );
 }

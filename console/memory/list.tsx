@@ -6,7 +6,20 @@ import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite, useIsAdmin } from '../app/session.tsx';
-import { Button, Empty, List, Loaded, Notice, Page, Section, Segments, ShowMore, Switch, toast } from '../ui/index.ts';
+import {
+  Button,
+  DialogButton,
+  Empty,
+  List,
+  Loaded,
+  Notice,
+  Page,
+  Section,
+  Segments,
+  ShowMore,
+  Switch,
+  toast,
+} from '../ui/index.ts';
 import { FileButton } from './file-button.tsx';
 import { useMemories } from './queries.ts';
 import { MemoryDialog, MemoryRow } from './row.tsx';
@@ -24,7 +37,6 @@ const FILTERS = {
 export default function MemoryList(): ReactNode {
   const [t, canWrite] = [useStrings(), useCanWrite()];
   const [shown, setShown] = useState<keyof typeof FILTERS>('all');
-  const [adding, setAdding] = useState(false);
   const memories = useMemories(FILTERS[shown]);
   const proposals = useMemories({ status: 'proposed' });
   const save = useAction(() => saveFile(client.memory.export('markdown'), 'memory.md'));
@@ -50,9 +62,12 @@ export default function MemoryList(): ReactNode {
         />
       )}
       {canWrite && (
-        <Button icon={Plus} variant="primary" onClick={() => setAdding(true)}>
-          {t.add}
-        </Button>
+        <DialogButton
+          icon={Plus}
+          variant="primary"
+          label={t.add}
+          dialog={(close) => <MemoryDialog onClose={close} />}
+        />
       )}
     </>
   );
@@ -86,7 +101,6 @@ export default function MemoryList(): ReactNode {
         <ShowMore query={memories} />
       </div>
       <Learning />
-      {adding && <MemoryDialog onClose={() => setAdding(false)} />}
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import { Link } from '@tanstack/react-router';
-import { Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
+import { Pencil, Pin, PinOff } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Memory, MemoryScope, MemoryVersion } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
@@ -7,7 +7,7 @@ import { client } from '../app/client.ts';
 import {
   Badge,
   Button,
-  Confirm,
+  DeleteButton,
   EditDialog,
   Field,
   IconButton,
@@ -23,11 +23,10 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
   const t = useStrings();
   const { id, scope, pinned, status, replacesId, version } = memory;
   const writable = useWritableScopes().includes(scope);
-  const [dialog, setDialog] = useState<'edit' | 'delete'>();
+  const [editing, setEditing] = useState(false);
   const pin = useAction((to: boolean) => client.memory.change(id, { pinned: to }), { refresh: ['memory'] });
   const accept = useAction(() => client.memory.accept(id), { refresh: ['memory'] });
   const remove = useAction(() => client.memory.delete(id), { refresh: ['memory'], onSuccess: onDeleted });
-  const close = (): void => setDialog(undefined);
   const other = replacesId ?? (version > 1 && id);
 
   return (
@@ -46,7 +45,7 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
         {status === 'forgotten' && <Badge tone="warning">{t.forgotten}</Badge>}
         {pinned && status === 'active' && <Badge tone="success">{t.pinned}</Badge>}
         <Badge>{t.scopes[scope]}</Badge>
-        {writable && <IconButton icon={Pencil} size="sm" label={t.edit} onClick={() => setDialog('edit')} />}
+        {writable && <IconButton icon={Pencil} size="sm" label={t.edit} onClick={() => setEditing(true)} />}
         {writable && status === 'active' && (
           <IconButton
             icon={pinned ? PinOff : Pin}
@@ -56,7 +55,7 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
           />
         )}
         {writable && status !== 'proposed' && (
-          <IconButton icon={Trash2} size="sm" label={t.delete} onClick={() => setDialog('delete')} />
+          <DeleteButton title={t.delete} description={t.deleteWarning} onConfirm={() => remove.mutateAsync()} />
         )}
         {writable && status === 'forgotten' && (
           <Button size="sm" busy={accept.isPending} onClick={() => accept.mutate()}>
@@ -74,15 +73,7 @@ export function MemoryRow({ memory, onDeleted }: { memory: Memory; onDeleted?: (
           </>
         )}
       </div>
-      {dialog === 'edit' && <MemoryDialog memory={memory} onClose={close} />}
-      {dialog === 'delete' && (
-        <Confirm
-          title={t.delete}
-          description={t.deleteWarning}
-          onConfirm={() => remove.mutateAsync()}
-          onClose={close}
-        />
-      )}
+      {editing && <MemoryDialog memory={memory} onClose={() => setEditing(false)} />}
     </li>
   );
 }

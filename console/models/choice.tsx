@@ -1,10 +1,10 @@
 import { Cpu } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Effort, ModelChoice } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import type { Fields } from '../app/merge.ts';
 import { useRead } from '../app/queries.ts';
-import { Button, EditDialog, Field, Select, type ReadField } from '../ui/index.ts';
+import { DialogButton, EditDialog, Field, Select, type ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 /** Those that the workspace may use. */
@@ -56,27 +56,21 @@ interface PickerProps {
 /** Shown where there is something to choose from. */
 export function ModelPicker({ choice, onChange }: PickerProps): ReactNode {
   const t = useStrings();
-  const [open, setOpen] = useState(false);
   if (useModels().length < 2 && !choice.model && !choice.effort) return null;
-  return (
-    <>
-      <Button size="sm" variant="ghost" icon={Cpu} onClick={() => setOpen(true)}>
-        <span className="max-w-24 truncate sm:max-w-48">{choice.model ?? t.model}</span>
-      </Button>
-      {open && (
-        <EditDialog
-          title={t.model}
-          saved={choice}
-          read={readChoice}
-          send={async ({ seen, ...chosen }) => onChange(chosen, seen)}
-          refresh="models"
-          onClose={() => setOpen(false)}
-        >
-          <ChoiceFields choice={choice} />
-        </EditDialog>
-      )}
-    </>
+  const label = <span className="max-w-24 truncate sm:max-w-48">{choice.model ?? t.model}</span>;
+  const dialog = (close: () => void): ReactNode => (
+    <EditDialog
+      title={t.model}
+      saved={choice}
+      read={readChoice}
+      send={async ({ seen, ...chosen }) => onChange(chosen, seen)}
+      refresh="models"
+      onClose={close}
+    >
+      <ChoiceFields choice={choice} />
+    </EditDialog>
   );
+  return <DialogButton size="sm" variant="ghost" icon={Cpu} label={label} dialog={dialog} />;
 }
 
 export function ConversationModel({ conversationId }: { conversationId: string }): ReactNode {

@@ -1,4 +1,4 @@
-import { Cpu, Pencil, Plus, Trash2 } from 'lucide-react';
+import { Cpu, Pencil, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelProvider, ProviderModel } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
@@ -8,7 +8,7 @@ import { useRead } from '../app/queries.ts';
 import {
   Badge,
   Button,
-  Confirm,
+  DeleteButton,
   Dialog,
   EditDialog,
   Empty,
@@ -87,25 +87,20 @@ export function Providers(): ReactNode {
 function Provider({ provider }: { provider: ModelProvider }): ReactNode {
   const t = useStrings();
   const { id, name, baseUrl, format, cloud, models, defaultModel } = provider;
-  const [dialog, setDialog] = useState<'edit' | 'delete'>();
-  const close = (): void => setDialog(undefined);
+  const [editing, setEditing] = useState(false);
   return (
     <ListRow title={name} detail={`${baseUrl} · ${models.map((model) => model.name).join(', ')}`}>
       {defaultModel && <Badge tone="accent">{t.uses.default}</Badge>}
       <Badge>{cloud ? CLOUD_NAMES[cloud.name] : FORMAT_NAMES[format]}</Badge>
       <TrialButton providerId={id} name={name} models={models.map((model) => model.name)} label={t.test} />
-      <IconButton icon={Pencil} size="sm" label={t.edit(name)} onClick={() => setDialog('edit')} />
-      <IconButton icon={Trash2} size="sm" label={t.delete(name)} onClick={() => setDialog('delete')} />
-      {dialog === 'edit' && <ProviderDialog provider={provider} onClose={close} />}
-      {dialog === 'delete' && (
-        <Confirm
-          title={t.delete(name)}
-          description={defaultModel ? t.deleteDefaultWarning : t.deleteWarning}
-          onConfirm={() => client.models.removeProvider(id)}
-          refresh={['models']}
-          onClose={close}
-        />
-      )}
+      <IconButton icon={Pencil} size="sm" label={t.edit(name)} onClick={() => setEditing(true)} />
+      <DeleteButton
+        title={t.delete(name)}
+        description={defaultModel ? t.deleteDefaultWarning : t.deleteWarning}
+        onConfirm={() => client.models.removeProvider(id)}
+        refresh={['models']}
+      />
+      {editing && <ProviderDialog provider={provider} onClose={() => setEditing(false)} />}
     </ListRow>
   );
 }

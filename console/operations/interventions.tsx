@@ -1,10 +1,21 @@
 import { CircleCheck } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Overview, RunSelection, StuckRun, WorkspaceLoad } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
-import { Badge, Button, Confirm, Empty, List, ListRow, Notice, Section, Table, type Column } from '../ui/index.ts';
+import {
+  Badge,
+  Button,
+  ConfirmButton,
+  Empty,
+  List,
+  ListRow,
+  Notice,
+  Section,
+  Table,
+  type Column,
+} from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 export function StuckRuns({ overview: { stuckRuns, stuckCounts } }: { overview: Overview }): ReactNode {
@@ -94,22 +105,15 @@ export function Workspaces({ overview: { workspaces, databaseBytes } }: { overvi
 
 function StopButton({ label, count, selection }: { label: string; count: number; selection: RunSelection }): ReactNode {
   const t = useStrings();
-  const [asking, setAsking] = useState(false);
   return (
-    <>
-      <Button size="sm" onClick={() => setAsking(true)}>
-        {label}
-      </Button>
-      {asking && (
-        <Confirm
-          title={t.stopHowMany(count)}
-          description={t.aboutStopping}
-          action={t.stopRuns}
-          onConfirm={() => client.operations.stopRuns(selection)}
-          refresh={['operations']}
-          onClose={() => setAsking(false)}
-        />
-      )}
-    </>
+    <ConfirmButton
+      size="sm"
+      label={label}
+      title={t.stopHowMany(count)}
+      description={t.aboutStopping}
+      action={t.stopRuns}
+      onConfirm={() => client.operations.stopRuns(selection)}
+      refresh={['operations']}
+    />
   );
 }

@@ -1,14 +1,14 @@
-import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
+import { KeyRound, Pencil, Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import type { RedactionLevel, Secret, SecretScope } from '../../client/index.ts';
+import type { RedactionLevel, Secret } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import { linesOf } from '../app/lines.ts';
 import { useRead } from '../app/queries.ts';
-import { useScopeRights } from '../app/session.tsx';
+import { useScopeRights, useScopes } from '../app/session.tsx';
 import {
   Badge,
   Button,
-  Confirm,
+  DeleteButton,
   Field,
   IconButton,
   ListRow,
@@ -24,11 +24,9 @@ import { useStrings } from './strings.ts';
 
 export default function Secrets(): ReactNode {
   const t = useStrings();
-  const rights = useScopeRights();
-  const scopes = (Object.keys(rights) as SecretScope[]).filter((scope) => rights[scope]);
+  const [rights, scopes] = [useScopeRights(), useScopes()];
   const secrets = useRead('secrets.list');
   const [editing, setEditing] = useState<{ secret?: Secret }>();
-  const [deleting, setDeleting] = useState<Secret>();
   const add = (
     <Button icon={Plus} onClick={() => setEditing({})}>
       {t.add}
@@ -51,11 +49,11 @@ export default function Secrets(): ReactNode {
                     label={t.edit(secret.name)}
                     onClick={() => setEditing({ secret })}
                   />
-                  <IconButton
-                    icon={Trash2}
-                    size="sm"
-                    label={t.delete(secret.name)}
-                    onClick={() => setDeleting(secret)}
+                  <DeleteButton
+                    title={t.delete(secret.name)}
+                    description={t.deleteWarning}
+                    onConfirm={() => client.secrets.delete(secret.scope, secret.name)}
+                    refresh={['secrets']}
                   />
                 </>
               )}
@@ -70,15 +68,6 @@ export default function Secrets(): ReactNode {
           existing={secrets.data ?? []}
           scopes={scopes}
           onClose={() => setEditing(undefined)}
-        />
-      )}
-      {deleting && (
-        <Confirm
-          title={t.delete(deleting.name)}
-          description={t.deleteWarning}
-          onConfirm={() => client.secrets.delete(deleting.scope, deleting.name)}
-          refresh={['secrets']}
-          onClose={() => setDeleting(undefined)}
         />
       )}
     </>

@@ -2,8 +2,9 @@ import { useState, type ReactNode } from 'react';
 import type { AddedSkills, InstallScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
+import { useScopes } from '../app/session.tsx';
 import { Button, Dialog, DialogActions, Field, Form, Input, Notice, type ReadField } from '../ui/index.ts';
-import { ScopeField, useScopes } from './scope-field.tsx';
+import { ScopeField } from './scope-field.tsx';
 import { useStrings } from './strings.ts';
 
 export function AddDialog({ onClose }: { onClose: () => void }): ReactNode {

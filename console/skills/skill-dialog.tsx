@@ -2,8 +2,9 @@ import { useState, type ReactNode } from 'react';
 import type { InstallScope, Skill, SkillVersion } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
-import { Button, Confirm, Dialog, Field, FormDialog, Notice, Select, Time } from '../ui/index.ts';
-import { ScopeField, useScopes } from './scope-field.tsx';
+import { useScopes } from '../app/session.tsx';
+import { Button, ConfirmButton, Dialog, Field, FormDialog, Notice, Select, Time } from '../ui/index.ts';
+import { ScopeField } from './scope-field.tsx';
 import { useStrings } from './strings.ts';
 import { VersionFiles } from './version-files.tsx';
 
@@ -47,25 +48,33 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
   const t = useStrings();
   const { id, name, scope, installedVersion } = skill;
   const scopes = useScopes().filter((other) => other !== scope);
-  const [asking, setAsking] = useState<'revoke' | 'remove' | 'publish'>();
+  const [publishing, setPublishing] = useState(false);
   const install = useAction(() => client.skills.change(id, { installedVersion: number }), { refresh: ['skills'] });
   const isDraft = scope === 'draft';
-  const removal = isDraft ? t.delete : t.uninstall;
-  const onClose = (): void => setAsking(undefined);
   return (
     <div className="flex flex-wrap justify-end gap-2">
       {!isDraft && !revokedAt && (
-        <Button variant="ghost" onClick={() => setAsking('revoke')}>
-          {t.revoke}
-        </Button>
+        <ConfirmButton
+          variant="ghost"
+          title={`${name} · ${t.version(number)}`}
+          description={t.revokeAbout}
+          action={t.revoke}
+          onConfirm={() => client.skills.revoke(id, number)}
+          refresh={['skills']}
+        />
       )}
       {(isDraft || (installedVersion !== null && scope !== 'built-in')) && (
-        <Button variant="ghost" onClick={() => setAsking('remove')}>
-          {removal}
-        </Button>
+        <ConfirmButton
+          variant="ghost"
+          title={name}
+          description={isDraft ? t.deleteAbout : t.uninstallAbout}
+          action={isDraft ? t.delete : t.uninstall}
+          onConfirm={() => client.skills.uninstall(id)}
+          refresh={['skills']}
+        />
       )}
       {(isDraft || number === installedVersion) && scope !== 'built-in' && scopes.length > 0 && (
-        <Button variant={isDraft ? 'primary' : 'secondary'} onClick={() => setAsking('publish')}>
+        <Button variant={isDraft ? 'primary' : 'secondary'} onClick={() => setPublishing(true)}>
           {t.publish}
         </Button>
       )}
@@ -74,34 +83,14 @@ function Actions({ skill, version: { number, revokedAt } }: { skill: Skill; vers
           {number < (installedVersion ?? 0) ? t.rollBack : t.install}
         </Button>
       )}
-      {asking === 'revoke' && (
-        <Confirm
-          title={`${name} · ${t.version(number)}`}
-          description={t.revokeAbout}
-          action={t.revoke}
-          onConfirm={() => client.skills.revoke(id, number)}
-          refresh={['skills']}
-          onClose={onClose}
-        />
-      )}
-      {asking === 'remove' && (
-        <Confirm
-          title={name}
-          description={isDraft ? t.deleteAbout : t.uninstallAbout}
-          action={removal}
-          onConfirm={() => client.skills.uninstall(id)}
-          refresh={['skills']}
-          onClose={onClose}
-        />
-      )}
-      {asking === 'publish' && (
+      {publishing && (
         <FormDialog
           title={name}
           description={t.publishAbout}
           action={t.publish}
           onSubmit={(text) => client.skills.publish(id, text('scope') as InstallScope)}
           refresh={['skills']}
-          onClose={onClose}
+          onClose={() => setPublishing(false)}
         >
           <ScopeField scopes={scopes} />
         </FormDialog>

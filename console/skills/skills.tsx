@@ -4,27 +4,21 @@ import type { Skill, SkillScope } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
-import { useIsAdmin } from '../app/session.tsx';
-import { Badge, Button, Empty, Input, List, ListRow, Loaded, Section, Switch } from '../ui/index.ts';
+import { useIsAdmin, useScopes } from '../app/session.tsx';
+import { Badge, DialogButton, Empty, Input, List, ListRow, Loaded, Section, Switch } from '../ui/index.ts';
 import { AddDialog } from './add-dialog.tsx';
-import { useScopes } from './scope-field.tsx';
 import { SkillDialog } from './skill-dialog.tsx';
 import { useStrings } from './strings.ts';
 
 export default function Skills(): ReactNode {
   const [t, scopes] = [useStrings(), useScopes()];
   const skills = useRead('skills.list');
-  const [adding, setAdding] = useState(false);
   const [openId, setOpenId] = useState<string>();
   const [search, setSearch] = useState('');
   const open = skills.data?.find(({ id }) => id === openId);
   const matches = ({ name, description }: Skill): boolean =>
     `${name} ${description}`.toLowerCase().includes(search.trim().toLowerCase());
-  const add = (
-    <Button icon={Plus} onClick={() => setAdding(true)}>
-      {t.add}
-    </Button>
-  );
+  const add = <DialogButton icon={Plus} label={t.add} dialog={(close) => <AddDialog onClose={close} />} />;
 
   return (
     <Section title={t.title} description={t.about} actions={scopes.length > 0 && add}>
@@ -54,7 +48,6 @@ export default function Skills(): ReactNode {
           })
         }
       </Loaded>
-      {adding && <AddDialog onClose={() => setAdding(false)} />}
       {open && <SkillDialog skill={open} onClose={() => setOpenId(undefined)} />}
     </Section>
   );

@@ -7,6 +7,7 @@ import { useSignInOptions } from '../auth/fields.tsx';
 import {
   Badge,
   Button,
+  DialogButton,
   Field,
   FormDialog,
   Input,
@@ -64,7 +65,6 @@ export default function Account(): ReactNode {
   const t = useStrings();
   const { user, signIn } = useMe();
   const provider = useSignInOptions().data?.oidc;
-  const [changing, setChanging] = useState(false);
   const [refusal] = useState(new URLSearchParams(location.search).get('error'));
   const connect = useAction(() => client.account.startOidc({ connect: true, next: '/settings/account' }), {
     onSuccess: ({ url }) => location.assign(url),
@@ -80,9 +80,7 @@ export default function Account(): ReactNode {
         <List>
           <ListRow title={t.password} detail={signIn.password ? t.aboutChange : t.noPassword}>
             {signIn.password && (
-              <Button size="sm" onClick={() => setChanging(true)}>
-                {t.change}
-              </Button>
+              <DialogButton size="sm" label={t.change} dialog={(close) => <ChangePassword onClose={close} />} />
             )}
           </ListRow>
           {provider && (
@@ -98,7 +96,6 @@ export default function Account(): ReactNode {
           )}
         </List>
       </Section>
-      {changing && <ChangePassword onClose={() => setChanging(false)} />}
     </>
   );
 }

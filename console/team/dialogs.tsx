@@ -4,10 +4,8 @@ import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import {
-  Button,
   Checkbox,
-  CopyField,
-  Dialog,
+  CopyDialog,
   EditDialog,
   Field,
   FormDialog,
@@ -27,15 +25,11 @@ export interface ShownLink extends OneTimeLink {
 
 export function LinkDialog({ link, onClose }: { link: ShownLink; onClose: () => void }): ReactNode {
   const t = useStrings();
-  const format = useFormat();
+  const about = t.aboutLink(useFormat().dateTime(link.expiresAt));
   return (
-    <Dialog title={link.title} description={t.aboutLink(format.dateTime(link.expiresAt))} onClose={onClose}>
-      <CopyField label={link.title} value={link.url} />
+    <CopyDialog title={link.title} description={about} value={link.url} onClose={onClose}>
       {LOOPBACK.test(new URL(link.url).hostname) && <Notice tone="warning">{t.onlyHere}</Notice>}
-      <Button variant="primary" className="justify-self-end" onClick={onClose}>
-        {t.done}
-      </Button>
-    </Dialog>
+    </CopyDialog>
   );
 }
 

@@ -9,9 +9,8 @@ import {
   Badge,
   Button,
   Checkbox,
-  Confirm,
-  CopyField,
-  Dialog,
+  ConfirmButton,
+  CopyDialog,
   Field,
   FormDialog,
   Input,
@@ -43,16 +42,12 @@ export default function Keys(): ReactNode {
       </LoadedList>
       {adding && <NewKey onMade={setMade} onClose={() => setAdding(false)} />}
       {made && !adding && (
-        <Dialog title={t.made} description={t.onlyNow} onClose={() => setMade(undefined)}>
-          <CopyField label={t.made} value={made} />
+        <CopyDialog title={t.made} description={t.onlyNow} value={made} onClose={() => setMade(undefined)}>
           <p className="text-xs text-faint">
             {t.usage}
             <code className="mt-1 block font-mono wrap-anywhere">PERDURE_URL={location.origin} PERDURE_TOKEN=…</code>
           </p>
-          <Button variant="primary" className="justify-self-end" onClick={() => setMade(undefined)}>
-            {t.done}
-          </Button>
-        </Dialog>
+        </CopyDialog>
       )}
     </Section>
   );
@@ -64,7 +59,6 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
   const format = useFormat();
   const nameOf = useMemberNames();
   const mine = memberId === useMe().member.id;
-  const [revoking, setRevoking] = useState(false);
   const expired = expiresAt !== null && Date.parse(expiresAt) < asOf;
   const facts = [
     `…${hint}`,
@@ -75,19 +69,14 @@ function KeyRow({ apiKey, asOf }: { apiKey: ApiKey; asOf: number }): ReactNode {
   return (
     <ListRow title={name} detail={facts.filter(Boolean).join(' · ')}>
       {expired ? <Badge tone="warning">{t.expired}</Badge> : <Badge>{t.scopes[scope]}</Badge>}
-      <Button size="sm" onClick={() => setRevoking(true)}>
-        {t.revoke}
-      </Button>
-      {revoking && (
-        <Confirm
-          title={t.revokeName(name)}
-          description={t.aboutRevoking}
-          action={t.revoke}
-          onConfirm={() => client.keys.revoke(id)}
-          refresh={['keys']}
-          onClose={() => setRevoking(false)}
-        />
-      )}
+      <ConfirmButton
+        size="sm"
+        title={t.revokeName(name)}
+        description={t.aboutRevoking}
+        action={t.revoke}
+        onConfirm={() => client.keys.revoke(id)}
+        refresh={['keys']}
+      />
     </ListRow>
   );
 }

@@ -5,7 +5,7 @@ import { client } from '../app/client.ts';
 import { useIsAdmin, useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { enterWorkspace } from '../app/workspace.ts';
-import { Badge, Button, Confirm, List, ListRow, Prompt, Section } from '../ui/index.ts';
+import { Badge, Button, ConfirmButton, List, ListRow, Prompt, Section } from '../ui/index.ts';
 import { NameForm } from './name-form.tsx';
 import { useStrings as useTeamStrings } from './strings.ts';
 import { WorkspaceData } from './workspace-data.tsx';
@@ -100,22 +100,22 @@ function WorkspaceRow({ workspace }: { workspace: Workspace }): ReactNode {
   const t = useStrings();
   const { roles } = useTeamStrings();
   const me = useMe();
-  const [leaving, setLeaving] = useState(false);
   const current = workspace.id === me.workspace.id;
   return (
     <ListRow title={workspace.name} detail={`${workspace.organizationName} · ${roles[workspace.role]}`}>
       {current && <Badge tone="accent">{t.current}</Badge>}
-      <Button size="sm" onClick={() => (current ? setLeaving(true) : enterWorkspace(workspace.id))}>
-        {current ? t.leave : t.open}
-      </Button>
-      {leaving && (
-        <Confirm
+      {current ? (
+        <ConfirmButton
+          size="sm"
           title={t.leaveName(workspace.name)}
           description={t.aboutLeaving}
           action={t.leave}
           onConfirm={() => client.members.remove(me.member.id).then(() => enterWorkspace(null))}
-          onClose={() => setLeaving(false)}
         />
+      ) : (
+        <Button size="sm" onClick={() => enterWorkspace(workspace.id)}>
+          {t.open}
+        </Button>
       )}
     </ListRow>
   );

@@ -13,7 +13,7 @@ const BASE =
   'inline-flex shrink-0 items-center justify-center gap-1.5 font-medium whitespace-nowrap transition-colors ' +
   'disabled:pointer-events-none disabled:opacity-45';
 
-interface Look {
+export interface Look {
   variant?: keyof typeof VARIANTS;
   size?: 'sm' | 'md';
 }
@@ -23,7 +23,7 @@ export function buttonClass({ variant = 'secondary', size = 'md' }: Look = {}): 
   return clsx(BASE, VARIANTS[variant], size === 'sm' ? 'h-7 rounded-md px-2.5 text-xs' : 'h-9 rounded-lg px-3.5');
 }
 
-type ButtonProps = ComponentProps<'button'> & Look & { icon?: LucideIcon; busy?: boolean };
+export type ButtonProps = ComponentProps<'button'> & Look & { icon?: LucideIcon; busy?: boolean };
 
 export function Button({ variant, size, icon: Icon, busy, className, children, ...rest }: ButtonProps): ReactNode {
   const iconClass = clsx(size === 'sm' && 'size-3.5', busy && 'animate-spin');

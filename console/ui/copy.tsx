@@ -1,7 +1,8 @@
 import { Check, Copy } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { useCommonStrings } from '../app/strings.ts';
-import { IconButton } from './button.tsx';
+import { Button, IconButton } from './button.tsx';
+import { Dialog, type DialogProps } from './dialog.tsx';
 import { Input } from './field.tsx';
 
 const CONFIRMATION_MS = 1500;
@@ -36,6 +37,20 @@ export function CopyField({ label, value }: { label: string; value: string }): R
       />
       <CopyButton text={value} />
     </div>
+  );
+}
+
+/** A secret or a link that is shown only once. */
+export function CopyDialog({ value, children, ...dialog }: DialogProps & { value: string }): ReactNode {
+  const common = useCommonStrings();
+  return (
+    <Dialog {...dialog}>
+      <CopyField label={dialog.title} value={value} />
+      {children}
+      <Button variant="primary" className="justify-self-end" onClick={dialog.onClose}>
+        {common.done}
+      </Button>
+    </Dialog>
   );
 }
 

@@ -1,11 +1,11 @@
 import { clsx } from 'clsx';
-import { X } from 'lucide-react';
+import { Trash2, X } from 'lucide-react';
 import { Dialog as RadixDialog } from 'radix-ui';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { refresh, type Stale } from '../app/queries.ts';
 import { useCommonStrings } from '../app/strings.ts';
-import { Button, IconButton } from './button.tsx';
+import { Button, IconButton, type ButtonProps, type Look } from './button.tsx';
 import { Field, Form, Input, type ReadField } from './field.tsx';
 import { Notice } from './notice.tsx';
 
@@ -46,6 +46,22 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
   );
 }
 
+type OpenerProps = Omit<ButtonProps, 'onClick' | 'children'> & { label: ReactNode };
+
+/** A button that keeps whether its dialog is open. */
+export function DialogButton(props: OpenerProps & { dialog: (close: () => void) => ReactNode }): ReactNode {
+  const { label, dialog, ...button } = props;
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button {...button} onClick={() => setOpen(true)}>
+        {label}
+      </Button>
+      {open && dialog(() => setOpen(false))}
+    </>
+  );
+}
+
 /** Cancel, followed by the buttons given. */
 export function DialogActions({ children }: { children: ReactNode }): ReactNode {
   const common = useCommonStrings();
@@ -75,8 +91,10 @@ function useWork<Input = void>(
   return useAction(work, { quiet: true, done, onSuccess: () => refresh(...stale).then(onClose) });
 }
 
+type ConfirmProps = ActingProps & { danger?: boolean; onConfirm: () => Promise<unknown> };
+
 /** By default it asks whether to delete. */
-export function Confirm(props: ActingProps & { danger?: boolean; onConfirm: () => Promise<unknown> }): ReactNode {
+export function Confirm(props: ConfirmProps): ReactNode {
   const common = useCommonStrings();
   const { action = common.delete, danger = true, onConfirm, children, ...dialog } = props;
   const confirm = useWork(onConfirm, props);
@@ -90,6 +108,24 @@ export function Confirm(props: ActingProps & { danger?: boolean; onConfirm: () =
         </Button>
       </DialogActions>
     </Dialog>
+  );
+}
+
+/** A button that asks first. Its text is the `action`, unless it has a `label`. */
+export function ConfirmButton(props: Omit<ConfirmProps, 'onClose'> & Look & { label?: string }): ReactNode {
+  const { label = props.action, variant, size, ...question } = props;
+  const dialog = (close: () => void): ReactNode => <Confirm {...question} onClose={close} />;
+  return <DialogButton label={label} variant={variant} size={size} dialog={dialog} />;
+}
+
+/** A row's bin, named by the question that it asks. */
+export function DeleteButton(question: Omit<ConfirmProps, 'onClose'>): ReactNode {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <IconButton icon={Trash2} size="sm" label={question.title} onClick={() => setAsking(true)} />
+      {asking && <Confirm {...question} onClose={() => setAsking(false)} />}
+    </>
   );
 }
 
