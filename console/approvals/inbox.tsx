@@ -5,7 +5,7 @@ import type { ApprovalsQuery, OfferedApproval } from '../../client/index.ts';
 import { codeOf } from '../app/client.ts';
 import { usePages, useRead } from '../app/queries.ts';
 import { Missing } from '../shell/missing.tsx';
-import { Empty, Loaded, Page, Segments, ShowMore } from '../ui/index.ts';
+import { Loaded, Page, Segments, ShowMore } from '../ui/index.ts';
 import { ApprovalCard } from './card.tsx';
 import { LIVE } from './count.tsx';
 import { Decide } from './decide.tsx';
@@ -25,15 +25,10 @@ function All(): ReactNode {
   const t = useStrings();
   const [status, setStatus] = useState<ApprovalsQuery['status']>('pending');
   const approvals = usePages('approvals.list', [{ status, limit: 20 }], LIVE);
-  const empty = (
-    <Empty icon={ShieldCheck} title={t.none[status]}>
-      {t.noneHint}
-    </Empty>
-  );
   return (
     <>
       <Segments label={t.filter} options={t.tabs} value={status} onChange={setStatus} />
-      <Loaded query={approvals} empty={empty}>
+      <Loaded query={approvals} icon={ShieldCheck} none={t.none[status]} hint={t.noneHint}>
         {(items) =>
           // Oldest first within what is loaded, so that a new one never moves a button under the pointer.
           items

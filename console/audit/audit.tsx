@@ -8,7 +8,7 @@ import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { usePages } from '../app/queries.ts';
-import { Button, Dialog, Empty, Loaded, Section, ShowMore, Table, type Column } from '../ui/index.ts';
+import { Button, Dialog, Loaded, Section, ShowMore, Table, type Column } from '../ui/index.ts';
 import { Filters } from './filters.tsx';
 import { useStrings } from './strings.ts';
 
@@ -53,7 +53,7 @@ export default function Audit(): ReactNode {
   return (
     <Section title={t.title} description={t.about} actions={exports}>
       <Filters onChange={(change) => setFilter({ ...filter, ...change })} />
-      <Loaded query={entries} empty={<Empty icon={ScrollText} title={t.none} />}>
+      <Loaded query={entries} icon={ScrollText} none={t.none}>
         {(rows) => <Table label={t.title} columns={columns} rows={rows} rowKey={({ id }) => id} />}
       </Loaded>
       <ShowMore query={entries} />

@@ -1,15 +1,10 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { SignInOptions, StartOidc } from '../../client/index.ts';
+import type { StartOidc } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { Button, Field, Input } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
-
-export function useSignInOptions(): UseQueryResult<SignInOptions> {
-  return useRead('account.signInOptions');
-}
 
 export function EmailField({ fixed }: { fixed?: string | null }): ReactNode {
   const t = useStrings();
@@ -45,7 +40,7 @@ export function PasswordField({ fresh, label }: { fresh?: boolean; label?: strin
 /** Nothing, unless the server has an identity provider. */
 export function ProviderButton(request: StartOidc): ReactNode {
   const t = useStrings();
-  const provider = useSignInOptions().data?.oidc;
+  const provider = useRead('account.signInOptions').data?.oidc;
   const start = useAction(() => client.account.startOidc(request), { onSuccess: ({ url }) => location.assign(url) });
   if (!provider) return null;
   return (

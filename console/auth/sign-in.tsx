@@ -1,8 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
+import { useRead } from '../app/queries.ts';
 import { Button, PublicPage, Form, Notice, type ReadField } from '../ui/index.ts';
-import { EmailField, PasswordField, ProviderButton, useSignInOptions } from './fields.tsx';
+import { EmailField, PasswordField, ProviderButton } from './fields.tsx';
 import { useStrings } from './strings.ts';
 
 /** Only a page of this console, so that a link cannot send someone elsewhere once they have signed in. */
@@ -10,7 +11,7 @@ const OWN_PAGE = /^(\/[\w-]+)+$/;
 
 export default function SignInPage(): ReactNode {
   const t = useStrings();
-  const options = useSignInOptions();
+  const options = useRead('account.signInOptions');
   const [query] = useState(new URLSearchParams(location.search));
   const next = OWN_PAGE.exec(query.get('next') ?? '')?.[0] ?? '/';
   const refusal = query.get('error');

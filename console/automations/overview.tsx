@@ -4,7 +4,7 @@ import type { AutomationKind, Firing, Schedule, Trigger } from '../../client/ind
 import { useFormat } from '../app/format.ts';
 import { usePages } from '../app/queries.ts';
 import { useCanWrite, useMe } from '../app/session.tsx';
-import { Empty, Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
+import { Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
 import { Facts, Verbatim } from './frame.tsx';
 import { LIVE } from './queries.ts';
 import { StatusBadge } from './status.tsx';
@@ -60,7 +60,7 @@ export function History({
   ];
   return (
     <Section title={t.history}>
-      <Loaded query={firings} empty={<Empty title={t.nothingYet} />}>
+      <Loaded query={firings} none={t.nothingYet}>
         {(rows) => <Table label={t.history} columns={columns} rows={rows} rowKey={(firing) => firing.id} />}
       </Loaded>
       <ShowMore query={firings} />

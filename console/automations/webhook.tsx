@@ -6,7 +6,7 @@ import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { usePages, useRead } from '../app/queries.ts';
-import { Button, Empty, Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
+import { Button, Loaded, Notice, Section, ShowMore, Table, type Column } from '../ui/index.ts';
 import { Controls } from './controls.tsx';
 import { DetailPage, Facts } from './frame.tsx';
 import { LIVE, REFRESH } from './queries.ts';
@@ -87,7 +87,7 @@ function Deliveries({ id }: { id: string }): ReactNode {
   ];
   return (
     <Section title={t.webhooks.deliveries}>
-      <Loaded query={deliveries} empty={<Empty title={t.nothingYet} />}>
+      <Loaded query={deliveries} none={t.nothingYet}>
         {(rows) => <Table label={t.webhooks.deliveries} columns={columns} rows={rows} rowKey={(row) => row.id} />}
       </Loaded>
       <ShowMore query={deliveries} />

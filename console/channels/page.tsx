@@ -6,7 +6,7 @@ import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { useIsAdmin } from '../app/session.tsx';
-import { Badge, DeleteButton, DialogButton, Empty, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
+import { Badge, DeleteButton, DialogButton, IconButton, Loaded, Notice, Section, Switch } from '../ui/index.ts';
 import { ChannelDialog } from './channel-dialog.tsx';
 import { OtherLinks, OwnLink } from './links.tsx';
 import { PLATFORM_NAMES, useStrings } from './strings.ts';
@@ -22,14 +22,9 @@ export default function ChannelsPage(): ReactNode {
       dialog={(close) => <ChannelDialog existing={channels.data} onClose={close} />}
     />
   );
-  const empty = (
-    <Empty icon={MessagesSquare} title={t.none}>
-      {isAdmin ? t.noneForAdmin : t.noneForMember}
-    </Empty>
-  );
   return (
     <Section title={t.title} description={t.about} actions={isAdmin && add}>
-      <Loaded query={channels} empty={empty}>
+      <Loaded query={channels} icon={MessagesSquare} none={t.none} hint={isAdmin ? t.noneForAdmin : t.noneForMember}>
         {(all) => all.map((channel) => <ChannelCard key={channel.id} channel={channel} />)}
       </Loaded>
     </Section>

@@ -2,7 +2,7 @@ import { useNavigate } from '@tanstack/react-router';
 import { Search } from 'lucide-react';
 import { useId, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { Conversation } from '../../client/index.ts';
-import { Badge, Button, Dialog, Empty, Input, Loaded, Time } from '../ui/index.ts';
+import { Badge, Button, Dialog, Input, Loaded, Time } from '../ui/index.ts';
 import { useConversations } from './queries.ts';
 import { useStrings } from './strings.ts';
 
@@ -55,7 +55,7 @@ export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {
         }}
         onKeyDown={onKeyDown}
       />
-      <Loaded query={current} isEmpty={() => found.length === 0} empty={<Empty title={t.noMatch} />}>
+      <Loaded query={current} isEmpty={() => found.length === 0} none={t.noMatch}>
         {() => (
           <ul id={listId} role="listbox" aria-label={t.search}>
             {found.map((conversation, index) => (

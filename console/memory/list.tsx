@@ -4,14 +4,14 @@ import type { Memory, MemorySettings } from '../../client/index.ts';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { saveFile } from '../app/files.ts';
-import { useRead } from '../app/queries.ts';
+import { usePages, useRead } from '../app/queries.ts';
 import { useCanWrite, useIsAdmin } from '../app/session.tsx';
 import {
   Button,
   DialogButton,
-  Empty,
   List,
   Loaded,
+  LoadedList,
   Notice,
   Page,
   Section,
@@ -21,7 +21,6 @@ import {
   toast,
 } from '../ui/index.ts';
 import { FileButton } from './file-button.tsx';
-import { useMemories } from './queries.ts';
 import { MemoryDialog, MemoryRow } from './row.tsx';
 import { useStrings } from './strings.ts';
 
@@ -37,8 +36,8 @@ const FILTERS = {
 export default function MemoryList(): ReactNode {
   const [t, canWrite] = [useStrings(), useCanWrite()];
   const [shown, setShown] = useState<keyof typeof FILTERS>('all');
-  const memories = useMemories(FILTERS[shown]);
-  const proposals = useMemories({ status: 'proposed' });
+  const memories = usePages('memory.list', [FILTERS[shown]]);
+  const proposals = usePages('memory.list', [{ status: 'proposed' }]);
   const save = useAction(() => saveFile(client.memory.export('markdown'), 'memory.md'));
   const load = useAction(
     (file: File) => client.memory.import(file, /\.jsonl?$/i.test(file.name) ? 'jsonl' : 'markdown'),
@@ -77,7 +76,7 @@ export default function MemoryList(): ReactNode {
       {load.error && <Notice tone="danger">{load.error.message}</Notice>}
       {proposals.data && proposals.data.length > 0 && (
         <Section title={t.proposals} description={t.proposalsAbout}>
-          {rowsOf(proposals.data)}
+          <List>{proposals.data.map(rowOf)}</List>
           <ShowMore query={proposals} />
         </Section>
       )}
@@ -88,16 +87,14 @@ export default function MemoryList(): ReactNode {
           value={shown}
           onChange={setShown}
         />
-        <Loaded
+        <LoadedList
           query={memories}
-          empty={
-            <Empty icon={Brain} title={t.none}>
-              {shown === 'forgotten' ? t.noneForgotten : t.noneAbout}
-            </Empty>
-          }
+          icon={Brain}
+          none={t.none}
+          hint={shown === 'forgotten' ? t.noneForgotten : t.noneAbout}
         >
-          {rowsOf}
-        </Loaded>
+          {rowOf}
+        </LoadedList>
         <ShowMore query={memories} />
       </div>
       <Learning />
@@ -105,14 +102,8 @@ export default function MemoryList(): ReactNode {
   );
 }
 
-function rowsOf(memories: Memory[]): ReactNode {
-  return (
-    <List>
-      {memories.map((memory) => (
-        <MemoryRow key={memory.id} memory={memory} />
-      ))}
-    </List>
-  );
+function rowOf(memory: Memory): ReactNode {
+  return <MemoryRow key={memory.id} memory={memory} />;
 }
 
 function Learning(): ReactNode {

@@ -8,14 +8,8 @@ import { useStrings } from './strings.ts';
 /** The memories that the answer below was given. */
 export function Recalled({ messageId }: { messageId: string }): ReactNode {
   const t = useStrings();
-  const summary = (
-    <>
-      <Brain />
-      <span className="truncate">{t.recalled}</span>
-    </>
-  );
   return (
-    <Disclosure summary={summary}>
+    <Disclosure icon={Brain} summary={<span className="truncate">{t.recalled}</span>}>
       <div className="ms-2 border-s-2 ps-4 text-soft">
         <Given messageId={messageId} />
       </div>

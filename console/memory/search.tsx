@@ -3,7 +3,7 @@ import { Search } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { SearchArea, SearchHit } from '../../client/index.ts';
 import { useRead } from '../app/queries.ts';
-import { Badge, Button, Empty, Form, Input, List, Loaded, Notice, Page, Segments, Time } from '../ui/index.ts';
+import { Badge, Button, Form, Input, List, Loaded, Notice, Page, Segments, Time } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const SHOWN = 30;
@@ -45,7 +45,7 @@ export default function SearchPage(): ReactNode {
         <Segments label={t.show} options={areas} value={area} onChange={setArea} />
         {results.data?.notice && <Notice>{results.data.notice}</Notice>}
         {query && (
-          <Loaded query={results} isEmpty={({ hits }) => hits.length === 0} empty={<Empty title={t.nothingFound} />}>
+          <Loaded query={results} isEmpty={({ hits }) => hits.length === 0} none={t.nothingFound}>
             {({ hits }) => (
               <List>
                 {hits.map((hit, place) => (

@@ -1,12 +1,6 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { Fact, ModelFacts } from '../../client/index.ts';
-import { useRead } from '../app/queries.ts';
+import type { Fact } from '../../client/index.ts';
 import { useFactStrings } from './fact-strings.ts';
-
-export function useFacts(): UseQueryResult<ModelFacts[]> {
-  return useRead('models.facts');
-}
 
 /** A figure, and under it where it came from. */
 export function Sourced<Value>({

@@ -2,13 +2,14 @@ import { CircleDollarSign, Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { ModelFacts } from '../../client/index.ts';
 import { client } from '../app/client.ts';
+import { useRead } from '../app/queries.ts';
 import { useIsOrganizationAdmin } from '../app/session.tsx';
 import { EditDialog, Field, IconButton, Input, Loaded, Section, Select, Table } from '../ui/index.ts';
 import type { Column, ReadField } from '../ui/index.ts';
 import { PriceDialog } from '../usage/prices.tsx';
 import { useStrings as useUsageStrings } from '../usage/strings.ts';
 import { useFactStrings } from './fact-strings.ts';
-import { Sourced, useFacts } from './fact.tsx';
+import { Sourced } from './fact.tsx';
 
 const LIMITS = ['contextTokens', 'maxOutputTokens'] as const;
 const ABILITIES = ['tools', 'images', 'reasoning'] as const;
@@ -17,7 +18,7 @@ const FLAGS = [...ABILITIES, 'small'] as const;
 const tokens = (count: number): string => count.toLocaleString();
 
 export function Facts(): ReactNode {
-  const [t, facts, isAdmin] = [useFactStrings(), useFacts(), useIsOrganizationAdmin()];
+  const [t, facts, isAdmin] = [useFactStrings(), useRead('models.facts'), useIsOrganizationAdmin()];
   const columns: Column<ModelFacts>[] = [
     { header: t.model, cell: ({ model }) => model, className: 'min-w-32 wrap-anywhere' },
     {

@@ -11,7 +11,6 @@ import {
   DeleteButton,
   Dialog,
   EditDialog,
-  Empty,
   Field,
   IconButton,
   Input,
@@ -56,14 +55,7 @@ export function Providers(): ReactNode {
           {t.outage(runs)} {error}
         </Notice>
       ))}
-      <Loaded
-        query={providers}
-        empty={
-          <Empty icon={Cpu} title={t.noProviders}>
-            {t.noProvidersAbout}
-          </Empty>
-        }
-      >
+      <Loaded query={providers} icon={Cpu} none={t.noProviders} hint={t.noProvidersAbout}>
         {(all) => (
           <>
             <List>

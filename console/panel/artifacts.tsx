@@ -19,13 +19,8 @@ function useArtifacts(conversationId: string): UseQueryResult<Artifact[]> {
 
 export function ArtifactList(props: { conversationId: string; onOpen: (path: string) => void }): ReactNode {
   const t = useStrings();
-  const empty = (
-    <Empty icon={Package} title={t.noArtifacts}>
-      {t.aboutArtifacts}
-    </Empty>
-  );
   return (
-    <Loaded query={useArtifacts(props.conversationId)} empty={empty}>
+    <Loaded query={useArtifacts(props.conversationId)} icon={Package} none={t.noArtifacts} hint={t.aboutArtifacts}>
       {(artifacts) => (
         <div className="grid gap-2">
           {[...Map.groupBy(artifacts, ({ path }) => path)].map(

@@ -6,7 +6,7 @@ import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useRuns } from '../runs/queries.ts';
-import { Badge, Button, Diff, Disclosure, Empty, Loaded, Notice, ShowMore } from '../ui/index.ts';
+import { Badge, Button, Diff, Disclosure, Loaded, Notice, ShowMore } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 const TONES = { added: 'success', changed: 'warning', removed: 'danger' } as const;
@@ -19,7 +19,7 @@ export function ConversationChanges({ conversationId, onOpen }: { conversationId
   const format = useFormat();
   const runs = useRuns({ conversationId, limit: RUNS_AT_ONCE });
   return (
-    <Loaded query={runs} empty={<Empty icon={FileDiff} title={t.noRuns} />}>
+    <Loaded query={runs} icon={FileDiff} none={t.noRuns}>
       {(items) => (
         <div className="grid grid-cols-1 gap-5 p-2">
           {items.map(({ id, memberName, createdAt }) => (

@@ -2,7 +2,7 @@ import { Link } from '@tanstack/react-router';
 import { Activity } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Run, RunStatus } from '../../client/index.ts';
-import { Empty, Loaded, Page, Segments, ShowMore, Table, Time, type Column } from '../ui/index.ts';
+import { Loaded, Page, Segments, ShowMore, Table, Time, type Column } from '../ui/index.ts';
 import { useRuns } from './queries.ts';
 import { Duration, StatusBadge } from './status.tsx';
 import { useStrings } from './strings.ts';
@@ -36,16 +36,11 @@ export default function RunsPage(): ReactNode {
     { header: t.steps, optional: true, className: 'text-end', cell: ({ steps }) => steps },
     { header: t.duration, className: 'text-end whitespace-nowrap', cell: (run) => <Duration run={run} /> },
   ];
-  const empty = (
-    <Empty icon={Activity} title={t.none}>
-      {status === 'all' && t.whenRuns}
-    </Empty>
-  );
   return (
     <Page title={t.runs} description={t.about}>
       <div className="grid grid-cols-1 gap-3">
         <Segments label={t.status} options={{ all: t.all, ...t.statuses }} value={status} onChange={setStatus} />
-        <Loaded query={runs} empty={empty}>
+        <Loaded query={runs} icon={Activity} none={t.none} hint={status === 'all' && t.whenRuns}>
           {(items) => <Table label={t.runs} columns={columns} rows={items} rowKey={({ id }) => id} />}
         </Loaded>
         <ShowMore query={runs} />

@@ -12,10 +12,8 @@ export default function Settings(): ReactNode {
   const t = useStrings();
   const { language } = usePreferences();
   const { page } = useParams({ strict: false });
-  const admin = useIsAdmin();
-  const { operator } = useMe();
-  const isListed = ({ adminOnly, operatorOnly }: SettingsPage): boolean =>
-    (admin || !adminOnly) && (operator || !operatorOnly);
+  const isAmong = { all: true, admins: useIsAdmin(), operators: useMe().operator };
+  const isListed = ({ listedFor }: SettingsPage): boolean => isAmong[listedFor];
   const pages = SETTINGS_GROUPS.flatMap((group) => group.pages).filter(isListed);
   const current = pages.find(({ path }) => path === page);
   if (!current) return <Navigate to="/settings/$page" params={{ page: pages[0]?.path ?? '' }} replace />;

@@ -64,7 +64,5 @@ export function NotFound(): ReactNode {
 
 /** Most often an upgrade has replaced the script that the page asked for, which a reload mends. */
 export function Crash({ error }: { error: unknown }): ReactNode {
-  return (
-    <Failure error={error instanceof Error ? error : new Error(String(error))} onRetry={() => location.reload()} />
-  );
+  return <Failure error={error} onRetry={() => location.reload()} />;
 }

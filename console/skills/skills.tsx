@@ -5,7 +5,7 @@ import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useScopes } from '../app/session.tsx';
-import { Badge, DialogButton, Empty, Input, List, ListRow, Loaded, Section, Switch } from '../ui/index.ts';
+import { Badge, DialogButton, Input, List, ListRow, Loaded, Section, Switch } from '../ui/index.ts';
 import { AddDialog } from './add-dialog.tsx';
 import { SkillDialog } from './skill-dialog.tsx';
 import { useStrings } from './strings.ts';
@@ -29,7 +29,7 @@ export default function Skills(): ReactNode {
         value={search}
         onChange={({ target }) => setSearch(target.value)}
       />
-      <Loaded query={skills} empty={<Empty title={t.none} />} isEmpty={(all) => !all.some(matches)}>
+      <Loaded query={skills} none={t.none} isEmpty={(all) => !all.some(matches)}>
         {(all) =>
           (Object.keys(t.groups) as SkillScope[]).map((scope) => {
             const group = all.filter((skill) => skill.scope === scope && matches(skill));

@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
+import { useRead } from '../app/queries.ts';
 import { useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
-import { useSignInOptions } from '../auth/fields.tsx';
 import {
   Badge,
   Button,
@@ -64,7 +64,7 @@ const useStrings = defineStrings({
 export default function Account(): ReactNode {
   const t = useStrings();
   const { user, signIn } = useMe();
-  const provider = useSignInOptions().data?.oidc;
+  const provider = useRead('account.signInOptions').data?.oidc;
   const [refusal] = useState(new URLSearchParams(location.search).get('error'));
   const connect = useAction(() => client.account.startOidc({ connect: true, next: '/settings/account' }), {
     onSuccess: ({ url }) => location.assign(url),

@@ -5,21 +5,7 @@ import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useMe } from '../app/session.tsx';
-import { useCommonStrings } from '../app/strings.ts';
-import {
-  Avatar,
-  Badge,
-  Button,
-  Confirm,
-  List,
-  ListRow,
-  Loaded,
-  LoadedList,
-  Menu,
-  MenuItem,
-  Section,
-  Time,
-} from '../ui/index.ts';
+import { Avatar, Badge, Button, Confirm, ListRow, LoadedList, Menu, MenuItem, Section, Time } from '../ui/index.ts';
 import { InviteDialog, LinkDialog, RightsDialog, type ShownLink } from './dialogs.tsx';
 import { useStrings } from './strings.ts';
 
@@ -50,7 +36,6 @@ export default function Members(): ReactNode {
 
 function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLink) => void }): ReactNode {
   const t = useStrings();
-  const common = useCommonStrings();
   const me = useMe().member;
   const [open, setOpen] = useState<'rights' | 'reset' | 'remove'>();
   const close = (): void => setOpen(undefined);
@@ -74,7 +59,7 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
             {t.resetPassword}
           </MenuItem>
           <MenuItem icon={UserMinus} danger disabled={isMe} onSelect={() => setOpen('remove')}>
-            {common.remove}
+            {t.remove}
           </MenuItem>
         </Menu>
       )}
@@ -93,7 +78,7 @@ function MemberRow({ member, onLink }: { member: Member; onLink: (link: ShownLin
         <Confirm
           title={t.removeName(member.name)}
           description={t.aboutRemoval}
-          action={common.remove}
+          action={t.remove}
           onConfirm={() => client.members.remove(member.id)}
           refresh={['members', 'invitations']}
           onClose={close}
@@ -109,29 +94,25 @@ function Invitations(): ReactNode {
   const withdraw = useAction((id: string) => client.invitations.revoke(id), { refresh: ['invitations'] });
   return (
     <Section title={t.invitations}>
-      <Loaded query={invitations} empty={<p className="text-faint">{t.noInvitations}</p>}>
-        {(all) => (
-          <List>
-            {all.map(({ id, email, role, canApprove, expiresAt }) => (
-              <ListRow
-                key={id}
-                leading={<Mail className="mx-1 text-faint" />}
-                title={email ?? t.anyone}
-                detail={
-                  <>
-                    {t.expires} <Time at={expiresAt} />
-                  </>
-                }
-              >
-                <Rights role={role} canApprove={canApprove} />
-                <Button size="sm" onClick={() => withdraw.mutate(id)}>
-                  {t.withdraw}
-                </Button>
-              </ListRow>
-            ))}
-          </List>
+      <LoadedList query={invitations} empty={<p className="text-faint">{t.noInvitations}</p>}>
+        {({ id, email, role, canApprove, expiresAt }) => (
+          <ListRow
+            key={id}
+            leading={<Mail className="mx-1 text-faint" />}
+            title={email ?? t.anyone}
+            detail={
+              <>
+                {t.expires} <Time at={expiresAt} />
+              </>
+            }
+          >
+            <Rights role={role} canApprove={canApprove} />
+            <Button size="sm" onClick={() => withdraw.mutate(id)}>
+              {t.withdraw}
+            </Button>
+          </ListRow>
         )}
-      </Loaded>
+      </LoadedList>
     </Section>
   );
 }

@@ -4,7 +4,7 @@ import { client } from '../app/client.ts';
 import { useRead } from '../app/queries.ts';
 import { useSave } from '../app/save.ts';
 import { useIsAdmin, useMemberNames } from '../app/session.tsx';
-import { defineStrings, useCommonStrings } from '../app/strings.ts';
+import { defineStrings } from '../app/strings.ts';
 import {
   Badge,
   Button,
@@ -52,10 +52,9 @@ const useStrings = defineStrings({
 
 export default function PersonaPage(): ReactNode {
   const t = useStrings();
-  const common = useCommonStrings();
   const current = useRead('persona.get');
   const history = useRead('persona.history');
-  const restore = useSave<ChangePersona>(client.persona.change, { done: common.saved });
+  const restore = useSave<ChangePersona>(client.persona.change, { done: t.saved });
   const onRestore = (mine: ChangePersona): void =>
     restore.mutate({ seen: { name: current.data?.name, persona: current.data?.persona }, mine });
   const admin = useIsAdmin();

@@ -37,13 +37,13 @@ export function Empty({ icon: Icon, title, children, action }: EmptyProps): Reac
   );
 }
 
-export function Failure({ error, onRetry }: { error: Error; onRetry?: () => unknown }): ReactNode {
+export function Failure({ error, onRetry }: { error: unknown; onRetry?: () => unknown }): ReactNode {
   const common = useCommonStrings();
   const action = onRetry && <Button onClick={() => void onRetry()}>{common.tryAgain}</Button>;
   return (
     <div role="alert" className="flex flex-1">
       <Empty icon={CircleAlert} title={common.failed} action={action}>
-        {error.message}
+        {error instanceof Error ? error.message : String(error)}
       </Empty>
     </div>
   );
@@ -53,38 +53,33 @@ interface LoadedProps<Data> {
   query: { data: Data | undefined; error: Error | null; refetch: () => unknown };
   /** Shown in place of an empty array, or when `isEmpty` says so. */
   empty?: ReactNode;
+  /** The usual `empty`: an `Empty` with this title, icon and hint. */
+  none?: string;
+  icon?: LucideIcon;
+  hint?: ReactNode;
   isEmpty?: (data: Data) => boolean;
   children: (data: Data) => ReactNode;
 }
 
 /** A query's loading, error and empty states. Data that was loaded stays when a later refresh fails. */
-export function Loaded<Data>({ query, empty, isEmpty, children }: LoadedProps<Data>): ReactNode {
+export function Loaded<Data>({ query, empty, none, icon, hint, isEmpty, children }: LoadedProps<Data>): ReactNode {
   const { data, error, refetch } = query;
   if (data === undefined) return error ? <Failure error={error} onRetry={refetch} /> : <Loading />;
   const nothing = isEmpty ? isEmpty(data) : Array.isArray(data) && data.length === 0;
+  if (nothing && none) {
+    return (
+      <Empty icon={icon} title={none}>
+        {hint}
+      </Empty>
+    );
+  }
   return nothing && empty ? empty : children(data);
 }
 
-interface LoadedListProps<Item> {
-  query: LoadedProps<Item[]>['query'];
-  /** What to show when there are no items. */
-  icon?: LucideIcon;
-  none?: string;
-  hint?: string;
-  children: (item: Item) => ReactNode;
-}
+type LoadedListProps<Item> = Omit<LoadedProps<Item[]>, 'children'> & { children: (item: Item) => ReactNode };
 
-export function LoadedList<Item>({ query, icon, none, hint, children }: LoadedListProps<Item>): ReactNode {
-  const empty = none && (
-    <Empty icon={icon} title={none}>
-      {hint}
-    </Empty>
-  );
-  return (
-    <Loaded query={query} empty={empty}>
-      {(items) => <List>{items.map(children)}</List>}
-    </Loaded>
-  );
+export function LoadedList<Item>({ children, ...states }: LoadedListProps<Item>): ReactNode {
+  return <Loaded {...states}>{(items) => <List>{items.map(children)}</List>}</Loaded>;
 }
 
 interface ShowMoreProps {

@@ -7,7 +7,7 @@ import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useIsAdmin, useIsOrganizationAdmin } from '../app/session.tsx';
-import { Button, Empty, Field, Input, Loaded, Section, Select, Table, type Column } from '../ui/index.ts';
+import { Button, Field, Input, Loaded, Section, Select, Table, type Column } from '../ui/index.ts';
 import { useAmounts } from './amounts.ts';
 import { Budgets } from './budgets.tsx';
 import { Chart } from './chart.tsx';
@@ -51,10 +51,8 @@ export default function Usage(): ReactNode {
             <Input type="date" {...bind('to')} />
           </Field>
         </div>
-        <Loaded query={report}>
-          {(data) =>
-            data.total.calls > 0 ? <Report report={data} by={query.by} /> : <Empty icon={ChartColumn} title={t.none} />
-          }
+        <Loaded query={report} isEmpty={({ total }) => total.calls === 0} icon={ChartColumn} none={t.none}>
+          {(data) => <Report report={data} by={query.by} />}
         </Loaded>
       </Section>
       <Budgets rights={rights} />

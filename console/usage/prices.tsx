@@ -5,7 +5,6 @@ import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
 import { useRead, type Stale } from '../app/queries.ts';
 import { useFactStrings } from '../models/fact-strings.ts';
-import { useFacts } from '../models/fact.tsx';
 import { Button, EditDialog, Field, IconButton, Input, Section, Table } from '../ui/index.ts';
 import type { Column, ReadField } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -15,7 +14,7 @@ const RATES = ['input', 'cached', 'cacheWrite', 'output'] as const;
 export function Prices({ used, editable }: { used: string[]; editable: boolean }): ReactNode {
   const [t, { sources }] = [useStrings(), useFactStrings()];
   const { data: set = [] } = useRead('usage.prices');
-  const { data: facts = [] } = useFacts();
+  const { data: facts = [] } = useRead('models.facts');
   const [editing, setEditing] = useState('');
   // Calls to a model that is no longer offered can still be priced.
   const prices = new Map<string, ModelFacts['price']>([

@@ -9,14 +9,8 @@ export function Sources({ text }: { text: string }): ReactNode {
   const t = useStrings();
   const links = useMemo(() => citedIn(text), [text]);
   if (links.length === 0) return null;
-  const summary = (
-    <>
-      <BookOpen />
-      {t.sources(links.length)}
-    </>
-  );
   return (
-    <Disclosure summary={summary}>
+    <Disclosure icon={BookOpen} summary={t.sources(links.length)}>
       <div className="rounded-xl border bg-sunken">
         <WebLinks links={links} />
       </div>

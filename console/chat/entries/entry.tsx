@@ -35,14 +35,9 @@ function Replaced({ entry: { entries } }: { entry: ReplacedEntry }): ReactNode {
   const t = useStrings();
   const chat = useChat();
   const past = useMemo(() => ({ ...chat, readOnly: true }), [chat]);
-  const summary = (
-    <>
-      <History />
-      {t.replaced(entries.filter(({ kind }) => kind === 'ask' || kind === 'reply').length)}
-    </>
-  );
+  const summary = t.replaced(entries.filter(({ kind }) => kind === 'ask' || kind === 'reply').length);
   return (
-    <Disclosure summary={summary}>
+    <Disclosure icon={History} summary={summary}>
       <div className="flex flex-col border-s-2 ps-4">
         <ChatContext value={past}>
           {entries.map((entry) => (

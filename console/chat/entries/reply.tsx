@@ -20,16 +20,10 @@ export function Reply({ entry, last }: { entry: ReplyEntry; last: boolean }): Re
   const { message, draft } = entry;
   const { text = '', reasoning = '' } = message ?? draft ?? {};
   if (!text.trim() && !reasoning.trim()) return null;
-  const summary = (
-    <>
-      <Lightbulb />
-      {message || text ? t.reasoning : t.thinking}
-    </>
-  );
   return (
     <article aria-label={agentName} aria-busy={!message} className="group">
       {reasoning.trim() && (
-        <Disclosure summary={summary}>
+        <Disclosure icon={Lightbulb} summary={message || text ? t.reasoning : t.thinking}>
           <Markdown text={reasoning} streaming={!message} className="ms-2 border-s-2 ps-4 text-sm/6 text-soft" />
         </Disclosure>
       )}

@@ -77,17 +77,13 @@ export function Preview({ path, content, source }: { path: string; content: Cont
       tabIndex={0}
       className="relative flex min-h-0 flex-1 flex-col overflow-auto -outline-offset-2"
     >
-      <CatchBoundary getResetKey={() => Number(source)} errorComponent={Unreadable}>
+      <CatchBoundary getResetKey={() => Number(source)} errorComponent={Failure}>
         <Suspense fallback={<Loading />}>
           <Loaded query={file}>{(data) => <View file={data} />}</Loaded>
         </Suspense>
       </CatchBoundary>
     </div>
   );
-}
-
-function Unreadable({ error }: { error: unknown }): ReactNode {
-  return <Failure error={error instanceof Error ? error : new Error(String(error))} />;
 }
 
 function ImagePreview({ file }: { file: LoadedFile }): ReactNode {
