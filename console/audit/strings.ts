@@ -13,8 +13,6 @@ export const useStrings = defineStrings({
     target: 'Target',
     since: 'From',
     until: 'Through',
-    time: 'Time',
-    run: 'Run',
     none: 'No entries match',
   },
   zh: {
@@ -29,8 +27,6 @@ export const useStrings = defineStrings({
     target: '对象',
     since: '开始日期',
     until: '结束日期',
-    time: '时间',
-    run: '运行',
     none: '没有符合条件的记录',
   },
 });

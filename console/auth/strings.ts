@@ -3,9 +3,6 @@ import { defineStrings } from '../app/strings.ts';
 export const useStrings = defineStrings({
   en: {
     signInTitle: 'Sign in to Perdure',
-    signIn: 'Sign in',
-    email: 'Email',
-    password: 'Password',
     newPassword: 'New password',
     passwordHint: 'At least 10 characters.',
     name: 'Your name',
@@ -35,7 +32,6 @@ export const useStrings = defineStrings({
     incompleteLink: 'Its end is missing. Copy the whole link, with what follows the #.',
     welcomeTitle: 'Connect a model',
     aboutModels: 'Perdure works with any server that speaks the Chat Completions, Responses or Messages API.',
-    provider: 'Provider',
     otherProvider: 'Another',
     key: 'API key',
     keyHint: 'Stored encrypted. A local server may need none.',
@@ -52,9 +48,6 @@ export const useStrings = defineStrings({
   },
   zh: {
     signInTitle: '登录 Perdure',
-    signIn: '登录',
-    email: '邮箱',
-    password: '密码',
     newPassword: '新密码',
     passwordHint: '至少 10 个字符。',
     name: '你的名字',
@@ -83,7 +76,6 @@ export const useStrings = defineStrings({
     incompleteLink: '链接不完整，请连同 # 之后的部分一起复制。',
     welcomeTitle: '连接模型',
     aboutModels: 'Perdure 支持任何兼容 Chat Completions、Responses 或 Messages API 的服务。',
-    provider: '服务商',
     otherProvider: '其他',
     key: 'API 密钥',
     keyHint: '加密保存。本地服务可能不需要密钥。',

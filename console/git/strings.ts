@@ -17,7 +17,6 @@ export const useStrings = defineStrings({
     disconnect: 'Disconnect',
     disconnectHost: (host: string) => `Disconnect ${host}`,
     disconnectWarning: 'The token is deleted here. It stays valid at the host until you revoke it.',
-    kind: 'Kind',
     addressHint: 'Change it for a server of your own.',
     token: 'Token',
     rights: {
@@ -28,8 +27,6 @@ export const useStrings = defineStrings({
     authorName: 'Name on commits',
     authorEmail: 'Email on commits',
     fromAccount: 'From the account',
-    lastUsed: 'Used',
-    neverUsed: 'Never used',
   },
   zh: {
     title: 'Git',
@@ -44,7 +41,6 @@ export const useStrings = defineStrings({
     disconnect: '断开',
     disconnectHost: (host: string) => `断开 ${host}`,
     disconnectWarning: '令牌会从这里删除，但在你到平台上撤销之前仍然有效。',
-    kind: '类型',
     addressHint: '自建服务器请改成它的地址。',
     token: '令牌',
     rights: {
@@ -55,7 +51,5 @@ export const useStrings = defineStrings({
     authorName: '提交者姓名',
     authorEmail: '提交者邮箱',
     fromAccount: '取自该账号',
-    lastUsed: '最近使用',
-    neverUsed: '从未使用',
   },
 });

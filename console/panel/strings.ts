@@ -16,7 +16,6 @@ export const useStrings = defineStrings({
     uploaded: 'Uploaded to uploads/',
     versions: 'Versions',
     version: (version: number) => `Version ${version}`,
-    restore: 'Restore',
     restored: 'Restored',
     earlierVersion: 'This is an earlier version.',
     wasRemoved: 'This file has been removed.',
@@ -37,7 +36,6 @@ export const useStrings = defineStrings({
     unsavedChanges: 'Some steps could not be saved, so their changes are not listed.',
     changes: { added: 'Added', changed: 'Changed', removed: 'Removed' },
     notText: 'No text to compare.',
-    open: 'Open',
   },
   zh: {
     panel: '面板',
@@ -54,7 +52,6 @@ export const useStrings = defineStrings({
     uploaded: '已上传到 uploads/',
     versions: '版本',
     version: (version) => `第 ${version} 版`,
-    restore: '恢复',
     restored: '已恢复',
     earlierVersion: '这是较早的版本。',
     wasRemoved: '该文件已被删除。',
@@ -75,6 +72,5 @@ export const useStrings = defineStrings({
     unsavedChanges: '部分步骤未能保存，它们的改动没有列出。',
     changes: { added: '新增', changed: '修改', removed: '删除' },
     notText: '没有可比较的文本。',
-    open: '打开',
   },
 });

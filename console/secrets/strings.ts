@@ -24,8 +24,6 @@ export const useStrings = defineStrings({
     headers: 'Headers',
     allowHttp: 'Also send it over plain HTTP',
     allowHttpHint: 'Anyone on the way could read it.',
-    lastUsed: 'Used',
-    neverUsed: 'Never used',
     redaction: 'Redaction',
     redactionAbout:
       'Secrets are always hidden in tool output. Add regular expressions (RE2), one a line, for what else should be.',
@@ -53,8 +51,6 @@ export const useStrings = defineStrings({
     headers: '请求头',
     allowHttp: '也允许通过明文 HTTP 发送',
     allowHttpHint: '传输途中的任何人都可能读到它。',
-    lastUsed: '最近使用',
-    neverUsed: '从未使用',
     redaction: '脱敏',
     redactionAbout: '工具输出中的密钥总会被隐藏。其他需要隐藏的内容可用正则表达式（RE2）指定，每行一条。',
     patterns: { workspace: '本工作区', organization: '所有工作区' },

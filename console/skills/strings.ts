@@ -53,7 +53,6 @@ export const useStrings = defineStrings({
     publish: 'Publish',
     publishAbout:
       'A skill of the same name there gets this as its new version. It takes the place of any of that name in a wider scope, a built-in one too.',
-    uninstall: 'Uninstall',
     uninstallAbout: 'New runs no longer get it. Its versions stay in the catalog.',
     deleteAbout: 'The draft is deleted for good.',
     revokeAbout: 'Runs that use this version lose it at their next call, and it can never be installed again.',
@@ -97,7 +96,6 @@ export const useStrings = defineStrings({
     rollBack: '回滚到此版本',
     publish: '发布',
     publishAbout: '若该范围内已有同名技能，将成为它的新版本。它也会取代更大范围内的同名技能，包括内置技能。',
-    uninstall: '卸载',
     uninstallAbout: '新的运行将不再使用它，各版本仍保留在目录中。',
     deleteAbout: '草稿将被永久删除。',
     revokeAbout: '正在使用此版本的运行会在下一次调用时失去它，且此版本无法再次安装。',

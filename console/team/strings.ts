@@ -4,7 +4,6 @@ export const useStrings = defineStrings({
   en: {
     members: 'Members',
     aboutMembers: 'No role can read a conversation that it is not in.',
-    you: 'You',
     roles: { owner: 'Owner', admin: 'Admin', member: 'Member', viewer: 'Viewer' },
     aboutRoles: {
       owner: 'Can do everything, including making other owners.',
@@ -15,7 +14,6 @@ export const useStrings = defineStrings({
     approver: 'Approver',
     canApprove: 'Can approve',
     aboutApproving: 'Decides on the steps that need an approval.',
-    terminal: 'Terminal',
     canUseTerminal: 'Can use a terminal',
     aboutTerminal: 'Runs commands that the policy does not check. Owners and admins always can, and viewers never.',
     organizationAdmin: 'Organization admin',
@@ -33,7 +31,6 @@ export const useStrings = defineStrings({
       'Their keys, runs and share links stop at once, and their personal memory is deleted. What they wrote in groups stays, and their own conversations return if you invite them again.',
     invite: 'Invite',
     inviteTitle: 'Invite someone',
-    email: 'Email',
     aboutEmail: 'Optional. With an address, only that address can use the link.',
     invitationLink: 'Invitation link',
     aboutLink: (until: string) => `Pass it on yourself: it is shown only now. It works once, until ${until}.`,
@@ -46,7 +43,6 @@ export const useStrings = defineStrings({
   zh: {
     members: '成员',
     aboutMembers: '任何角色都无法查看自己未参与的对话。',
-    you: '你',
     roles: { owner: '所有者', admin: '管理员', member: '成员', viewer: '查看者' },
     aboutRoles: {
       owner: '拥有全部权限，包括指定其他所有者。',
@@ -57,7 +53,6 @@ export const useStrings = defineStrings({
     approver: '审批人',
     canApprove: '可以审批',
     aboutApproving: '决定需要审批的步骤是否执行。',
-    terminal: '终端',
     canUseTerminal: '可以使用终端',
     aboutTerminal: '可运行不经策略检查的命令。所有者和管理员始终可以，查看者始终不可以。',
     organizationAdmin: '组织管理员',
@@ -75,7 +70,6 @@ export const useStrings = defineStrings({
       '其密钥、运行和分享链接会立即失效，个人记忆会被删除。群聊中的发言会保留；再次邀请后，其个人对话会恢复。',
     invite: '邀请',
     inviteTitle: '邀请成员',
-    email: '邮箱',
     aboutEmail: '选填。填写后，只有该邮箱可以使用此链接。',
     invitationLink: '邀请链接',
     aboutLink: (until: string) => `链接只显示这一次，请自行转交。仅可使用一次，有效期至 ${until}。`,

@@ -16,7 +16,6 @@ const useStrings = defineStrings({
     aboutRetention: 'Conversations that are already older are deleted within minutes. Leave it empty to keep all.',
     deletion: 'Delete this workspace',
     aboutDeletion: 'Its conversations, files, memory, secrets and audit log are deleted for everyone, for good.',
-    delete: 'Delete',
     confirmation: (name: string) => `Type “${name}” to confirm`,
   },
   zh: {
@@ -28,7 +27,6 @@ const useStrings = defineStrings({
     aboutRetention: '已超过期限的对话会在几分钟内删除。留空则全部保留。',
     deletion: '删除此工作区',
     aboutDeletion: '其中的对话、文件、记忆、密钥和审计日志将对所有人永久删除。',
-    delete: '删除',
     confirmation: (name) => `输入“${name}”以确认`,
   },
 });

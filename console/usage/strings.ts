@@ -12,7 +12,6 @@ export const useStrings = defineStrings({
     from: 'From',
     to: 'To',
     cost: 'Cost',
-    tokens: 'Tokens',
     calls: 'Calls',
     input: 'Input',
     output: 'Output',
@@ -41,7 +40,6 @@ export const useStrings = defineStrings({
     tier: (tokens: string, input: number, output: number) => `Above ${tokens} input tokens: ${input} in, ${output} out`,
     rates: { input: 'Input', cached: 'Cached input', cacheWrite: 'Cache write', output: 'Output' },
     setPrice: (model: string) => `Set the price of ${model}`,
-    actions: 'Actions',
   },
   zh: {
     title: '用量',
@@ -54,7 +52,6 @@ export const useStrings = defineStrings({
     from: '从',
     to: '到',
     cost: '费用',
-    tokens: 'Token 数',
     calls: '调用次数',
     input: '输入',
     output: '输出',
@@ -78,6 +75,5 @@ export const useStrings = defineStrings({
     tier: (tokens, input, output) => `输入超过 ${tokens} token 时：输入 ${input}，输出 ${output}`,
     rates: { input: '输入', cached: '缓存输入', cacheWrite: '缓存写入', output: '输出' },
     setPrice: (model) => `设置 ${model} 的价格`,
-    actions: '操作',
   },
 });

@@ -4,7 +4,6 @@ export const useStrings = defineStrings({
   en: {
     title: 'Web search',
     about: 'What the agent searches the web with. The provider sees each query. Searching arXiv needs no setting.',
-    provider: 'Provider',
     hints: {
       tavily: 'Works without a key, at a low rate that is shared with others.',
       brave: 'Needs a key for the Brave Search API.',
@@ -25,7 +24,6 @@ export const useStrings = defineStrings({
   zh: {
     title: '网页搜索',
     about: '智能体用来搜索网页的服务。服务商会看到每次查询。搜索 arXiv 无需设置。',
-    provider: '服务商',
     hints: {
       tavily: '没有密钥也能使用，但额度较低且与他人共用。',
       brave: '需要 Brave Search API 的密钥。',
