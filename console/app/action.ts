@@ -1,7 +1,6 @@
 import { replaceEqualDeep, useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { toast } from 'sonner';
-import { Input } from '../ui/index.ts';
 import { refresh, type Stale } from './queries.ts';
 import { currentGesture, DOUBLE_TAP } from './second-taps.ts';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { usePreferences, type Language, type Theme } from '../app/preferences.tsx';
+import { usePreferences } from '../app/preferences.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { Field, Section, Select } from '../ui/index.ts';
 
