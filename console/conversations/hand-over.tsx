@@ -13,11 +13,6 @@ export function HandOverDialog(props: { conversation: Conversation; onClose: () 
   const [participantIds, setParticipantIds] = useState<string[]>([]);
   const [paths, setPaths] = useState<string[]>([]);
 
-  async function handOver(): Promise<void> {
-    await client.conversations.handOver(conversation.id, { participantIds, paths });
-    await refresh('conversations');
-  }
-
   function toggle({ path }: FileInfo): void {
     const others = paths.filter((chosen) => chosen !== path && !chosen.startsWith(`${path}/`));
     setPaths(paths.includes(path) ? others : [...others, path]);
@@ -43,7 +38,8 @@ export function HandOverDialog(props: { conversation: Conversation; onClose: () 
       description={t.aboutHandOver}
       action={t.handOver}
       disabled={participantIds.length === 0}
-      onSubmit={handOver}
+      onSubmit={() => client.conversations.handOver(conversation.id, { participantIds, paths })}
+      refresh={['conversations']}
       onClose={onClose}
     >
       <PeoplePicker chosen={participantIds} onChange={setParticipantIds} />

@@ -10,6 +10,7 @@ import {
   Button,
   DeleteButton,
   Dialog,
+  DialogButton,
   EditDialog,
   Field,
   IconButton,
@@ -34,13 +35,15 @@ export function Providers(): ReactNode {
   const providers = useRead('models.providers');
   const outages = useRead('models.outages');
   const resume = useAction(() => client.models.resumeAfterOutage(), { refresh: ['models'], done: t.resumed });
-  const [adding, setAdding] = useState(false);
+  const dialog = (close: () => void): ReactNode => (
+    <Dialog title={t.add} onClose={close}>
+      <ProviderForm onAdded={close} />
+    </Dialog>
+  );
   const add = (
     <>
       <TrialButton providerId="default" name="default" label={t.testInstalled} />
-      <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
-        {t.add}
-      </Button>
+      <DialogButton size="sm" icon={Plus} label={t.add} dialog={dialog} />
     </>
   );
   const resumeAll = (
@@ -67,11 +70,6 @@ export function Providers(): ReactNode {
           </>
         )}
       </Loaded>
-      {adding && (
-        <Dialog title={t.add} onClose={() => setAdding(false)}>
-          <ProviderForm onAdded={() => setAdding(false)} />
-        </Dialog>
-      )}
     </Section>
   );
 }

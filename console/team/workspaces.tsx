@@ -1,11 +1,11 @@
 import { Plus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { Workspace } from '../../client/index.ts';
 import { client } from '../app/client.ts';
 import { useIsAdmin, useIsOrganizationAdmin, useMe } from '../app/session.tsx';
 import { defineStrings } from '../app/strings.ts';
 import { enterWorkspace } from '../app/workspace.ts';
-import { Badge, Button, ConfirmButton, List, ListRow, Prompt, Section } from '../ui/index.ts';
+import { Badge, Button, ConfirmButton, DialogButton, List, ListRow, Prompt, Section } from '../ui/index.ts';
 import { NameForm } from './name-form.tsx';
 import { useStrings as useTeamStrings } from './strings.ts';
 import { WorkspaceData } from './workspace-data.tsx';
@@ -38,12 +38,20 @@ export default function Workspaces(): ReactNode {
   const me = useMe();
   const admin = useIsAdmin();
   const rulesOrganization = useIsOrganizationAdmin();
-  const [adding, setAdding] = useState<'workspace' | 'organization'>();
-  const addButton = (kind: 'workspace' | 'organization'): ReactNode => (
-    <Button key={kind} icon={Plus} onClick={() => setAdding(kind)}>
-      {t.add[kind]}
-    </Button>
-  );
+  function addButton(kind: 'workspace' | 'organization'): ReactNode {
+    const create = kind === 'workspace' ? client.workspaces.create : client.workspaces.createOrganization;
+    const dialog = (close: () => void): ReactNode => (
+      <Prompt
+        title={t.add[kind]}
+        label={t.name}
+        action={t.create}
+        onSubmit={create}
+        refresh={['account.me']}
+        onClose={close}
+      />
+    );
+    return <DialogButton key={kind} icon={Plus} label={t.add[kind]} dialog={dialog} />;
+  }
   return (
     <>
       <Section title={t.title}>
@@ -72,16 +80,6 @@ export default function Workspaces(): ReactNode {
         </List>
       </Section>
       {admin && <WorkspaceData />}
-      {adding && (
-        <Prompt
-          title={t.add[adding]}
-          label={t.name}
-          action={t.create}
-          onSubmit={adding === 'workspace' ? client.workspaces.create : client.workspaces.createOrganization}
-          refresh={['account.me']}
-          onClose={() => setAdding(undefined)}
-        />
-      )}
     </>
   );
 }

@@ -75,40 +75,43 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
   );
 }
 
-/** It closes when its work is done, and shows the error if that fails. */
-interface ActingProps extends DialogProps {
+interface FormDialogProps extends DialogProps {
   /** The button's text: a verb, not "OK". */
   action?: string;
+  danger?: boolean;
+  disabled?: boolean;
   refresh?: Stale[];
   done?: string;
+  onSubmit: (text: ReadField) => Promise<unknown>;
 }
 
-function useWork<Input = void>(
-  work: (input: Input) => Promise<unknown>,
-  { refresh: stale = [], done, onClose }: ActingProps,
-) {
-  // It closes last, so that the page behind it is never seen as it was.
-  return useAction(work, { quiet: true, done, onSuccess: () => refresh(...stale).then(onClose) });
-}
-
-type ConfirmProps = ActingProps & { danger?: boolean; onConfirm: () => Promise<unknown> };
-
-/** By default it asks whether to delete. */
-export function Confirm(props: ConfirmProps): ReactNode {
+/** It closes when its work is done, and shows the error if that fails. */
+export function FormDialog(props: FormDialogProps): ReactNode {
   const common = useCommonStrings();
-  const { action = common.delete, danger = true, onConfirm, children, ...dialog } = props;
-  const confirm = useWork(onConfirm, props);
+  const { action = common.save, danger, disabled, refresh: stale = [], done, onSubmit, children, ...dialog } = props;
+  // It closes last, so that the page behind it is never seen as it was.
+  const submit = useAction(onSubmit, { quiet: true, done, onSuccess: () => refresh(...stale).then(dialog.onClose) });
   return (
     <Dialog {...dialog}>
-      {children}
-      {confirm.error && <Notice tone="danger">{confirm.error.message}</Notice>}
-      <DialogActions>
-        <Button variant={danger ? 'danger' : 'primary'} busy={confirm.isPending} onClick={() => confirm.mutate()}>
-          {action}
-        </Button>
-      </DialogActions>
+      <Form onSubmit={submit.mutate} className="grid grid-cols-1 gap-4">
+        {children}
+        {submit.error && <Notice tone="danger">{submit.error.message}</Notice>}
+        <DialogActions>
+          <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={submit.isPending} disabled={disabled}>
+            {action}
+          </Button>
+        </DialogActions>
+      </Form>
     </Dialog>
   );
+}
+
+type ConfirmProps = Omit<FormDialogProps, 'onSubmit'> & { onConfirm: () => Promise<unknown> };
+
+/** By default it asks whether to delete. */
+export function Confirm({ action, danger = true, onConfirm, ...dialog }: ConfirmProps): ReactNode {
+  const common = useCommonStrings();
+  return <FormDialog {...dialog} action={action ?? common.delete} danger={danger} onSubmit={() => onConfirm()} />;
 }
 
 /** A button that asks first. Its text is the `action`, unless it has a `label`. */
@@ -126,30 +129,6 @@ export function DeleteButton(question: Omit<ConfirmProps, 'onClose'>): ReactNode
       <IconButton icon={Trash2} size="sm" label={question.title} onClick={() => setAsking(true)} />
       {asking && <Confirm {...question} onClose={() => setAsking(false)} />}
     </>
-  );
-}
-
-interface FormDialogProps extends ActingProps {
-  disabled?: boolean;
-  onSubmit: (text: ReadField) => Promise<unknown>;
-}
-
-export function FormDialog(props: FormDialogProps): ReactNode {
-  const common = useCommonStrings();
-  const { action = common.save, disabled, onSubmit, children, ...dialog } = props;
-  const submit = useWork(onSubmit, props);
-  return (
-    <Dialog {...dialog}>
-      <Form onSubmit={submit.mutate} className="grid grid-cols-1 gap-4">
-        {children}
-        {submit.error && <Notice tone="danger">{submit.error.message}</Notice>}
-        <DialogActions>
-          <Button type="submit" variant="primary" busy={submit.isPending} disabled={disabled}>
-            {action}
-          </Button>
-        </DialogActions>
-      </Form>
-    </Dialog>
   );
 }
 

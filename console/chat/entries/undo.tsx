@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import type { UndoPlan } from '../../../client/index.ts';
-import { useAction } from '../../app/action.ts';
 import { client } from '../../app/client.ts';
 import { useRead } from '../../app/queries.ts';
-import { Badge, Button, Dialog, DialogActions, Loaded, Notice } from '../../ui/index.ts';
+import { Badge, FormDialog, Loaded } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
 
 const TONES = { added: 'danger', changed: 'warning', removed: 'success' } as const;
@@ -20,20 +19,18 @@ export function UndoDialog({ messageId, task, onClose }: UndoDialogProps): React
   const t = useStrings();
   // Never from the cache: the list has to be of the files as they are now.
   const plan = useRead('runs.previewUndo', [messageId], { gcTime: 0 });
-  const retry = useAction(() => client.runs.retry(messageId, { task, undoFiles: true, trigger: 'console' }), {
-    quiet: true,
-    onSuccess: onClose,
-  });
   return (
-    <Dialog wide title={t.undo.title} description={t.undo.about} onClose={onClose}>
+    <FormDialog
+      wide
+      title={t.undo.title}
+      description={t.undo.about}
+      action={t.undo.confirm}
+      disabled={!plan.isSuccess}
+      onSubmit={() => client.runs.retry(messageId, { task, undoFiles: true, trigger: 'console' })}
+      onClose={onClose}
+    >
       <Loaded query={plan}>{(loaded) => <Files plan={loaded} />}</Loaded>
-      {retry.error && <Notice tone="danger">{retry.error.message}</Notice>}
-      <DialogActions>
-        <Button variant="primary" disabled={!plan.isSuccess} busy={retry.isPending} onClick={() => retry.mutate()}>
-          {t.undo.confirm}
-        </Button>
-      </DialogActions>
-    </Dialog>
+    </FormDialog>
   );
 }
 
