@@ -60,7 +60,7 @@ function Offer({ approval }: { approval: OfferedApproval }): ReactNode {
           params={{ conversationId }}
           className="justify-self-start text-xs text-accent underline"
         >
-          {t.open}
+          {t.openConversation}
         </Link>
       )}
     </ApprovalCard>

@@ -47,7 +47,6 @@ export const useStrings = defineStrings({
     arguments: 'Arguments, as JSON',
     notJson: 'The arguments are not valid JSON.',
     others: 'Waiting for someone who can approve this.',
-    open: 'Open the conversation',
   },
   zh: {
     approvals: '审批',
@@ -89,6 +88,5 @@ export const useStrings = defineStrings({
     arguments: '参数（JSON）',
     notJson: '参数不是有效的 JSON。',
     others: '正在等待有权审批的人。',
-    open: '打开对话',
   },
 });

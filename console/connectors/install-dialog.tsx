@@ -73,7 +73,7 @@ function RemoteFields({ old, editing }: { old: ConnectorSettings; editing: boole
   const t = useStrings();
   return (
     <>
-      <Field label={t.url} hint={editing && t.urlWarning}>
+      <Field label={t.address} hint={editing && t.urlWarning}>
         <Input
           name="url"
           type="url"

@@ -6,8 +6,7 @@ import { client } from '../app/client.ts';
 import { useFormat } from '../app/format.ts';
 import { refresh } from '../app/queries.ts';
 import { useMemberNames } from '../app/session.tsx';
-import { Button, Notice, Prompt } from '../ui/index.ts';
-import { FileButton } from './file-button.tsx';
+import { Button, FileButton, Notice, Prompt } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
 
 interface Clash {

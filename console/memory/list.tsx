@@ -9,6 +9,7 @@ import { useCanWrite, useIsAdmin } from '../app/session.tsx';
 import {
   Button,
   DialogButton,
+  FileButton,
   List,
   Loaded,
   LoadedList,
@@ -20,7 +21,6 @@ import {
   Switch,
   toast,
 } from '../ui/index.ts';
-import { FileButton } from './file-button.tsx';
 import { MemoryDialog, MemoryRow } from './row.tsx';
 import { useStrings } from './strings.ts';
 

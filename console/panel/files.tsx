@@ -1,5 +1,5 @@
-import { Download, History, Pencil, Upload } from 'lucide-react';
-import { useRef, useState, type ReactNode } from 'react';
+import { Download, History, Pencil } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
 import { MAX_EDITABLE_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
 import { useAction } from '../app/action.ts';
 import { client } from '../app/client.ts';
@@ -7,7 +7,7 @@ import { saveFile } from '../app/files.ts';
 import { useFormat } from '../app/format.ts';
 import { useRead } from '../app/queries.ts';
 import { useCanWrite } from '../app/session.tsx';
-import { Button, Empty, FilePicker, IconButton, Loaded, Menu, MenuItem, Notice } from '../ui/index.ts';
+import { Button, Empty, FileButton, IconButton, Loaded, Menu, MenuItem, Notice } from '../ui/index.ts';
 import { LinksFrom } from './links-from.tsx';
 import { isText } from './previews/preview.tsx';
 import { SandboxWarning } from './sandbox-warning.tsx';
@@ -18,7 +18,6 @@ import { Viewer, type Leaving } from './viewer.tsx';
 export function FileList({ sandboxId, onOpen }: { sandboxId: string; onOpen: (path: string) => void }): ReactNode {
   const t = useStrings();
   const canWrite = useCanWrite();
-  const picker = useRef<HTMLInputElement>(null);
   const saveAll = useAction(() => saveFile(client.files.downloadZip(sandboxId), 'workspace.zip'));
   const upload = useAction(
     async (files: File[]) => {
@@ -33,17 +32,15 @@ export function FileList({ sandboxId, onOpen }: { sandboxId: string; onOpen: (pa
     <>
       <div className="mb-1 flex items-center gap-1 ps-2">
         <span className="flex-1 font-mono text-xs text-faint">/workspace</span>
-        <FilePicker ref={picker} multiple onChoose={(files) => upload.mutate(files)} />
         {canWrite && (
-          <Button
+          <FileButton
             size="sm"
             variant="ghost"
-            icon={Upload}
+            label={t.upload}
+            multiple
             busy={upload.isPending}
-            onClick={() => picker.current?.click()}
-          >
-            {t.upload}
-          </Button>
+            onChoose={upload.mutate}
+          />
         )}
         <Button size="sm" variant="ghost" icon={Download} busy={saveAll.isPending} onClick={() => saveAll.mutate()}>
           {t.downloadAll}

@@ -9,7 +9,6 @@ import { Button, EditDialog, Field, Input, List, ListRow, Prompt, Section, type 
 const useStrings = defineStrings({
   en: {
     title: 'Its data',
-    retention: 'Conversations',
     kept: (days: number | null) => (days ? `Deleted after ${days} idle days` : 'Kept until someone deletes them'),
     change: 'Change',
     days: 'Idle days',
@@ -20,7 +19,6 @@ const useStrings = defineStrings({
   },
   zh: {
     title: '工作区数据',
-    retention: '对话',
     kept: (days) => (days ? `闲置 ${days} 天后删除` : '一直保留，直到有人删除'),
     change: '更改',
     days: '闲置天数',
@@ -39,7 +37,7 @@ export function WorkspaceData(): ReactNode {
   return (
     <Section title={t.title}>
       <List>
-        <ListRow title={t.retention} detail={retention && t.kept(retention.conversationDays)}>
+        <ListRow title={t.conversations} detail={retention && t.kept(retention.conversationDays)}>
           <Button size="sm" disabled={!retention} onClick={() => setOpen('retention')}>
             {t.change}
           </Button>
@@ -54,7 +52,7 @@ export function WorkspaceData(): ReactNode {
       </List>
       {open === 'retention' && (
         <EditDialog
-          title={t.retention}
+          title={t.conversations}
           description={t.aboutRetention}
           saved={retention}
           read={(text: ReadField) => ({ conversationDays: text('days') ? Number(text('days')) : null })}

@@ -6,6 +6,7 @@ export * from './diff.tsx';
 export * from './disclosure.tsx';
 export * from './edit.tsx';
 export * from './field.tsx';
+export * from './file-button.tsx';
 export * from './file-icon.tsx';
 export * from './marks.tsx';
 export * from './menu.tsx';

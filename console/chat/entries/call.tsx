@@ -4,7 +4,6 @@ import { lazy, Suspense, type ReactNode } from 'react';
 import { useFormat } from '../../app/format.ts';
 import { Disclosure } from '../../ui/index.ts';
 import type { CallEntry } from '../log/timeline.ts';
-import { useStrings } from '../strings.ts';
 import { lookOf } from '../tools/registry.ts';
 
 const WORTH_TIMING_MS = 1000;
@@ -27,7 +26,6 @@ export function Call({ entry }: { entry: CallEntry }): ReactNode {
 }
 
 function CallLine({ entry }: { entry: CallEntry }): ReactNode {
-  const t = useStrings();
   const format = useFormat();
   const { call, startedAt, result } = entry;
   const { icon: Icon, code, Body, Outcome, Product, Progress, Card } = lookOf(call.name);
@@ -42,11 +40,7 @@ function CallLine({ entry }: { entry: CallEntry }): ReactNode {
         </span>
       )}
       <span className="flex shrink-0 gap-2 text-xs empty:hidden">
-        {result && Outcome ? (
-          <Outcome entry={entry} />
-        ) : (
-          result?.failed && <span className="text-danger">{t.failed}</span>
-        )}
+        {result && <Outcome entry={entry} />}
         {took >= WORTH_TIMING_MS && format.duration(took)}
       </span>
     </>

@@ -5,7 +5,7 @@ import { Button, Diff, diffLines } from '../../ui/index.ts';
 import { useChat } from '../context.ts';
 import type { CallEntry } from '../log/timeline.ts';
 import { useStrings } from '../strings.ts';
-import { PlainBody, ResultBody } from './plain.tsx';
+import { PlainBody, PlainOutcome, ResultBody } from './plain.tsx';
 import { textArgument } from './text.ts';
 
 export function WriteBody({ entry }: { entry: CallEntry }): ReactNode {
@@ -32,9 +32,8 @@ export function EditBody({ entry }: { entry: CallEntry }): ReactNode {
 }
 
 export function EditOutcome({ entry }: { entry: CallEntry }): ReactNode {
-  const t = useStrings();
   const view = entry.result?.view;
-  if (view?.kind !== 'diff') return entry.result?.failed && <span className="text-danger">{t.failed}</span>;
+  if (view?.kind !== 'diff') return <PlainOutcome entry={entry} />;
   const count = (sign: string): number => diffLines(view.diff).filter((line) => line.startsWith(sign)).length;
   return (
     <span className="font-mono">

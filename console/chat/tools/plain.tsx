@@ -18,6 +18,11 @@ export function PlainBody({ entry }: { entry: CallEntry }): ReactNode {
   );
 }
 
+export function PlainOutcome({ entry: { result } }: { entry: CallEntry }): ReactNode {
+  const t = useStrings();
+  return result?.failed && <span className="text-danger">{t.failed}</span>;
+}
+
 /** The result, or the output so far. */
 export function ResultBody({ entry: { result, draft } }: { entry: CallEntry }): ReactNode {
   const t = useStrings();

@@ -28,7 +28,7 @@ import { Presented } from './artifacts.tsx';
 import { Screenshot } from './browser.tsx';
 import { CommandBody, CommandOutcome } from './command.tsx';
 import { EditBody, EditOutcome, WriteBody } from './files.tsx';
-import { PlainBody, ResultBody } from './plain.tsx';
+import { PlainBody, PlainOutcome, ResultBody } from './plain.tsx';
 import { PageBody, SearchBody, SearchOutcome } from './web.tsx';
 
 type Part = ComponentType<{ entry: CallEntry }>;
@@ -40,7 +40,7 @@ interface ToolLook {
   /** What its row opens to. */
   Body: Part;
   /** A few characters at the row's end, once it has a result. */
-  Outcome?: Part;
+  Outcome: Part;
   /** Takes the row's place once it has succeeded. */
   Product?: Part;
   /** Stands below the row, open or not. */
@@ -78,5 +78,5 @@ const LOOKS: Record<string, Partial<ToolLook>> = {
 };
 
 export function lookOf(name: string): ToolLook {
-  return { icon: Wrench, Body: PlainBody, ...LOOKS[name] };
+  return { icon: Wrench, Body: PlainBody, Outcome: PlainOutcome, ...LOOKS[name] };
 }

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import { WebLinks } from '../../web/links.tsx';
-import { useStrings as useWebStrings } from '../../web/strings.ts';
+import { useStrings } from '../../web/strings.ts';
 import type { CallEntry } from '../log/timeline.ts';
-import { useStrings } from '../strings.ts';
-import { ResultBody } from './plain.tsx';
+import { PlainOutcome, ResultBody } from './plain.tsx';
 
 export function SearchBody({ entry }: { entry: CallEntry }): ReactNode {
   const view = entry.result?.view;
@@ -12,10 +11,9 @@ export function SearchBody({ entry }: { entry: CallEntry }): ReactNode {
 }
 
 export function SearchOutcome({ entry }: { entry: CallEntry }): ReactNode {
-  const [t, web] = [useStrings(), useWebStrings()];
+  const t = useStrings();
   const view = entry.result?.view;
-  if (view?.kind === 'search') return web.results(view.results.length);
-  return entry.result?.failed && <span className="text-danger">{t.failed}</span>;
+  return view?.kind === 'search' ? t.results(view.results.length) : <PlainOutcome entry={entry} />;
 }
 
 /** As the model read it, not rendered: a stranger's Markdown could pass for the agent's own words. */
