@@ -81,8 +81,6 @@ function Preview({ timing }: { timing: Timing }): ReactNode {
     queryKey: ['timing-preview', timing],
     queryFn: async () => ({ timing, ...(await client.schedules.preview({ ...timing, count: 3 })) }),
     placeholderData: keepPreviousData,
-    staleTime: 0,
-    retry: false,
   });
   const style = { dateStyle: 'full', timeStyle: 'short', timeZone: data?.timing.timezone } as const;
   return (

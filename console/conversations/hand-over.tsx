@@ -1,7 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Conversation, FileInfo } from '../../client/index.ts';
 import { client } from '../app/client.ts';
-import { refresh } from '../app/queries.ts';
 import { FileTree } from '../panel/tree.tsx';
 import { FormDialog } from '../ui/index.ts';
 import { PeoplePicker } from './people.tsx';
