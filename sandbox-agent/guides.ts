@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { attempt } from '../contracts/attempt.ts';
 import { GUIDE_BYTES, MAX_GUIDES, WORKSPACE } from '../contracts/sandbox-protocol-constants.ts';
 import type { Guides, GuidesRequest } from '../contracts/sandbox-protocol.ts';
 import type { Routes } from './server.ts';
@@ -14,7 +15,7 @@ export function guideRoutes(): Routes {
   function findUntold({ conversationId, callId, paths }: GuidesRequest): Guides {
     const guides: Guides['guides'] = [];
     for (const path of new Set(paths.flatMap(guidesAbove))) {
-      const guide = guides.length < MAX_GUIDES ? read(path) : undefined;
+      const guide = guides.length < MAX_GUIDES ? attempt(() => read(path)) : undefined;
       if (!guide) continue;
       const key = `${conversationId} ${path} ${guide.version}`;
       if ((toldBy.get(key) ?? callId) !== callId) continue;
@@ -39,20 +40,16 @@ function guidesAbove(path: string): string[] {
 }
 
 function read(path: string): { text: string; whole: boolean; version: string } | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size === 0) return undefined;
+  const [file, start] = [openSync(path, 'r'), Buffer.alloc(GUIDE_BYTES)];
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile() || stats.size === 0) return undefined;
-    const [file, start] = [openSync(path, 'r'), Buffer.alloc(GUIDE_BYTES)];
-    try {
-      const text = new TextDecoder().decode(start.subarray(0, readSync(file, start)), { stream: true });
-      const version = `${stats.size} ${stats.mtimeMs}`;
-      // One in another encoding is only pointed to, and `read_file` decodes it.
-      if (/[\0\uFFFD]/.test(text)) return { text: '', whole: false, version };
-      return { text, whole: stats.size <= GUIDE_BYTES, version };
-    } finally {
-      closeSync(file);
-    }
-  } catch {
-    return undefined;
+    const text = new TextDecoder().decode(start.subarray(0, readSync(file, start)), { stream: true });
+    const version = `${stats.size} ${stats.mtimeMs}`;
+    // One in another encoding is only pointed to, and `read_file` decodes it.
+    if (/[\0\uFFFD]/.test(text)) return { text: '', whole: false, version };
+    return { text, whole: stats.size <= GUIDE_BYTES, version };
+  } finally {
+    closeSync(file);
   }
 }

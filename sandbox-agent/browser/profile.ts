@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from '../../contracts/attempt.ts';
 import { PACKAGES } from '../../contracts/sandbox-protocol-constants.ts';
 import { unlessRejected, type DevTools } from './devtools.ts';
 
@@ -95,9 +96,5 @@ export async function untilStorageWritten(): Promise<void> {
 }
 
 function readCookies(): Cookie[] {
-  try {
-    return (JSON.parse(readFileSync(COOKIES, 'utf8')) as Cookie[]).filter(Boolean);
-  } catch {
-    return [];
-  }
+  return attempt(() => (JSON.parse(readFileSync(COOKIES, 'utf8')) as Cookie[]).filter(Boolean)) ?? [];
 }

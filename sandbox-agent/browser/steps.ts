@@ -49,12 +49,8 @@ const STEPS: Record<BrowserStep['action'], Step> = {
   async wait(tab, { text }, stop) {
     async function isShown(): Promise<boolean> {
       const tree = await unlessRejected(readTree(tab));
-      return (
-        tree !== undefined &&
-        tidy(renderOutline(tree, () => ''))
-          .toLowerCase()
-          .includes(tidy(text).toLowerCase())
-      );
+      const outline = tree && tidy(renderOutline(tree, () => ''));
+      return outline?.toLowerCase().includes(tidy(text).toLowerCase()) ?? false;
     }
     if (!(await until(isShown, WAIT_SECONDS, stop)))
       throw new Failure('not_found', `The text did not appear within ${WAIT_SECONDS} s.`);

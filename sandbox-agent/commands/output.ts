@@ -1,5 +1,6 @@
 import { closeSync, mkdirSync, openSync, readdirSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../contracts/attempt.ts';
 import { RESULT_BYTES } from '../../contracts/sandbox-protocol-constants.ts';
 
 const HEAD_BYTES = 10_000;
@@ -23,7 +24,7 @@ export function recordOutput(spillFolder: string, name: string): OutputRecord {
     add(chunk) {
       total += chunk.length;
       if (total > RESULT_BYTES && !spill) {
-        spill = openSpill(spillFolder, name);
+        spill = new Spill(spillFolder, name);
         spill.write(start);
       }
       spill?.write(chunk);
@@ -52,44 +53,35 @@ function characterStart(bytes: Buffer, from: number, step: 1 | -1): number {
   return index;
 }
 
-interface Spill {
-  path: string;
-  write(chunk: Buffer): void;
-  /** Gives the bytes saved. */
-  close(): number;
-}
-
 /** Never throws: a full disk costs the file, not the command's result. */
-function openSpill(folder: string, name: string): Spill {
-  const path = join(folder, `${encodeURIComponent(name)}.log`);
-  let file: number | undefined;
-  let saved = 0;
+class Spill {
+  readonly path: string;
+  #file: number | undefined;
+  #saved = 0;
 
-  function close(): number {
-    if (file !== undefined) closeSync(file);
-    file = undefined;
-    return saved;
+  constructor(folder: string, name: string) {
+    this.path = join(folder, `${encodeURIComponent(name)}.log`);
+    this.#file = attempt(() => {
+      mkdirSync(folder, { recursive: true });
+      removeOldSpills(folder);
+      return openSync(this.path, 'wx');
+    });
   }
 
-  try {
-    mkdirSync(folder, { recursive: true });
-    removeOldSpills(folder);
-    file = openSync(path, 'wx');
-  } catch {
-    close();
-  }
-
-  function write(chunk: Buffer): void {
+  write(chunk: Buffer): void {
+    const file = this.#file;
     if (file === undefined) return;
-    try {
-      const written = writeSync(file, chunk.subarray(0, SPILL_BYTES - saved));
-      saved += written;
-      if (written < chunk.length) close();
-    } catch {
-      close();
-    }
+    const written = attempt(() => writeSync(file, chunk.subarray(0, SPILL_BYTES - this.#saved)));
+    this.#saved += written ?? 0;
+    if (written !== chunk.length) this.close();
   }
-  return { path, write, close };
+
+  /** Gives the bytes saved. */
+  close(): number {
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
+    return this.#saved;
+  }
 }
 
 function removeOldSpills(folder: string): void {

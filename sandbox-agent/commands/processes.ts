@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { attempt } from '../../contracts/attempt.ts';
 
 export interface RunningProcess {
   pid: number;
@@ -53,19 +54,11 @@ export function describeProcess(pid: number): RunningProcess | undefined {
 
 /** Empty if the process has ended, or the kernel has no such file. */
 export function readProc(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
-    return '';
-  }
+  return attempt(() => readFileSync(`/proc/${path}`, 'utf8')) ?? '';
 }
 
 export function listProc(path: string): string[] {
-  try {
-    return readdirSync(`/proc/${path}`);
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(`/proc/${path}`)) ?? [];
 }
 
 /** The number on a line such as `RssAnon: 12 kB`, or 0. */
@@ -94,9 +87,6 @@ export function signalGroup(group: number, signal: NodeJS.Signals): void {
 }
 
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended already.
-  }
+  // It may have ended already.
+  attempt(() => process.kill(pid, signal));
 }

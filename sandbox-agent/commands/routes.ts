@@ -5,8 +5,7 @@ import type { Journal } from '../journal.ts';
 import type { Guard } from '../limits/guard.ts';
 import type { Routes } from '../server.ts';
 import { untilReleased } from './hold-still.ts';
-import { createLiveOutput } from './live-output.ts';
-import type { LiveOutput } from './live-output.ts';
+import { LiveOutput } from './live-output.ts';
 import { recordOutput } from './output.ts';
 import { createPipeSupply } from './pipes.ts';
 import { runShell } from './shell.ts';
@@ -43,7 +42,7 @@ export function commandRoutes(journal: Journal, guard: Guard, beforeEach: () => 
     const send = (event: CommandEvent): void => {
       if (!events.destroyed) events.write(`${JSON.stringify(event)}\n`);
     };
-    const live = running.get(request.callId) ?? createLiveOutput();
+    const live = running.get(request.callId) ?? new LiveOutput();
     running.set(request.callId, live);
     let watched = false;
     const unwatch = live.watch((output) => {

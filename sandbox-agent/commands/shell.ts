@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
-import type { ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { attempt } from '../../contracts/attempt.ts';
 import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
 import type { CommandRequest, CommandResult } from '../../contracts/sandbox-protocol.ts';
 import type { Pipe } from './pipes.ts';
@@ -76,13 +76,8 @@ async function startShell(command: string, environment: Record<string, string>, 
 function drain(pipe: number, onOutput: (chunk: Buffer) => void): void {
   for (let total = 0; total < LARGEST_PIPE_BYTES;) {
     const buffer = Buffer.allocUnsafe(65_536);
-    let bytes: number;
-    try {
-      bytes = readSync(pipe, buffer);
-    } catch {
-      return;
-    }
-    if (bytes === 0) return;
+    const bytes = attempt(() => readSync(pipe, buffer));
+    if (!bytes) return;
     onOutput(buffer.subarray(0, bytes));
     total += bytes;
   }

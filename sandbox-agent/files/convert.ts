@@ -1,7 +1,6 @@
 import { AGENT_FOLDER } from '../../contracts/sandbox-protocol-constants.ts';
 import type { FileRead } from '../../contracts/sandbox-protocol.ts';
-import { runProgram } from './program.ts';
-import type { ProgramOptions } from './program.ts';
+import { runProgram, type ProgramOptions } from './program.ts';
 
 // Without the packages and settings of the workspace, which could break it.
 const CONVERTER = ['-E', '-s', '-B', '-W', 'ignore', `${AGENT_FOLDER}/convert/main.py`];

@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { attempt } from '../../contracts/attempt.ts';
 import type { FileRead, ReadRequest } from '../../contracts/sandbox-protocol.ts';
 import { Failure } from '../failure.ts';
 import { convert } from './convert.ts';
-import { decodePage, takeLines } from './lines.ts';
-import type { Page } from './lines.ts';
+import { decodePage, takeLines, type Page } from './lines.ts';
 import { versionOf } from './versions.ts';
 import { requireRegularFile } from './write.ts';
 
@@ -19,7 +19,7 @@ export async function readPart(request: ReadRequest, signal: AbortSignal): Promi
   const shown = (page: Page) => ({
     path,
     version,
-    text: show(page),
+    text: decodePage(page).replaceAll('\r\n', '\n'),
     ends: page.last === page.total && !page.cut,
     next: page.cut ? page.last : page.last + 1,
   });
@@ -40,15 +40,8 @@ async function startsAsText(path: string): Promise<boolean> {
 function isPlain(page: Pick<Page, 'bytes' | 'cut'>): boolean {
   const { bytes } = page;
   const oldMacLineEnds = bytes.includes('\r') && !bytes.includes('\n');
-  try {
-    return !decodePage(page, true).includes('\0') && !oldMacLineEnds;
-  } catch {
-    return false;
-  }
-}
-
-function show(page: Page): string {
-  return decodePage(page).replaceAll('\r\n', '\n');
+  const text = attempt(() => decodePage(page, true));
+  return text !== undefined && !text.includes('\0') && !oldMacLineEnds;
 }
 
 function describePlace({ last, total, cut, bytes }: Page, { path, offset }: ReadRequest): string[] {

@@ -15,13 +15,11 @@ import { withPath } from './paths.ts';
 import { readPart } from './read.ts';
 import { saveText } from './save.ts';
 import { findFiles, findLines } from './search.ts';
-import { createUploads } from './upload.ts';
+import { placeUpload } from './upload.ts';
 import { requireSeen } from './versions.ts';
 import { replaceFile } from './write.ts';
 
 export function fileRoutes(journal: Journal): Routes {
-  const place = createUploads();
-
   function change<Result>(callId: string, work: () => Promise<Result>): Promise<Result> {
     return journal.once(callId, (stop) => {
       if (stop.aborted) throw new Failure('conflict', 'The call was stopped before it changed anything.');
@@ -52,6 +50,6 @@ export function fileRoutes(journal: Journal): Routes {
     },
     'POST /files/glob': async (request) => findFiles(await request.json<GlobRequest>(), request.signal),
     'POST /files/grep': async (request) => findLines(await request.json<GrepRequest>(), request.signal),
-    'PUT /uploads': ({ query, body }) => place(query.get('key') ?? '', query.get('name') ?? '', body),
+    'PUT /uploads': ({ query, body }) => placeUpload(query.get('key') ?? '', query.get('name') ?? '', body),
   };
 }

@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import type { SaveText } from '../../contracts/files.ts';
 import type { Written } from '../../contracts/sandbox-protocol.ts';
-import { Failure, systemCode } from '../failure.ts';
-import { replaceFile, requireRegularFile } from './write.ts';
+import { Failure } from '../failure.ts';
+import { findRegularFile, replaceFile } from './write.ts';
 
 let turn: Promise<unknown> = Promise.resolve();
 
@@ -27,9 +26,7 @@ async function compareAndReplace({ path, text, version }: SaveText): Promise<Wri
 }
 
 async function versionOf(path: string): Promise<string | null> {
-  const stats = await stat(path).catch((error) => (systemCode(error) === 'ENOENT' ? null : Promise.reject(error)));
-  if (!stats) return null;
-  requireRegularFile(path, stats);
+  if (!(await findRegularFile(path))) return null;
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) hash.update(chunk);
   return hash.digest('hex');

@@ -19,28 +19,24 @@ interface Receipt {
   identity: string;
 }
 
-export type PlaceUpload = (key: string, name: string, body: AsyncIterable<Buffer>) => Promise<Placed>;
+let lastPublished: Promise<unknown> = Promise.resolve();
 
-export function createUploads(): PlaceUpload {
-  let lastPublished: Promise<unknown> = Promise.resolve();
-
-  return async function place(key, name, body) {
-    const draft = join(UPLOADS, `.perdure-${randomUUID()}`);
-    try {
-      const placed = await findPlaced(key);
-      if (placed) return placed;
-      await makeUploadsFolder();
-      await pipeline(body, capSize, createWriteStream(draft, { flags: 'wx' }));
-      // One at a time, or two attempts at one key would each take a name.
-      const published = lastPublished.then(async () => (await findPlaced(key)) ?? publish(key, name, draft));
-      lastPublished = Promise.allSettled([published]);
-      return await published;
-    } catch (error) {
-      throw toFailure(error, `put ${name} in ${UPLOADS}`);
-    } finally {
-      await Promise.allSettled([rm(draft, { force: true })]);
-    }
-  };
+export async function placeUpload(key: string, name: string, body: AsyncIterable<Buffer>): Promise<Placed> {
+  const draft = join(UPLOADS, `.perdure-${randomUUID()}`);
+  try {
+    const placed = await findPlaced(key);
+    if (placed) return placed;
+    await makeUploadsFolder();
+    await pipeline(body, capSize, createWriteStream(draft, { flags: 'wx' }));
+    // One at a time, or two attempts at one key would each take a name.
+    const published = lastPublished.then(async () => (await findPlaced(key)) ?? publish(key, name, draft));
+    lastPublished = Promise.allSettled([published]);
+    return await published;
+  } catch (error) {
+    throw toFailure(error, `put ${name} in ${UPLOADS}`);
+  } finally {
+    await Promise.allSettled([rm(draft, { force: true })]);
+  }
 }
 
 async function* capSize(body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {

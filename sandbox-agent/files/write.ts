@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { constants } from 'node:fs';
-import type { Stats } from 'node:fs';
+import { constants, type Stats } from 'node:fs';
 import { access, chmod, mkdir, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Written } from '../../contracts/sandbox-protocol.ts';
@@ -9,11 +8,8 @@ import { versionOf } from './versions.ts';
 
 /** Whole or not at all, so that a full disk leaves the old content. The file's mode and links to it are kept. */
 export async function replaceFile(path: string, content: Buffer): Promise<Written> {
-  const old = await stat(path).catch((error) => (systemCode(error) === 'ENOENT' ? undefined : Promise.reject(error)));
-  if (old) {
-    requireRegularFile(path, old);
-    await access(path, constants.W_OK);
-  }
+  const old = await findRegularFile(path);
+  if (old) await access(path, constants.W_OK);
   const target = await followLinks(path);
   await mkdir(dirname(target), { recursive: true });
   const draft = join(dirname(target), `.perdure-${randomUUID()}`);
@@ -26,6 +22,13 @@ export async function replaceFile(path: string, content: Buffer): Promise<Writte
     throw error;
   }
   return { path, bytes: content.length, created: !old, version: await versionOf(path) };
+}
+
+/** Undefined if nothing is there. */
+export async function findRegularFile(path: string): Promise<Stats | undefined> {
+  const stats = await stat(path).catch((error) => (systemCode(error) === 'ENOENT' ? undefined : Promise.reject(error)));
+  if (stats) requireRegularFile(path, stats);
+  return stats;
 }
 
 /** Opening a FIFO or reading a device could wait forever. */

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, statSync, type Stats } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { attempt } from '../../contracts/attempt.ts';
 import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
 import { identityOf, listOpenFiles, type OpenFile } from '../commands/open-files.ts';
 import { listProcesses, type RunningProcess } from '../commands/processes.ts';
@@ -43,10 +44,10 @@ export async function measureDisk(): Promise<DiskUsage> {
 
   async function childrenOf(folder: string): Promise<Subtree[]> {
     const children: Subtree[] = [];
-    for (const name of unlessGone(() => readdirSync(Buffer.from(folder, 'latin1'), 'latin1')) ?? []) {
+    for (const name of attempt(() => readdirSync(Buffer.from(folder, 'latin1'), 'latin1')) ?? []) {
       if (performance.now() > turnEnds) turnEnds = await setImmediate().then(() => performance.now() + TURN_MS);
       const path = `${folder}/${name}`;
-      const stats = unlessGone(() => lstatSync(Buffer.from(path, 'latin1')));
+      const stats = attempt(() => lstatSync(Buffer.from(path, 'latin1')));
       if (!stats || linked.has(identityOf(stats))) continue;
       if (stats.nlink > 1) linked.add(identityOf(stats));
       const below = stats.isDirectory() ? await childrenOf(path) : [];
@@ -74,12 +75,4 @@ export async function measureDisk(): Promise<DiskUsage> {
 
 function sumOf(parts: Subtree[]): number {
   return parts.reduce((total, { bytes }) => total + bytes, 0);
-}
-
-function unlessGone<Result>(look: () => Result): Result | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

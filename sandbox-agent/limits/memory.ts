@@ -1,4 +1,5 @@
 import { readFileSync, statfsSync } from 'node:fs';
+import { attempt } from '../../contracts/attempt.ts';
 import { fieldOf, readProc, signalProcess, type RunningProcess } from '../commands/processes.ts';
 import type { Notify } from './notices.ts';
 
@@ -71,11 +72,9 @@ function totalOf(held: Held[]): number {
 
 function countKernelKills(): number {
   for (const path of KERNEL_COUNTS) {
-    try {
-      return fieldOf(readFileSync(path, 'utf8'), 'oom_kill');
-    } catch {
-      // There is no control group of this version.
-    }
+    // There may be no control group of this version.
+    const counts = attempt(() => readFileSync(path, 'utf8'));
+    if (counts !== undefined) return fieldOf(counts, 'oom_kill');
   }
   return 0;
 }

@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync, readlinkSync, writeSync } from 'node:fs';
+import { attempt } from '../../contracts/attempt.ts';
 import type { RunningProcess } from '../commands/processes.ts';
 
 /** Says what a guard has done. The process that it ends, if any, must still be alive. */
@@ -19,7 +20,8 @@ export class Notices {
   readonly tell: Notify = (notice, victim) => {
     this.#untold = [...this.#untold.filter((other) => other !== notice), notice].slice(-KEPT);
     this.#latest = { notice, at: Date.now() };
-    if (victim?.hasTerminal) showInTerminal(victim, notice);
+    // The terminal may have been closed, or have nobody who reads it.
+    if (victim?.hasTerminal) attempt(() => showInTerminal(victim, notice));
   };
 
   take(): string[] {
@@ -33,16 +35,12 @@ export class Notices {
 
 /** The shell itself would only say "Killed". */
 function showInTerminal({ session }: RunningProcess, notice: string): void {
+  const path = readlinkSync(`/proc/${session}/fd/2`);
+  if (!path.startsWith('/dev/pts/')) return;
+  const terminal = openSync(path, constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
   try {
-    const path = readlinkSync(`/proc/${session}/fd/2`);
-    if (!path.startsWith('/dev/pts/')) return;
-    const terminal = openSync(path, constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK);
-    try {
-      writeSync(terminal, `\r\n${notice.replaceAll(/\p{Cc}/gu, ' ')}\r\n`);
-    } finally {
-      closeSync(terminal);
-    }
-  } catch {
-    // It has been closed, or nobody reads it.
+    writeSync(terminal, `\r\n${notice.replaceAll(/\p{Cc}/gu, ' ')}\r\n`);
+  } finally {
+    closeSync(terminal);
   }
 }
