@@ -35,7 +35,7 @@ export type Transaction = KyselyTransaction<Tables>;
 /** A new connection has to prepare every statement again, which would slow the first work after each short lull. */
 const IDLE_MS = 5 * 60_000;
 
-export function openDatabase(url: string, log: Logger): Database {
+export function openDatabase(url: string, log?: Logger): Database {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   types.setTypeParser(pg.types.builtins.JSONB, parsePacked);
@@ -49,7 +49,7 @@ export function openDatabase(url: string, log: Logger): Database {
   });
   // Without listeners, a connection that Postgres drops takes the process down with it.
   pool.on('connect', (client) => client.on('error', () => {}));
-  pool.on('error', (error) => log.warn({ reason: error.message }, 'An idle database connection was lost'));
+  pool.on('error', (error) => log?.warn({ reason: error.message }, 'An idle database connection was lost'));
   return new Kysely<Tables>({
     dialect: new StorableDialect({ pool: withPreparedStatements(pool) }),
     plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],

@@ -10,7 +10,6 @@ import { codeOf, Refusal } from './errors.ts';
 export interface ObjectInfo {
   key: string;
   size: number;
-  modifiedAt: Date;
 }
 
 export interface ByteRange {
@@ -69,8 +68,8 @@ export function openObjectStore(config: Config, { silenceMs = 30_000 } = {}): Ob
 
     async stat(key) {
       try {
-        const { size, lastModified } = await client.statObject(bucket, key);
-        return { key, size, modifiedAt: lastModified };
+        const { size } = await client.statObject(bucket, key);
+        return { key, size };
       } catch (error) {
         if (isMissing(error)) return undefined;
         throw error;
@@ -86,7 +85,7 @@ export function openObjectStore(config: Config, { silenceMs = 30_000 } = {}): Ob
 
     async *list(prefix) {
       for await (const item of client.listObjectsV2(bucket, prefix, true) as AsyncIterable<BucketItem>) {
-        if (item.name !== undefined) yield { key: item.name, size: item.size, modifiedAt: item.lastModified };
+        if (item.name !== undefined) yield { key: item.name, size: item.size };
       }
     },
   };

@@ -1,5 +1,4 @@
-import { connect } from 'node:http2';
-import type { ClientHttp2Session, ClientHttp2Stream, Http2Session } from 'node:http2';
+import { connect, type ClientHttp2Session, type ClientHttp2Stream, type Http2Session } from 'node:http2';
 import { PassThrough, Readable } from 'node:stream';
 import type { z } from 'zod';
 import { HTTP2_OPTIONS, HTTP2_SESSION_WINDOW, PROTOCOL_VERSION } from '../../contracts/sandbox-protocol-constants.ts';

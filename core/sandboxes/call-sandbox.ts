@@ -13,8 +13,7 @@ import type {
 } from '../../contracts/sandbox-protocol.ts';
 import { Refusal } from '../platform/errors.ts';
 import { storable, truncate } from '../platform/text.ts';
-import { SandboxLost } from './agent-connection.ts';
-import type { AgentConnection } from './agent-connection.ts';
+import { SandboxLost, type AgentConnection } from './agent-connection.ts';
 import { readLines, toRefusal } from './agent-replies.ts';
 
 /** A sandbox as one tool call sees it. A call may make one change: asking again gives the first one's outcome. */

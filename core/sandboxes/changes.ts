@@ -37,16 +37,8 @@ export async function beginChange(
   placement: Pick<Placement, 'id' | 'generation'>,
   change: NewChange,
 ): Promise<Pick<Row<'sandboxChanges'>, 'bootId' | 'state'>> {
-  const {
-    id,
-    kind,
-    title,
-    conversationId = null,
-    runId = null,
-    bootId = null,
-    paths = null,
-    sinceSnapshot = null,
-  } = change;
+  // What is undefined is sent as null.
+  const { id, kind, title, conversationId, runId, bootId, paths, sinceSnapshot } = change;
   const { rows } = await sql<Pick<Row<'sandboxChanges'>, 'bootId' | 'state'>>`
     with held as (
       update sandboxes set last_change = last_change + 1, last_used_at = now()
@@ -56,7 +48,7 @@ export async function beginChange(
     insert into sandbox_changes
       (sandbox_id, workspace_id, number, id, kind, title, conversation_id, run_id, boot_id, state, paths, since_snapshot)
     select *, ${id}, ${kind}, ${title}, ${conversationId}, ${runId}, ${bootId}, 'running',
-      ${jsonb(paths)}, ${sinceSnapshot}::int
+      ${jsonb(paths ?? null)}, ${sinceSnapshot}::int
     from held
     on conflict (id) do update set id = excluded.id
     returning boot_id, state

@@ -2,8 +2,7 @@ import type { Config } from '../platform/config.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { connectAgent } from './agent-connection.ts';
-import { DEFAULT_LIMITS } from './backends/backend.ts';
-import type { Report, SandboxBackend } from './backends/backend.ts';
+import { DEFAULT_LIMITS, type Report, type SandboxBackend } from './backends/backend.ts';
 import { chooseBackend } from './backends/index.ts';
 import { bindCall } from './call-sandbox.ts';
 

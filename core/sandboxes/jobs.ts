@@ -26,10 +26,7 @@ type Worker = Pick<Services, 'db' | 'objects'> & {
   testConnector: (asker: { workspaceId: string; memberId: string }, id: string, sandbox: OpenSandbox) => Promise<void>;
 };
 
-interface Outcome {
-  path?: string;
-  savedAs?: string;
-}
+type Outcome = Partial<Pick<SandboxOperation, 'path' | 'savedAs'>>;
 
 /** Only a worker reaches a sandbox, so the request is stored and a workflow carries it out. */
 export async function requestJob(

@@ -2,14 +2,12 @@ import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { restoreSnapshot } from '../snapshots/index.ts';
 import { connectAgent, type AgentConnection } from './agent-connection.ts';
-import type { SandboxBackend } from './backends/backend.ts';
+import type { Report, SandboxBackend } from './backends/backend.ts';
 import { attachEgress } from './egress.ts';
 import { claim, place, updateHeld, type Placement } from './placement.ts';
 import { openReadOnlyFolders, type ReadOnlyFolders } from './read-only.ts';
 import { createSaver, type Saver } from './saver.ts';
 import { limitsOf } from './settings.ts';
-
-export type Report = (text: string) => void;
 
 /** A sandbox that runs on this host, with its files in place. */
 export interface OpenSandbox {

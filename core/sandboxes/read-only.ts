@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { ReadOnlyFile, SandboxBackend } from './backends/backend.ts';
 
 /** Folders under /perdure/skills. A name always stands for the same content, so each is sent once a connection. */
@@ -8,16 +9,14 @@ export interface ReadOnlyFolders {
 
 export function openReadOnlyFolders(backend: SandboxBackend, sandboxId: string): ReadOnlyFolders {
   const present = new Map<string, boolean>();
-  let turn = Promise.resolve();
+  const inTurn = pLimit(1);
 
   function reach(name: string, wanted: boolean, change: () => Promise<void>): Promise<void> {
-    const done = turn.then(async () => {
+    return inTurn(async () => {
       if (present.get(name) === wanted) return;
       await change();
       present.set(name, wanted);
     });
-    turn = done.catch(() => {});
-    return done;
   }
 
   return {

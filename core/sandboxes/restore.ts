@@ -4,6 +4,7 @@ import { isOutage, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { describeOutdated, outdatedIn, restoreSnapshot, type Snapshot } from '../snapshots/index.ts';
 import type { ChosenCalls } from './authorship.ts';
+import type { NewChange } from './changes.ts';
 import type { OpenSandbox } from './open.ts';
 import { isTooLarge } from './saver.ts';
 import { planUndo, type PlannedUndo } from './undo-plan.ts';
@@ -11,12 +12,7 @@ import { planUndo, type PlannedUndo } from './undo-plan.ts';
 // Whatever is overwritten here is in a snapshot first, so a restore can itself be undone.
 
 type Deps = Pick<Services, 'db' | 'objects'>;
-
-interface Cause {
-  title: string;
-  conversationId?: string;
-  runId?: string;
-}
+type Cause = Pick<NewChange, 'title' | 'conversationId' | 'runId'>;
 
 export interface Restore {
   title: string;

@@ -1,6 +1,7 @@
 import { now } from '../platform/database.ts';
 import type { AgentConnection } from './agent-connection.ts';
-import { openSandbox, type OpenDeps, type OpenSandbox, type Replacement, type Report } from './open.ts';
+import type { Report } from './backends/backend.ts';
+import { openSandbox, type OpenDeps, type OpenSandbox, type Replacement } from './open.ts';
 import { place, updateHeld } from './placement.ts';
 
 type Work<T> = (sandbox: OpenSandbox) => Promise<T>;

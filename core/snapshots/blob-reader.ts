@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { zstdDecompress } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import { hashBlob, MAX_BLOB_BYTES, RECORD, type DataRecord, type Hash } from '../../contracts/snapshot-format.ts';
 import { codeOf, Refusal } from '../platform/errors.ts';
 import { inBatches, mapAhead } from './batches.ts';
@@ -25,7 +26,7 @@ export class BlobReader {
   readonly #deps: SnapshotDeps;
   readonly #storeId: string;
   readonly #snapshotId: string | undefined;
-  readonly #frames = new Map<string, Promise<Buffer>>();
+  readonly #frames = new LRUCache<string, Promise<Buffer>>({ max: FRAMES_KEPT });
 
   constructor(deps: SnapshotDeps, storeId: string, snapshotId?: string) {
     this.#deps = deps;
@@ -96,9 +97,7 @@ export class BlobReader {
   #frame(blob: LocatedBlob): Promise<Buffer> {
     const key = frameKey(blob);
     const frame = this.#frames.get(key) ?? this.#fetch(blob);
-    this.#frames.delete(key);
     this.#frames.set(key, frame);
-    for (const old of [...this.#frames.keys()].slice(0, -FRAMES_KEPT)) this.#frames.delete(old);
     return frame;
   }
 

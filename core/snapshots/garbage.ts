@@ -50,11 +50,8 @@ export async function deleteStore(deps: SnapshotDeps, storeId: string): Promise<
     await tx.deleteFrom('snapshots').where('storeId', '=', storeId).execute();
     await tx.deleteFrom('snapshotPacks').where('storeId', '=', storeId).execute();
   });
-  const objects = await Array.fromAsync(deps.objects.list(storePrefix(storeId)));
-  await removeObjects(
-    deps,
-    objects.map(({ key }) => key),
-  );
+  const keys = await Array.fromAsync(deps.objects.list(storePrefix(storeId)), ({ key }) => key);
+  await removeObjects(deps, keys);
   await deps.db.deleteFrom('snapshotStores').where('id', '=', storeId).execute();
 }
 

@@ -59,38 +59,33 @@ async function monitor(deps: ShellDeps, terminal: Monitored): Promise<void> {
   const shell = await inspect(deps, terminal);
   if (!shell) return recordEnd(db, terminal, 'sandbox_stopped', null);
   const { connection, report } = shell;
-  if (terminal.commandsSeen >= MOST_COMMANDS) return endAtLimit(deps, terminal, connection, report.activity);
+  const kill = () => connection.json({ method: 'POST', path: '/terminals/kill', query: { id } }, Done);
+
+  async function finish(ending: Ending, exitCode: number | null): Promise<void> {
+    await saveTerminalChanges(deps, terminal, report.activity);
+    await recordEnd(db, terminal, ending, exitCode);
+    await connection.json({ method: 'DELETE', path: '/terminals', query: { id } }, Done);
+  }
+
+  if (terminal.commandsSeen >= MOST_COMMANDS) {
+    await kill();
+    // Without waiting for the sandbox to say that the shell has exited.
+    return finish('command_limit', null);
+  }
   await recordCommands(deps, terminal, report.commands);
 
   const cutShort = terminal.closedAt ? 'closed' : (await hasRight(db, terminal)) ? undefined : 'access_lost';
   if (report.exitCode !== null) {
     // A report holds only so many commands.
-    if (report.commands.length > 0) return;
-    await saveTerminalChanges(deps, terminal, report.activity);
-    await recordEnd(db, terminal, cutShort ?? 'exited', report.exitCode);
-    await connection.json({ method: 'DELETE', path: '/terminals', query: { id } }, Done);
+    if (report.commands.length === 0) await finish(cutShort ?? 'exited', report.exitCode);
   } else if (cutShort) {
-    await connection.json({ method: 'POST', path: '/terminals/kill', query: { id } }, Done);
+    await kill();
   } else if (report.activity !== terminal.activitySaved) {
     if (report.settled) await saveTerminalChanges(deps, terminal, report.activity);
   } else if (report.atPrompt && snapshotId !== baseSnapshotId) {
     // What changes while the shell waits is not the person's doing.
     await db.updateTable('terminals').set({ baseSnapshotId: snapshotId }).where('id', '=', id).execute();
   }
-}
-
-/** Without waiting for the sandbox to say that the shell has exited. */
-async function endAtLimit(
-  deps: ShellDeps,
-  terminal: Monitored,
-  connection: AgentConnection,
-  activity: number,
-): Promise<void> {
-  const query = { id: terminal.id };
-  await connection.json({ method: 'POST', path: '/terminals/kill', query }, Done);
-  await saveTerminalChanges(deps, terminal, activity);
-  await recordEnd(deps.db, terminal, 'command_limit', null);
-  await connection.json({ method: 'DELETE', path: '/terminals', query }, Done);
 }
 
 /** Undefined if the shell has gone with its sandbox's last boot. */

@@ -5,7 +5,7 @@ import type { Database } from '../../platform/database.ts';
 import { newId } from '../../platform/ids.ts';
 import { changeRun, updateRun, type ActiveRun } from '../../runs/active-run.ts';
 import type { ChosenCalls } from '../../sandboxes/authorship.ts';
-import type { Report } from '../../sandboxes/open.ts';
+import type { Report } from '../../sandboxes/backends/backend.ts';
 import { undoCalls } from '../../sandboxes/restore.ts';
 import { disarm } from '../../web/untrusted.ts';
 import type { Agent } from '../agent.ts';

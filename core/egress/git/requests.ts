@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { unescape } from 'node:querystring';
+import { attempt } from '../../../contracts/attempt.ts';
 import { storable, truncate } from '../../platform/text.ts';
 import type { GitChangeKind } from '../../policy/git-changes.ts';
 import { showDestination, type Destination } from '../destination.ts';
@@ -103,11 +104,7 @@ async function jsonOf(request: GitRequest): Promise<unknown> {
   // `curl -d` calls JSON a form. One server reads it as JSON all the same, and another finds fields inside its strings.
   const isOnlyJson = /^(application\/x-www-form-urlencoded|text\/plain|$)/i.test(type) && !/[&;]/.test(text);
   if (!isWhole || encoding || !(isJson || isOnlyJson)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt((): unknown => JSON.parse(text));
 }
 
 function graphqlDocuments(body: unknown): string[] | undefined {

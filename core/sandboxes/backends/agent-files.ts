@@ -3,23 +3,17 @@ import { join, relative } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { AGENT_FOLDER } from '../../../contracts/sandbox-protocol-constants.ts';
 import { packageRoot } from '../../../launcher/paths.js';
-import type { SandboxLimits } from './backend.ts';
+import type { ReadOnlyFile, SandboxLimits } from './backend.ts';
 
 const START_TIMEOUT_MS = 60_000;
 
-export interface AgentFile {
-  /** Within the agent's folder. */
-  name: string;
-  content: Buffer;
-}
-
 /** Handed to a sandbox at each start, so that it runs this version's agent whatever its image. */
-export async function readAgentFiles(): Promise<AgentFile[]> {
+export async function readAgentFiles(): Promise<ReadOnlyFile[]> {
   const runtime = join(packageRoot, 'sandbox-agent', 'runtime');
   const entries = await readdir(runtime, { recursive: true, withFileTypes: true });
   const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
-  const files = paths.map(async (path) => ({ name: relative(runtime, path), content: await readFile(path) }));
-  return [{ name: 'agent.mjs', content: await agentBundle() }, ...(await Promise.all(files))];
+  const files = paths.map(async (path) => ({ path: relative(runtime, path), content: await readFile(path) }));
+  return [{ path: 'agent.mjs', content: await agentBundle() }, ...(await Promise.all(files))];
 }
 
 /** Run from source, as in tests, the bundle in dist/ could be missing or stale. */

@@ -4,8 +4,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { release } from 'node:os';
 import { promisify } from 'node:util';
-import { DEFAULT_LIMITS } from './backend.ts';
-import type { SandboxLimits } from './backend.ts';
+import { DEFAULT_LIMITS, type SandboxLimits } from './backend.ts';
 
 /** What this host lets us do for a sandbox. */
 export interface Host {

@@ -1,18 +1,17 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { chmod, chown, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { withFileLock, withFileLockUnlessFull } from '../../../launcher/lock.js';
 import { ensurePrograms } from '../../../launcher/programs.js';
 import { codeOf, Refusal } from '../../platform/errors.ts';
 import { agentAnswers, agentCommand, readAgentFiles } from './agent-files.ts';
-import type { AgentFile } from './agent-files.ts';
-import { checkedId } from './backend.ts';
-import type { ReadOnlyFile, Report, SandboxBackend, SandboxLimits } from './backend.ts';
+import { checkedId, type ReadOnlyFile, type Report, type SandboxBackend, type SandboxLimits } from './backend.ts';
 import { bubblewrapArguments, dropPrivileges, mountPointInTmp, ownSettings } from './bubblewrap-arguments.ts';
 import type { Layout } from './bubblewrap-arguments.ts';
 import {
@@ -22,13 +21,14 @@ import {
   launchEnvironment,
   resourceLimitCommand,
   sandboxUser,
+  type Host,
 } from './bubblewrap-host.ts';
-import type { Host } from './bubblewrap-host.ts';
 import { explainFailure } from './bubblewrap-refusal.ts';
 import { ensureTools } from './tools.ts';
 import { connectIn, handOverListener } from './unix-socket.ts';
 
 const STOP_POLLS = 1000;
+const LOG_BYTES_SHOWN = 2000;
 const TRASH = '.trash-';
 
 /**
@@ -120,7 +120,7 @@ async function layOut(host: Host, { folder, tools, user }: Layout): Promise<void
   const mountPoint = mountPointInTmp(tools);
   // The sandbox could have left a link there, which bwrap would follow.
   if (mountPoint) await rm(join(folder, mountPoint), { recursive: true, force: true });
-  const settings = Object.entries(ownSettings(user)).map(([name, text]) => ({ name, content: Buffer.from(text) }));
+  const settings = Object.entries(ownSettings(user)).map(([path, body]) => ({ path, content: Buffer.from(body) }));
   await writeForAll(join(folder, 'etc'), settings);
   await writeForAll(join(folder, 'agent'), await readAgentFiles());
   await writeForAll(join(folder, 'skills'), []);
@@ -130,20 +130,17 @@ async function layOut(host: Host, { folder, tools, user }: Layout): Promise<void
 async function addSkillFolder(folder: string, name: string, files: ReadOnlyFile[]): Promise<void> {
   const [arriving, target] = [join(folder, 'arriving'), join(folder, 'skills', name)];
   if (existsSync(target)) return;
-  await writeForAll(
-    arriving,
-    files.map(({ path, content }) => ({ name: path, content })),
-  );
+  await writeForAll(arriving, files);
   await rename(arriving, target);
 }
 
 /** Readable by the sandbox's user whatever our umask. */
-async function writeForAll(folder: string, files: AgentFile[]): Promise<void> {
+async function writeForAll(folder: string, files: ReadOnlyFile[]): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder);
-  for (const { name, content } of files) {
-    await mkdir(dirname(join(folder, name)), { recursive: true });
-    await writeFile(join(folder, name), content);
+  for (const { path, content } of files) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content);
   }
   const written = await readdir(folder, { recursive: true });
   await Promise.all(['', ...written].map((name) => chmod(join(folder, name), 0o755)));
@@ -180,13 +177,7 @@ async function launch(bwrap: string, host: Host, layout: Layout, limits: Sandbox
   }
   if (await agentAnswers(connectIn(folder))) return;
   await kill(folder);
-  throw await explainFailure(bwrap, await readStart(join(folder, 'log')));
-}
-
-async function readStart(path: string): Promise<string> {
-  const file = await open(path);
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(2000)).finally(() => file.close());
-  return buffer.toString('utf8', 0, bytesRead);
+  throw await explainFailure(bwrap, await text(createReadStream(join(folder, 'log'), { end: LOG_BYTES_SHOWN - 1 })));
 }
 
 /** The kernel ends every process of the sandbox with its first. */

@@ -11,8 +11,7 @@ import { findOnPath, programsFolder, programsInstalled } from '../../../launcher
 import { isOutage, messageOf, Refusal } from '../../platform/errors.ts';
 import { formatBytes } from '../../platform/text.ts';
 import type { Report } from './backend.ts';
-import { unlessStatus } from './docker-engine.ts';
-import type { EngineInfo } from './docker-engine.ts';
+import { unlessStatus, type EngineInfo } from './docker-engine.ts';
 import { ensureTools, IMAGE_FOLDER } from './tools.ts';
 
 interface Progress {

@@ -10,11 +10,9 @@ import { AGENT_FOLDER, SKILLS_FOLDER, WORKSPACE } from '../../../contracts/sandb
 import { withFileLock, withFileLockUnlessFull } from '../../../launcher/lock.js';
 import type { Config } from '../../platform/config.ts';
 import { Refusal } from '../../platform/errors.ts';
-import { agentAnswers, agentCommand, readAgentFiles, type AgentFile } from './agent-files.ts';
-import { checkedId } from './backend.ts';
-import type { SandboxBackend, SandboxLimits } from './backend.ts';
-import { requireEngine, unlessStatus } from './docker-engine.ts';
-import type { Engine, EngineInfo } from './docker-engine.ts';
+import { agentAnswers, agentCommand, readAgentFiles } from './agent-files.ts';
+import { checkedId, type ReadOnlyFile, type SandboxBackend, type SandboxLimits } from './backend.ts';
+import { requireEngine, unlessStatus, type Engine, type EngineInfo } from './docker-engine.ts';
 import { ensureImage } from './docker-image.ts';
 import { AGENT_SOCKET, createUnframer, openRelay } from './docker-relay.ts';
 
@@ -118,10 +116,9 @@ export function createDockerBackend(config: Config, engine: Engine): SandboxBack
       // Written last, so that a copy which broke off is made again. A whole one stays, since a command may be using it.
       const mark = `.${name}.placed`;
       if (await runAsRoot(container, ['test', '-e', `${SKILLS_FOLDER}/${mark}`])) return;
-      const entries = files.map(({ path, content }) => ({ name: `${name}/${path}`, content }));
-      await container.putArchive(archiveOf([...entries, { name: mark, content: Buffer.of() }]), {
-        path: SKILLS_FOLDER,
-      });
+      const entries = files.map(({ path, content }) => ({ path: `${name}/${path}`, content }));
+      entries.push({ path: mark, content: Buffer.of() });
+      await container.putArchive(archiveOf(entries), { path: SKILLS_FOLDER });
     },
 
     async removeReadOnly(id, name) {
@@ -184,9 +181,9 @@ function describeEngine(info: EngineInfo): string[] {
   ];
 }
 
-function archiveOf(files: AgentFile[]): NodeJS.ReadableStream {
+function archiveOf(files: ReadOnlyFile[]): NodeJS.ReadableStream {
   const archive = pack();
-  for (const { name, content } of files) archive.entry({ name, mode: 0o755 }, content);
+  for (const { path, content } of files) archive.entry({ name: path, mode: 0o755 }, content);
   archive.finalize();
   return Readable.from(archive, { objectMode: false });
 }

@@ -1,19 +1,14 @@
 import { once } from 'node:events';
 import { renameSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
-import { connect, createServer } from 'node:net';
-import type { Socket } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
 
 const NAME = 'agent.sock';
 
 /** A socket's path may have 107 bytes. Reached through a descriptor, its folder can lie at any depth. */
 async function withShortPath<Result>(folder: string, work: (short: string) => Promise<Result>): Promise<Result> {
-  const handle = await open(folder, 'r');
-  try {
-    return await work(`/proc/self/fd/${handle.fd}`);
-  } finally {
-    await handle.close();
-  }
+  await using handle = await open(folder, 'r');
+  return await work(`/proc/self/fd/${handle.fd}`);
 }
 
 export function connectIn(folder: string): Promise<Socket> {

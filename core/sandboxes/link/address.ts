@@ -15,13 +15,9 @@ export async function findOwnHost(config: Config): Promise<string> {
   // A Unix socket's folder.
   if (!database || database.startsWith('%')) return LOOPBACK;
   const { address, family } = await lookup(database);
-  const socket = createSocket(family === 6 ? 'udp6' : 'udp4');
-  try {
-    // For UDP this only chooses the route. Nothing is sent.
-    socket.connect(1, address);
-    await once(socket, 'connect');
-    return socket.address().address;
-  } finally {
-    socket.close();
-  }
+  await using socket = createSocket(family === 6 ? 'udp6' : 'udp4');
+  // For UDP this only chooses the route. Nothing is sent.
+  socket.connect(1, address);
+  await once(socket, 'connect');
+  return socket.address().address;
 }
