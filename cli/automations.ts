@@ -8,9 +8,8 @@ import {
   type Destination,
   type Firing,
 } from '../client/index.ts';
-import type { Cli } from './command.ts';
+import { collect, type Cli } from './command.ts';
 import { UsageError } from './exit.ts';
-import { collect } from './options.ts';
 import { print, printJson, report, type Columns } from './output.ts';
 import { readVariable } from './secret-values.ts';
 

@@ -6,6 +6,9 @@ import { formatRows, print, printJson, type Columns } from './output.ts';
 /** After the client come the command's arguments, then its options. */
 type Act<Args extends unknown[], Result> = (client: Client, ...args: Args) => Promise<Result>;
 
+/** The parser of an option that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** Commander's command, with the few shapes that nearly all of ours have. */
 export class Cli extends Command {
   override createCommand(name?: string): Cli {

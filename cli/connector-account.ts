@@ -45,14 +45,11 @@ async function signIn(client: Client, name: string, scope: AccountScope): Promis
     `Sign in at:\n\n${url}\n\nIf the console then does not say that you are connected, paste the page's address here.`,
   );
   let pasted = '';
-  const input = createInterface({ input: process.stdin }).on('line', (line) => (pasted ||= line.trim()));
-  try {
-    for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(POLL_MS)) {
-      if ((await grantedAt()) !== before) return;
-      if (pasted) await client.connectors.finishAuthorization(pasted);
-    }
-    throw new Error('The sign-in was not finished within 15 minutes. Connect again.');
-  } finally {
-    input.close();
+  using input = createInterface({ input: process.stdin });
+  input.on('line', (line) => (pasted ||= line.trim()));
+  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(POLL_MS)) {
+    if ((await grantedAt()) !== before) return;
+    if (pasted) await client.connectors.finishAuthorization(pasted);
   }
+  throw new Error('The sign-in was not finished within 15 minutes. Connect again.');
 }

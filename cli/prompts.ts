@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline/promises';
 import type { Client, EventOf, RunEvent } from '../client/index.ts';
 import { messageOf } from '../core/platform/errors.ts';
+import { ask, isInteractive } from './ask.ts';
 import { report } from './output.ts';
 import { describeApproval } from './render-approval.ts';
 
@@ -18,7 +18,6 @@ const CHOICES = {
 /** On a terminal, asks what the run waits for, one thing at a time. A prompt ends if it is answered elsewhere. */
 export function createPrompter(client: Client): Prompter {
   const open = new Map<string, AbortController>();
-  const interactive = process.stdin.isTTY && process.stderr.isTTY;
   let turn = Promise.resolve();
 
   function enqueue(id: string, prompt: (signal: AbortSignal) => Promise<void>): void {
@@ -34,7 +33,7 @@ export function createPrompter(client: Client): Prompter {
     const { status, canDecide, revision, subject } = approval;
     if (status !== 'pending') return;
     if (!canDecide) return report('Waiting for an approver.');
-    if (!interactive)
+    if (!isInteractive())
       return report(`Answer with \`perdure approve ${approvalId}\` or \`perdure reject ${approvalId}\`.`);
     // The run's output showed the call as it was first asked, and the answer binds this revision.
     if (revision > 0) report(describeApproval(approval));
@@ -51,7 +50,7 @@ export function createPrompter(client: Client): Prompter {
     signal: AbortSignal,
   ): Promise<void> {
     if ((await client.runs.get(runId)).waitingOn === null) return;
-    if (!interactive) return report(`Answer with \`perdure run "…" --conversation ${conversationId}\`.`);
+    if (!isInteractive()) return report(`Answer with \`perdure run "…" --conversation ${conversationId}\`.`);
     let text = '';
     while (!text) text = await ask('Your answer: ', signal);
     await client.runs.answer(runId, { callId, text: choices[Number(text) - 1] ?? text });
@@ -68,10 +67,4 @@ export function createPrompter(client: Client): Prompter {
       for (const prompt of open.values()) prompt.abort();
     },
   };
-}
-
-async function ask(question: string, signal: AbortSignal): Promise<string> {
-  // Not as a terminal, so that Ctrl-C still reaches the command.
-  using lines = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  return (await lines.question(question, { signal })).trim();
 }

@@ -4,17 +4,16 @@ import { readVariable } from './secret-values.ts';
 /** Puts a value in place of each `fromEnv`, `keyFromEnv` and `secretFromEnv`. The server judges everything else. */
 export function withSecretValues(file: WorkspaceFile): WorkspaceFile {
   const filled = { ...file };
-  if (Array.isArray(file.secrets))
-    filled.secrets = file.secrets.map((secret: unknown, index) => fill(secret, `secrets.${index}`, 'fromEnv', 'value'));
+  changeEntries(filled, 'secrets', (secret, path) => fill(secret, path, 'fromEnv', 'value'));
   if (file.webSearch) filled.webSearch = fill(file.webSearch, 'webSearch', 'keyFromEnv', 'key');
-  for (const section of ['triggers', 'webhooks']) {
-    const entries = file[section];
-    if (Array.isArray(entries))
-      filled[section] = entries.map((entry: unknown, index) =>
-        fill(entry, `${section}.${index}`, 'secretFromEnv', 'secret'),
-      );
-  }
+  for (const section of ['triggers', 'webhooks'])
+    changeEntries(filled, section, (entry, path) => fill(entry, path, 'secretFromEnv', 'secret'));
   return filled;
+}
+
+function changeEntries(file: WorkspaceFile, section: string, change: (entry: unknown, path: string) => unknown): void {
+  const entries = file[section];
+  if (Array.isArray(entries)) file[section] = entries.map((entry, index) => change(entry, `${section}.${index}`));
 }
 
 function fill(entry: unknown, path: string, from: string, to: string): unknown {
@@ -31,11 +30,8 @@ const REFERRING = {
 
 export function withVariables(file: WorkspaceFile): WorkspaceFile {
   const filled = { ...file };
-  for (const [section, fields] of Object.entries(REFERRING)) {
-    const list = file[section];
-    if (Array.isArray(list))
-      filled[section] = list.map((entry: unknown, index) => expand(entry, fields, `${section}.${index}: `));
-  }
+  for (const [section, fields] of Object.entries(REFERRING))
+    changeEntries(filled, section, (entry, path) => expand(entry, fields, `${path}: `));
   return filled;
 }
 

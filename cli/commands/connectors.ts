@@ -1,11 +1,10 @@
 import { Option } from 'commander';
 import type { AccountScope, Client, InstallConnector } from '../../client/index.ts';
-import type { Cli } from '../command.ts';
+import { collect, type Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { connectAccount, findConnector } from '../connector-account.ts';
 import { UsageError } from '../exit.ts';
 import { readText } from '../local-files.ts';
-import { collect } from '../options.ts';
 import { formatTable, print, printJson, report } from '../output.ts';
 import { readVariable } from '../secret-values.ts';
 

@@ -1,7 +1,6 @@
 import type { Client, Conversation } from '../../client/index.ts';
-import type { Cli } from '../command.ts';
+import { collect, type Cli } from '../command.ts';
 import { listAll } from '../listing.ts';
-import { collect } from '../options.ts';
 import { print, report } from '../output.ts';
 import { findMemberId } from './members.ts';
 

@@ -1,11 +1,10 @@
 import type { Client, EndEvent, Forked, ModelChoice, Run } from '../../client/index.ts';
 import { parseExact } from '../../contracts/exact-json.ts';
 import { messageOf } from '../../core/platform/errors.ts';
-import type { Cli } from '../command.ts';
+import { collect, type Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { UsageError } from '../exit.ts';
 import { checkReadable, readText, uploadFiles } from '../local-files.ts';
-import { collect } from '../options.ts';
 import { print, printJson, report } from '../output.ts';
 import { confirmUndo, describeUndo } from '../undo.ts';
 import { watchRun, type WatchOptions } from '../watch-run.ts';

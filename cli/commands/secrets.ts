@@ -1,8 +1,7 @@
 import { Option } from 'commander';
 import type { Client, SecretScope } from '../../client/index.ts';
-import type { Cli } from '../command.ts';
+import { collect, type Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
-import { collect } from '../options.ts';
 import { report } from '../output.ts';
 import { readVariable, readWithoutEcho } from '../secret-values.ts';
 

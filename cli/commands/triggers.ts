@@ -10,9 +10,8 @@ import {
   withTaskOptions,
   type TaskOptions,
 } from '../automations.ts';
-import type { Cli } from '../command.ts';
+import { collect, type Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
-import { collect } from '../options.ts';
 import { formatTable, print, printJson } from '../output.ts';
 
 interface SetOptions extends TaskOptions {

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, WebhookEvent } from '../../client/index.ts';
 import { addSecretCommand, ifFound, secretFrom, withLogOptions, type LogOptions } from '../automations.ts';
-import type { Cli } from '../command.ts';
+import { collect, type Cli } from '../command.ts';
 import { UsageError } from '../exit.ts';
-import { collect } from '../options.ts';
 import { print, printJson, report } from '../output.ts';
 
 interface SetOptions {

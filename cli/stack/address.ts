@@ -1,19 +1,17 @@
-import { isIPv6 } from 'node:net';
+import { publicUrl } from '../../core/platform/addresses.ts';
 import type { Config } from '../../core/platform/config.ts';
 import { messageOf, Refusal } from '../../core/platform/errors.ts';
-import { claimPort, isFree, LOOPBACK, readPorts } from './ports.ts';
+import { claimPort, isFree, readPorts } from './ports.ts';
 
-/** Whether the API's port is ours to pick. A home that once had one picked keeps it until a port is named. */
-export function picksPort(config: Config, environment: NodeJS.ProcessEnv): boolean {
-  return config.PERDURE_PORT === 0 || (!environment.PERDURE_PORT && 'api' in readPorts(config.PERDURE_HOME));
-}
-
-export async function assertCanListen({ PERDURE_HOST: host }: Config, port: number): Promise<void> {
-  const free = await isFree(host, port).catch((cause: unknown) => {
+/** Refuses if the API could not listen. Its port is `picked` by us if it is 0, or was once and none is named since. */
+export async function checkPort(config: Config): Promise<{ picked: boolean }> {
+  const { PERDURE_HOME: home, PERDURE_HOST: host, PERDURE_PORT: port } = config;
+  const picked = port === 0 || (!process.env.PERDURE_PORT && 'api' in readPorts(home));
+  const free = await isFree(host, picked ? 0 : port).catch((cause: unknown) => {
     const message = `Perdure cannot listen on ${host} (${messageOf(cause)}). Check PERDURE_HOST and PERDURE_PORT.`;
     throw new Refusal('invalid', message, { cause });
   });
-  if (free) return;
+  if (free) return { picked };
   throw new Refusal(
     'conflict',
     `Port ${port} on ${host} is already in use. Stop what listens there, or set PERDURE_PORT to another port (0 picks a free one).`,
@@ -21,13 +19,8 @@ export async function assertCanListen({ PERDURE_HOST: host }: Config, port: numb
 }
 
 /** The API's port, and the address at which this machine reaches it. */
-export async function chooseAddress(
-  config: Config,
-  environment: NodeJS.ProcessEnv,
-): Promise<{ port: number; url: string }> {
-  const picked = picksPort(config, environment);
-  await assertCanListen(config, picked ? 0 : config.PERDURE_PORT);
+export async function chooseAddress(config: Config): Promise<{ port: number; url: string }> {
+  const { picked } = await checkPort(config);
   const port = picked ? await claimPort(config.PERDURE_HOME, 'api', config.PERDURE_HOST) : config.PERDURE_PORT;
-  const host = ['0.0.0.0', '::'].includes(config.PERDURE_HOST) ? LOOPBACK : config.PERDURE_HOST;
-  return { port, url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}` };
+  return { port, url: publicUrl({ PERDURE_HOST: config.PERDURE_HOST, PERDURE_PORT: port }) };
 }

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { pino } from 'pino';
 import { describeUnsaved } from '../../contracts/unsaved-words.ts';
 import type { Manifest } from '../../core/backup/format.ts';
 import { restoreBackup } from '../../core/backup/restore.ts';
@@ -25,7 +24,7 @@ export { verifyBackup };
 
 function openStores(connections: Settings = {}): Pick<Services, 'db' | 'objects' | 'config'> & AsyncDisposable {
   const config = loadConfig({ ...process.env, ...connections });
-  const db = openDatabase(required(config, 'DATABASE_URL'), pino({ level: 'silent' }));
+  const db = openDatabase(required(config, 'DATABASE_URL'));
   return { config, db, objects: openObjectStore(config), [Symbol.asyncDispose]: () => db.destroy() };
 }
 

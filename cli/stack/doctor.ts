@@ -1,7 +1,6 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import pg from 'pg';
-import { pino } from 'pino';
 import { describeUnsaved } from '../../contracts/unsaved-words.ts';
 import { describeModel } from '../../core/models/index.ts';
 import { listUnsavedSandboxes } from '../../core/monitoring/unsaved-work.ts';
@@ -13,7 +12,7 @@ import { formatBytes } from '../../core/platform/text.ts';
 import { checkSandbox } from '../../core/sandboxes/check.ts';
 import { findInstaller, programsFolder, programsInstalled } from '../../launcher/programs.js';
 import { printable, type Report } from '../output.ts';
-import { assertCanListen, picksPort } from './address.ts';
+import { checkPort } from './address.ts';
 import { describeModelInForce } from './greeting.ts';
 import { secretsFile } from './home.ts';
 import { bucketOf, cannotUse, databaseOf, dialTemporal, temporalOf, type Dependency } from './prepare.ts';
@@ -113,9 +112,7 @@ async function checkAddress(config: Config): Promise<Outcome> {
     if (await answersOk(`${url}/healthz`)) return `${url} answers.`;
     throw new Error(`${url}/healthz does not answer with 200. See \`perdure logs api\`.`);
   }
-  const picked = picksPort(config, process.env);
-  await assertCanListen(config, picked ? 0 : config.PERDURE_PORT);
-  return picked ? 'A free port will be picked.' : `Port ${config.PERDURE_PORT} is free.`;
+  return (await checkPort(config)).picked ? 'A free port will be picked.' : `Port ${config.PERDURE_PORT} is free.`;
 }
 
 /** Tries the service that the running installation uses, or else the one that the settings name. */
@@ -142,12 +139,11 @@ async function checkUnsavedWork(config: Config): Promise<Outcome> {
   const running = readStatus(config.PERDURE_HOME).running ? readState(config.PERDURE_HOME) : undefined;
   const url = running?.connections?.DATABASE_URL ?? config.DATABASE_URL;
   if (!url) return undefined;
-  const db = openDatabase(url, pino({ level: 'silent' }));
+  await using db = openDatabase(url);
   // A database that is away, or has no tables yet, is for the check above to judge.
   const unsaved = await queryDatabase({ ...config, DATABASE_URL: url })
     .then(() => listUnsavedSandboxes(db))
-    .catch(() => undefined)
-    .finally(() => db.destroy());
+    .catch(() => undefined);
   if (unsaved?.length) throw new Error(printable(unsaved.map(describeUnsaved).join('\n')));
   return unsaved && 'No sandbox has unsaved work.';
 }

@@ -9,17 +9,12 @@ import { describeDrift } from './state.ts';
 import { readStatus, summarizeStatus, type Status } from './status.ts';
 import { runChild, runTask } from './tasks.ts';
 
-export interface Connection {
-  url: string;
-  token: string;
-}
-
 // For an installation that has been healthy before. A first start may download for as long as it needs.
 const RECOVERY_LIMIT_MS = 90_000;
 const QUIET_MS = 2000;
 
 /** Starts the installation in the background if it is down or has crashed, and resolves once all is healthy. */
-export async function ensureRunning(config: Config, report: Report): Promise<Connection> {
+export async function ensureRunning(config: Config, report: Report): Promise<{ url: string; token: string }> {
   const wasDown = !readStatus(config.PERDURE_HOME).running;
   const { url } = await untilHealthy(config, report);
   if (wasDown) {

@@ -10,6 +10,7 @@ import {
   truncateSync,
 } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from '../../contracts/attempt.ts';
 import { logFile, type ProcessName } from './home.ts';
 
 const ROTATE_AT_BYTES = 10_000_000;
@@ -52,8 +53,9 @@ export function openLogs(home: string, names: readonly ProcessName[]): Logs {
   };
 }
 
+/** The disk may be full, and losing a log is better than losing the supervisor. */
 export function appendLine(path: string, text: string): void {
-  despiteFullDisk(() => appendFileSync(path, `${new Date().toISOString()} ${text}\n`, { mode: 0o600 }));
+  attempt(() => appendFileSync(path, `${new Date().toISOString()} ${text}\n`, { mode: 0o600 }));
 }
 
 export function sizeOf(path: string): number {
@@ -63,15 +65,9 @@ export function sizeOf(path: string): number {
 /** Copied and emptied in place: services write straight to their files, so that they outlive a killed supervisor. */
 export function rotateIfLarge(path: string): void {
   if (sizeOf(path) < ROTATE_AT_BYTES) return;
-  despiteFullDisk(() => copyFileSync(path, `${path}.1`));
-  despiteFullDisk(() => truncateSync(path));
-}
-
-/** Losing a log is better than losing the supervisor. */
-function despiteFullDisk(write: () => void): void {
-  try {
-    write();
-  } catch {}
+  // On a full disk the copy fails, and the log is emptied all the same.
+  attempt(() => copyFileSync(path, `${path}.1`));
+  attempt(() => truncateSync(path));
 }
 
 /** The whole lines after byte `from`, at most the last megabyte of them, and the byte at which they end. */

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pino } from 'pino';
 import { refuseUnfinishedRestore } from '../../core/backup/unfinished.ts';
 import { required, type Config } from '../../core/platform/config.ts';
 import { openDatabase } from '../../core/platform/database.ts';
@@ -63,25 +62,25 @@ export function prepareBucket(config: Config, report: Report): Promise<void> {
 
 export async function prepareDatabase(config: Config, report: Report): Promise<void> {
   const [dependency, url] = [databaseOf(config), required(config, 'DATABASE_URL')];
-  const db = openDatabase(url, pino({ level: 'silent' }));
+  await using db = openDatabase(url);
   await patiently(dependency, report, async () => {
     await refuseUnfinishedRestore(db);
     await refuseForeignDatabase(db);
     await migrate(url);
-  }).finally(() => db.destroy());
+  });
 }
 
 /** Makes the key in this home's secrets the local owner's. One that was revoked is replaced, never brought back. */
 export async function admitOwner(config: Config, report: Report): Promise<void> {
   await prepareDatabase(config, report);
   const home = config.PERDURE_HOME;
-  const db = openDatabase(required(config, 'DATABASE_URL'), pino({ level: 'silent' }));
+  await using db = openDatabase(required(config, 'DATABASE_URL'));
   await patiently(databaseOf(config), report, async () => {
     if (await isRevokedKey(db, ensureSecrets(home).ownerKey)) {
       writeJson(secretsFile(home), { ...ensureSecrets(home), ownerKey: generateApiKey() });
     }
     await ensureLocalOwner(db, ensureSecrets(home).ownerKey);
-  }).finally(() => db.destroy());
+  });
 }
 
 async function patiently(dependency: Dependency, report: Report, work: () => Promise<unknown>): Promise<void> {

@@ -82,7 +82,7 @@ async function startEverything(config: Config, signal: AbortSignal, report: Repo
   removeState(home);
   ensureSecrets(home);
 
-  const { port, url } = await chooseAddress(config, process.env);
+  const { port, url } = await chooseAddress(config);
   const services = await embeddedServices(config, report);
   const state: State = {
     url,
