@@ -12,7 +12,7 @@ export async function allEntities(): Promise<EntitySchema[]> {
   }
   const entities = exported.filter((value) => value instanceof EntitySchema);
   for (const [table, columns] of Object.entries(WATCHED_TABLES)) {
-    const meta = entities.find((entity) => entity.meta.tableName === snakeCase(table))?.meta;
+    const meta = entities.find((entity) => entity.meta.className === table)?.meta;
     if (!meta) throw new Error(`No entity declares the watched table ${table}.`);
     meta.triggers = [...meta.triggers.filter(({ name }) => name !== WAKE), wakeChores(table, columns)];
   }

@@ -3,14 +3,12 @@ import type { RunLimits } from '../../contracts/agent.ts';
 import type { ModelChoice } from '../../contracts/models.ts';
 import type { ConnectorSetup } from '../connectors/in-runs.ts';
 import type { GitSetup } from '../git/setup.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Run } from '../runs/entities.ts';
 import type { PinnedSkill } from '../skills/offered.ts';
 
 /** What a run began with. It keeps that to its end, so that its prompt only ever grows. */
 export const RunSetup = defineEntity({
-  name: 'RunSetup',
-  tableName: 'run_setups',
+  name: 'runSetups',
   properties: {
     runId: () => p.manyToOne(Run).mapToPk().fieldName('run_id').deleteRule('cascade').primary(),
     workspaceId: p.text(),
@@ -32,10 +30,4 @@ export interface StoredSetup {
   /** Those that it can delegate to. */
   roles: string[];
   skills: PinnedSkill[];
-}
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    runSetups: TableOf<typeof RunSetup>;
-  }
 }

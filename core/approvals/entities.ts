@@ -2,12 +2,10 @@ import { defineEntity, p } from '@mikro-orm/core';
 import type { ApprovalStatus, ApprovalSubject, Vote } from '../../contracts/approvals.ts';
 import type { Finding } from '../../contracts/policy.ts';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 
 /** Changed only under the lock of its conversation, so the first decision to commit is the one that stands. */
 export const Approval = defineEntity({
-  name: 'Approval',
-  tableName: 'approvals',
+  name: 'approvals',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -40,9 +38,3 @@ export const Approval = defineEntity({
     { name: 'approvals_to_email', properties: ['nextEmailAt'], where: `status = 'pending'` },
   ],
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    approvals: TableOf<typeof Approval>;
-  }
-}

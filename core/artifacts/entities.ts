@@ -1,11 +1,9 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 
 /** A path in a snapshot, which retention keeps for as long as this row exists. */
 export const Artifact = defineEntity({
-  name: 'Artifact',
-  tableName: 'artifacts',
+  name: 'artifacts',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -20,9 +18,3 @@ export const Artifact = defineEntity({
   },
   uniques: [{ properties: ['conversationId', 'path', 'version'] }],
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    artifacts: TableOf<typeof Artifact>;
-  }
-}

@@ -1,5 +1,4 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { TableOf } from '../platform/database.ts';
 import { Organization, Workspace } from '../tenancy/entities.ts';
 
 // A cascade deletes the owner first, which is how the trigger tells it from a deletion of entries alone.
@@ -11,8 +10,7 @@ const APPEND_ONLY = [
 
 /** Postgres refuses to change an entry, and to delete one except with its workspace or organization. */
 export const AuditEntry = defineEntity({
-  name: 'AuditEntry',
-  tableName: 'audit_entries',
+  name: 'auditEntries',
   properties: {
     id: p.text().primary(),
     organizationId: () => p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade'),
@@ -30,9 +28,3 @@ export const AuditEntry = defineEntity({
   indexes: [{ properties: ['workspaceId', 'id'] }, { properties: ['organizationId', 'id'] }],
   triggers: [{ name: 'append_only', timing: 'before', events: ['update', 'delete'], body: APPEND_ONLY }],
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    auditEntries: TableOf<typeof AuditEntry>;
-  }
-}

@@ -4,7 +4,6 @@ import type { ScheduleDefinition } from '../../contracts/schedules.ts';
 import type { TriggerDefinition } from '../../contracts/triggers.ts';
 import type { DeliveryAttempt, DeliveryStatus, DeliveryType, WebhookEvent } from '../../contracts/webhooks.ts';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Member, Workspace } from '../tenancy/entities.ts';
 
 const inWorkspace = () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade');
@@ -13,8 +12,7 @@ const aboutConversation = () =>
 
 /** A schedule or a trigger. Its row's lock orders everything that happens to its firings, but for an event's arrival. */
 export const Automation = defineEntity({
-  name: 'Automation',
-  tableName: 'automations',
+  name: 'automations',
   properties: {
     id: p.text().primary(),
     workspaceId: inWorkspace,
@@ -43,8 +41,7 @@ export const Automation = defineEntity({
 });
 
 export const Firing = defineEntity({
-  name: 'Firing',
-  tableName: 'firings',
+  name: 'firings',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -75,8 +72,7 @@ export const Firing = defineEntity({
 
 /** A schedule, perhaps a deleted one, that Temporal has yet to be told about. */
 export const ScheduleSync = defineEntity({
-  name: 'ScheduleSync',
-  tableName: 'schedule_syncs',
+  name: 'scheduleSyncs',
   properties: {
     scheduleId: p.text().primary(),
     /** Counts changes, so that one made during a sync gets another. */
@@ -86,8 +82,7 @@ export const ScheduleSync = defineEntity({
 });
 
 export const Webhook = defineEntity({
-  name: 'Webhook',
-  tableName: 'webhooks',
+  name: 'webhooks',
   properties: {
     id: p.text().primary(),
     workspaceId: inWorkspace,
@@ -107,8 +102,7 @@ export const Webhook = defineEntity({
 });
 
 export const WebhookDelivery = defineEntity({
-  name: 'WebhookDelivery',
-  tableName: 'webhook_deliveries',
+  name: 'webhookDeliveries',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -131,13 +125,3 @@ export const WebhookDelivery = defineEntity({
     { name: 'webhook_deliveries_due', properties: ['webhookId', 'nextAttemptAt'], where: `status = 'pending'` },
   ],
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    automations: TableOf<typeof Automation>;
-    firings: TableOf<typeof Firing>;
-    scheduleSyncs: TableOf<typeof ScheduleSync>;
-    webhooks: TableOf<typeof Webhook>;
-    webhookDeliveries: TableOf<typeof WebhookDelivery>;
-  }
-}

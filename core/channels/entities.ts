@@ -1,14 +1,12 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { ChannelLanguage, ChannelPlatform } from '../../contracts/channels.ts';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Member, Workspace } from '../tenancy/entities.ts';
 import type { Incoming, ChatLocation } from './adapter.ts';
 import type { Progress } from './progress.ts';
 
 export const Channel = defineEntity({
-  name: 'Channel',
-  tableName: 'channels',
+  name: 'channels',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -38,8 +36,7 @@ const conversationId = () => p.manyToOne(Conversation).mapToPk().fieldName('conv
 const retried = { failures: p.integer().default(0), dueAt: p.datetime().defaultRaw('now()') };
 
 export const ChannelLink = defineEntity({
-  name: 'ChannelLink',
-  tableName: 'channel_links',
+  name: 'channelLinks',
   properties: {
     id: p.text().primary(),
     channelId,
@@ -57,8 +54,7 @@ export const ChannelLink = defineEntity({
 const linkId = () => p.manyToOne(ChannelLink).mapToPk().fieldName('link_id').deleteRule('cascade').nullable();
 
 export const ChannelLinkCode = defineEntity({
-  name: 'ChannelLinkCode',
-  tableName: 'channel_link_codes',
+  name: 'channelLinkCodes',
   properties: {
     channelId: () => channelId().primary(),
     memberId: () => memberId().primary(),
@@ -69,8 +65,7 @@ export const ChannelLinkCode = defineEntity({
 
 /** A group chat in which a member has addressed the bot, and so is known to be able to write. */
 export const ChannelChat = defineEntity({
-  name: 'ChannelChat',
-  tableName: 'channel_chats',
+  name: 'channelChats',
   properties: {
     channelId: () => channelId().primary(),
     memberId: () => memberId().primary(),
@@ -81,8 +76,7 @@ export const ChannelChat = defineEntity({
 
 /** The conversation that a direct chat or a thread continues. */
 export const ChannelThread = defineEntity({
-  name: 'ChannelThread',
-  tableName: 'channel_threads',
+  name: 'channelThreads',
   properties: {
     id: p.text().primary(),
     channelId,
@@ -95,8 +89,7 @@ export const ChannelThread = defineEntity({
 
 /** Stored before it is acknowledged. Once handled it is emptied, and stays to recognise a redelivery. */
 export const ChannelEvent = defineEntity({
-  name: 'ChannelEvent',
-  tableName: 'channel_events',
+  name: 'channelEvents',
   properties: {
     id: p.text().primary(),
     channelId,
@@ -109,8 +102,7 @@ export const ChannelEvent = defineEntity({
 
 /** A run that is being shown in a chat. Deleted once it has completed, or a week after it failed or was stopped. */
 export const ChannelReply = defineEntity({
-  name: 'ChannelReply',
-  tableName: 'channel_replies',
+  name: 'channelReplies',
   properties: {
     id: p.text().primary(),
     channelId,
@@ -128,8 +120,7 @@ export const ChannelReply = defineEntity({
 
 /** What a schedule or a trigger has to say in a chat. Deleted once it has been posted. */
 export const ChannelResult = defineEntity({
-  name: 'ChannelResult',
-  tableName: 'channel_results',
+  name: 'channelResults',
   properties: {
     id: p.text().primary(),
     channelId,
@@ -151,8 +142,7 @@ export const ChannelResult = defineEntity({
 
 /** One message of the bot's. The row comes first, so one without a `messageId` may or may not have been sent. */
 export const ChannelPost = defineEntity({
-  name: 'ChannelPost',
-  tableName: 'channel_posts',
+  name: 'channelPosts',
   properties: {
     id: p.text().primary(),
     channelId,
@@ -165,17 +155,3 @@ export const ChannelPost = defineEntity({
     createdAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    channels: TableOf<typeof Channel>;
-    channelLinks: TableOf<typeof ChannelLink>;
-    channelLinkCodes: TableOf<typeof ChannelLinkCode>;
-    channelChats: TableOf<typeof ChannelChat>;
-    channelThreads: TableOf<typeof ChannelThread>;
-    channelEvents: TableOf<typeof ChannelEvent>;
-    channelReplies: TableOf<typeof ChannelReply>;
-    channelResults: TableOf<typeof ChannelResult>;
-    channelPosts: TableOf<typeof ChannelPost>;
-  }
-}

@@ -1,14 +1,12 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { ConnectorSettings, ConnectorTest, AccountScope } from '../../contracts/connectors.ts';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Member, Organization, Workspace } from '../tenancy/entities.ts';
 import type { Challenge } from './access.ts';
 import type { Listing } from './listings.ts';
 
 export const Connector = defineEntity({
-  name: 'Connector',
-  tableName: 'connectors',
+  name: 'connectors',
   properties: {
     id: p.text().primary(),
     organizationId: () => p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade'),
@@ -25,16 +23,14 @@ const connectorId = () => p.manyToOne(Connector).mapToPk().fieldName('connector_
 const workspaceId = () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade');
 
 export const EnabledConnector = defineEntity({
-  name: 'EnabledConnector',
-  tableName: 'enabled_connectors',
+  name: 'enabledConnectors',
   properties: { id: p.text().primary(), workspaceId, connectorId, credentials: p.text().$type<AccountScope>() },
   uniques: [{ properties: ['workspaceId', 'connectorId'] }],
 });
 
 /** Connecting again makes a new row, so no session outlives the account that it was opened with. */
 export const ConnectorGrant = defineEntity({
-  name: 'ConnectorGrant',
-  tableName: 'connector_grants',
+  name: 'connectorGrants',
   properties: {
     id: p.text().primary(),
     connectorId,
@@ -52,15 +48,13 @@ export const ConnectorGrant = defineEntity({
 
 /** What a server offered. Named by its content and never changed, so a run keeps the one that it began with. */
 export const ConnectorListing = defineEntity({
-  name: 'ConnectorListing',
-  tableName: 'connector_listings',
+  name: 'connectorListings',
   properties: { id: p.text().primary(), connectorId, toolCount: p.integer(), listing: p.json<Listing>() },
 });
 
 /** How the server last answered one account, from one workspace. */
 export const ConnectorCheck = defineEntity({
-  name: 'ConnectorCheck',
-  tableName: 'connector_checks',
+  name: 'connectorChecks',
   properties: {
     id: p.text().primary(),
     workspaceId,
@@ -78,8 +72,7 @@ export const ConnectorCheck = defineEntity({
 
 /** A server's own session, so that any worker can go on with it. */
 export const ConnectorSession = defineEntity({
-  name: 'ConnectorSession',
-  tableName: 'connector_sessions',
+  name: 'connectorSessions',
   properties: {
     id: p.text().primary(),
     connectorId,
@@ -91,8 +84,7 @@ export const ConnectorSession = defineEntity({
 
 /** An OAuth sign-in that has begun. Its id is derived from its `state`. */
 export const ConnectorAuthorization = defineEntity({
-  name: 'ConnectorAuthorization',
-  tableName: 'connector_authorizations',
+  name: 'connectorAuthorizations',
   properties: {
     id: p.text().primary(),
     connectorId,
@@ -106,20 +98,6 @@ export const ConnectorAuthorization = defineEntity({
 
 /** A call that waits for someone to connect. */
 export const ConnectorWait = defineEntity({
-  name: 'ConnectorWait',
-  tableName: 'connector_waits',
+  name: 'connectorWaits',
   properties: { callId: p.text().primary(), workspaceId, connectorId, ownerId: p.text(), workflowId: p.text() },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    connectors: TableOf<typeof Connector>;
-    enabledConnectors: TableOf<typeof EnabledConnector>;
-    connectorGrants: TableOf<typeof ConnectorGrant>;
-    connectorListings: TableOf<typeof ConnectorListing>;
-    connectorChecks: TableOf<typeof ConnectorCheck>;
-    connectorSessions: TableOf<typeof ConnectorSession>;
-    connectorAuthorizations: TableOf<typeof ConnectorAuthorization>;
-    connectorWaits: TableOf<typeof ConnectorWait>;
-  }
-}

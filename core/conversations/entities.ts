@@ -2,13 +2,11 @@ import { defineEntity, p } from '@mikro-orm/core';
 import type { ConversationKind } from '../../contracts/conversations.ts';
 import type { Message as MessageView } from '../../contracts/messages.ts';
 import type { ModelChoice } from '../../contracts/models.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Member, Workspace } from '../tenancy/entities.ts';
 import type { MessageDetails, ModelOnly, SeqRange } from './messages.ts';
 
 export const Topic = defineEntity({
-  name: 'Topic',
-  tableName: 'topics',
+  name: 'topics',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -23,8 +21,7 @@ export const Topic = defineEntity({
 });
 
 export const TopicParticipant = defineEntity({
-  name: 'TopicParticipant',
-  tableName: 'topic_participants',
+  name: 'topicParticipants',
   properties: {
     topicId: () => p.manyToOne(Topic).mapToPk().fieldName('topic_id').deleteRule('cascade').primary(),
     memberId: () => p.manyToOne(Member).mapToPk().fieldName('member_id').deleteRule('cascade').primary().index(),
@@ -46,8 +43,7 @@ export interface LoadedSkill {
 }
 
 export const Conversation = defineEntity({
-  name: 'Conversation',
-  tableName: 'conversations',
+  name: 'conversations',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -81,8 +77,7 @@ export const Conversation = defineEntity({
 
 /** Of a group outside any topic. One inside a topic has the topic's. */
 export const Participant = defineEntity({
-  name: 'Participant',
-  tableName: 'participants',
+  name: 'participants',
   properties: {
     conversationId: () =>
       p.manyToOne(Conversation).mapToPk().fieldName('conversation_id').deleteRule('cascade').primary(),
@@ -93,8 +88,7 @@ export const Participant = defineEntity({
 
 /** Where one member keeps a conversation in their own list. */
 export const ConversationMark = defineEntity({
-  name: 'ConversationMark',
-  tableName: 'conversation_marks',
+  name: 'conversationMarks',
   properties: {
     conversationId: () =>
       p.manyToOne(Conversation).mapToPk().fieldName('conversation_id').deleteRule('cascade').primary(),
@@ -107,8 +101,7 @@ export const ConversationMark = defineEntity({
 
 /** A link that shows a conversation as it was. Deleted when it is revoked. */
 export const Share = defineEntity({
-  name: 'Share',
-  tableName: 'shares',
+  name: 'shares',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -125,8 +118,7 @@ export const Share = defineEntity({
 
 /** Append-only. `seq` is that of the event which announced it. */
 export const Message = defineEntity({
-  name: 'Message',
-  tableName: 'messages',
+  name: 'messages',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -144,8 +136,7 @@ export const Message = defineEntity({
 
 /** A file on its way into a sandbox. Its object is dropped once a snapshot holds it. */
 export const Upload = defineEntity({
-  name: 'Upload',
-  tableName: 'uploads',
+  name: 'uploads',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -163,16 +154,3 @@ export const Upload = defineEntity({
     createdAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    conversations: TableOf<typeof Conversation>;
-    topics: TableOf<typeof Topic>;
-    topicParticipants: TableOf<typeof TopicParticipant>;
-    participants: TableOf<typeof Participant>;
-    conversationMarks: TableOf<typeof ConversationMark>;
-    shares: TableOf<typeof Share>;
-    messages: TableOf<typeof Message>;
-    uploads: TableOf<typeof Upload>;
-  }
-}

@@ -1,7 +1,6 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { GrantScope, NetworkVerdict } from '../../contracts/network.ts';
 import type { Finding } from '../../contracts/policy.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Workspace } from '../tenancy/entities.ts';
 
 const workspace = () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').index();
@@ -11,8 +10,7 @@ export type StoredVerdict = NetworkVerdict & { findings?: Finding[] };
 
 /** A refusal that no run has been told of yet. */
 export const PendingRefusal = defineEntity({
-  name: 'PendingRefusal',
-  tableName: 'network_refusals',
+  name: 'networkRefusals',
   properties: {
     id: p.text().primary(),
     workspaceId: workspace,
@@ -26,8 +24,7 @@ export const PendingRefusal = defineEntity({
 
 /** Lets a sandbox past `confirm`, never past `deny`. */
 export const NetworkGrant = defineEntity({
-  name: 'NetworkGrant',
-  tableName: 'network_grants',
+  name: 'networkGrants',
   properties: {
     id: p.text().primary(),
     workspaceId: workspace,
@@ -40,10 +37,3 @@ export const NetworkGrant = defineEntity({
     createdAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    networkRefusals: TableOf<typeof PendingRefusal>;
-    networkGrants: TableOf<typeof NetworkGrant>;
-  }
-}

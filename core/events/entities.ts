@@ -3,12 +3,10 @@ import type { DeltaChannel, LoggedEvent } from '../../contracts/events.ts';
 import type { RunTrigger } from '../../contracts/runs.ts';
 import type { WebhookEvent } from '../../contracts/webhooks.ts';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 
 /** Content is stored once: an event about a message holds its id, and is joined to it when read. */
 export const Event = defineEntity({
-  name: 'Event',
-  tableName: 'events',
+  name: 'events',
   properties: {
     conversationId: () =>
       p.manyToOne(Conversation).mapToPk().fieldName('conversation_id').deleteRule('cascade').primary(),
@@ -26,8 +24,7 @@ export const Event = defineEntity({
 
 /** A piece of a message in the making. Dropped when the message is stored or its run ends. */
 export const Delta = defineEntity({
-  name: 'Delta',
-  tableName: 'deltas',
+  name: 'deltas',
   properties: {
     conversationId: () =>
       p.manyToOne(Conversation).mapToPk().fieldName('conversation_id').deleteRule('cascade').primary(),
@@ -45,8 +42,7 @@ export const Delta = defineEntity({
 
 /** A run's start or end, or an approval's, until what is outside its conversation has heard of it. */
 export const Milestone = defineEntity({
-  name: 'Milestone',
-  tableName: 'milestones',
+  name: 'milestones',
   properties: {
     id: p.bigint('number').primary().autoincrement(),
     workspaceId: p.text(),
@@ -59,11 +55,3 @@ export const Milestone = defineEntity({
     createdAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    events: TableOf<typeof Event>;
-    milestones: TableOf<typeof Milestone>;
-    deltas: TableOf<typeof Delta>;
-  }
-}

@@ -1,12 +1,10 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { GitHostKind } from '../../contracts/git.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Secret } from '../secrets/entities.ts';
 import { Member } from '../tenancy/entities.ts';
 
 export const GitAccount = defineEntity({
-  name: 'GitAccount',
-  tableName: 'git_accounts',
+  name: 'gitAccounts',
   properties: {
     id: p.text().primary(),
     memberId: () => p.manyToOne(Member).mapToPk().fieldName('member_id').deleteRule('cascade').index(),
@@ -20,9 +18,3 @@ export const GitAccount = defineEntity({
     connectedAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    gitAccounts: TableOf<typeof GitAccount>;
-  }
-}

@@ -1,14 +1,12 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { MultitaskStrategy, StreamMode } from '../../contracts/langgraph.ts';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 
 const conversation = () => p.manyToOne(Conversation).mapToPk().fieldName('conversation_id').deleteRule('cascade');
 
 /** Every conversation is a thread. This is what LangGraph's clients have added to one. */
 export const LangGraphThread = defineEntity({
-  name: 'LangGraphThread',
-  tableName: 'langgraph_threads',
+  name: 'langgraphThreads',
   properties: {
     conversationId: () => conversation().primary(),
     workspaceId: p.text(),
@@ -22,8 +20,7 @@ export const LangGraphThread = defineEntity({
 
 /** LangGraph's run ends at an interrupt, where ours waits. So each is one segment of one of ours. */
 export const LangGraphRun = defineEntity({
-  name: 'LangGraphRun',
-  tableName: 'langgraph_runs',
+  name: 'langgraphRuns',
   properties: {
     /** The first segment has the run's own id. */
     id: p.text().primary(),
@@ -40,10 +37,3 @@ export const LangGraphRun = defineEntity({
     createdAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    langgraphThreads: TableOf<typeof LangGraphThread>;
-    langgraphRuns: TableOf<typeof LangGraphRun>;
-  }
-}

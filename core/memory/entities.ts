@@ -1,7 +1,6 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { MemoryScope, MemorySource, MemoryStatus, SearchHit } from '../../contracts/memory.ts';
 import { Conversation } from '../conversations/entities.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Member, Organization, Workspace } from '../tenancy/entities.ts';
 
 const wording = {
@@ -14,8 +13,7 @@ const wording = {
 };
 
 export const Memory = defineEntity({
-  name: 'Memory',
-  tableName: 'memories',
+  name: 'memories',
   properties: {
     id: p.text().primary(),
     organizationId: () => p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade'),
@@ -42,8 +40,7 @@ export const Memory = defineEntity({
 
 /** What a memory said before. */
 export const MemoryVersion = defineEntity({
-  name: 'MemoryVersion',
-  tableName: 'memory_versions',
+  name: 'memoryVersions',
   properties: {
     memoryId: () => p.manyToOne(Memory).mapToPk().fieldName('memory_id').deleteRule('cascade').primary(),
     version: p.integer().primary(),
@@ -53,8 +50,7 @@ export const MemoryVersion = defineEntity({
 
 /** A member from whose words nothing is to be learned. */
 export const LearningOptOut = defineEntity({
-  name: 'LearningOptOut',
-  tableName: 'learning_opt_outs',
+  name: 'learningOptOuts',
   properties: {
     ownerId: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -69,8 +65,7 @@ const documentText = {
 };
 
 export const Document = defineEntity({
-  name: 'Document',
-  tableName: 'documents',
+  name: 'documents',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -83,8 +78,7 @@ export const Document = defineEntity({
 
 /** What a document said before. It is not searched. */
 export const DocumentVersion = defineEntity({
-  name: 'DocumentVersion',
-  tableName: 'document_versions',
+  name: 'documentVersions',
   properties: {
     documentId: () => p.manyToOne(Document).mapToPk().fieldName('document_id').deleteRule('cascade').primary(),
     version: p.integer().primary(),
@@ -94,8 +88,7 @@ export const DocumentVersion = defineEntity({
 
 /** What search finds. It is deleted with what it was cut from, and takes its postings and its embedding along. */
 export const Passage = defineEntity({
-  name: 'Passage',
-  tableName: 'passages',
+  name: 'passages',
   properties: {
     /** Random, so that the first postings of a term are a fair sample of them all. */
     id: p.bigint('number').primary().autoincrement(false),
@@ -121,8 +114,7 @@ export const Passage = defineEntity({
 });
 
 export const Posting = defineEntity({
-  name: 'Posting',
-  tableName: 'postings',
+  name: 'postings',
   properties: {
     shelf: p.text().primary(),
     term: p.text().primary(),
@@ -131,8 +123,7 @@ export const Posting = defineEntity({
 });
 
 export const Embedding = defineEntity({
-  name: 'Embedding',
-  tableName: 'embeddings',
+  name: 'embeddings',
   properties: {
     passageId: () => p.manyToOne(Passage).mapToPk().fieldName('passage_id').deleteRule('cascade').primary(),
     shelf: p.text(),
@@ -149,16 +140,3 @@ export const Embedding = defineEntity({
     },
   ],
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    memories: TableOf<typeof Memory>;
-    memoryVersions: TableOf<typeof MemoryVersion>;
-    learningOptOuts: TableOf<typeof LearningOptOut>;
-    documents: TableOf<typeof Document>;
-    documentVersions: TableOf<typeof DocumentVersion>;
-    passages: TableOf<typeof Passage>;
-    postings: TableOf<typeof Posting>;
-    embeddings: TableOf<typeof Embedding>;
-  }
-}

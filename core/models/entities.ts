@@ -1,12 +1,10 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { Cloud, ProviderModel, WireFormat } from '../../contracts/models.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Organization } from '../tenancy/entities.ts';
 
 /** Its address never changes, so its key can never be sent anywhere else. */
 export const ModelProvider = defineEntity({
-  name: 'ModelProvider',
-  tableName: 'model_providers',
+  name: 'modelProviders',
   properties: {
     id: p.text().primary(),
     organizationId: () => p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade'),
@@ -25,8 +23,7 @@ export const ModelProvider = defineEntity({
 
 /** Without one, an organization's default is the installation's model. */
 export const DefaultModel = defineEntity({
-  name: 'DefaultModel',
-  tableName: 'default_models',
+  name: 'defaultModels',
   properties: {
     organizationId: () =>
       p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade').primary(),
@@ -37,8 +34,7 @@ export const DefaultModel = defineEntity({
 
 /** A request to a provider with a limit, waiting or under way. One whose worker died lapses. */
 export const ProviderRequest = defineEntity({
-  name: 'ProviderRequest',
-  tableName: 'provider_requests',
+  name: 'providerRequests',
   properties: {
     id: p.text().primary(),
     providerId: p.text().index(),
@@ -47,11 +43,3 @@ export const ProviderRequest = defineEntity({
     expiresAt: p.datetime(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    modelProviders: TableOf<typeof ModelProvider>;
-    defaultModels: TableOf<typeof DefaultModel>;
-    providerRequests: TableOf<typeof ProviderRequest>;
-  }
-}

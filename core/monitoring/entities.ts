@@ -1,11 +1,9 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { ChoreState, ProcessKind } from '../../contracts/operations.ts';
-import type { TableOf } from '../platform/database.ts';
 
 /** What an API or a worker last said of itself. */
 export const Process = defineEntity({
-  name: 'Process',
-  tableName: 'processes',
+  name: 'processes',
   properties: {
     /** The same after a restart, so that the new process replaces the old. */
     id: p.text().primary(),
@@ -23,8 +21,7 @@ export const Process = defineEntity({
 
 /** A worker went down while it was busy with one piece of work. */
 export const Strike = defineEntity({
-  name: 'Strike',
-  tableName: 'strikes',
+  name: 'strikes',
   properties: {
     id: p.text().primary(),
     /** The same for every attempt at one activity. */
@@ -35,10 +32,3 @@ export const Strike = defineEntity({
 });
 
 export type Harm = 'blocked' | 'killed';
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    processes: TableOf<typeof Process>;
-    strikes: TableOf<typeof Strike>;
-  }
-}

@@ -1,5 +1,3 @@
-import type { EntitySchemaWithMeta } from '@mikro-orm/core';
-import type { InferKyselyTable } from '@mikro-orm/postgresql';
 import {
   CamelCasePlugin,
   Kysely,
@@ -18,13 +16,9 @@ import type { Logger } from './log.ts';
 import { withPreparedStatements } from './prepared-statements.ts';
 import { storable } from './text.ts';
 
-/** Each subject's entities.ts adds its tables here, by declaration merging. */
+/** Filled by core/schema/tables.ts, from every subject's entities. */
 export interface Tables {}
 
-export type TableOf<Entity extends EntitySchemaWithMeta> = InferKyselyTable<
-  Entity,
-  { columnNamingStrategy: 'property' }
->;
 export type Row<Table extends keyof Tables> = Selectable<Tables[Table]>;
 
 /** The pool or an open transaction. */

@@ -1,10 +1,8 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { TableOf } from './database.ts';
 import type { Intent } from './outbox.ts';
 
 export const OutboxEntry = defineEntity({
-  name: 'OutboxEntry',
-  tableName: 'outbox',
+  name: 'outbox',
   properties: {
     id: p.text().primary(),
     workflowId: p.text(),
@@ -12,9 +10,3 @@ export const OutboxEntry = defineEntity({
     createdAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module './database.ts' {
-  interface Tables {
-    outbox: TableOf<typeof OutboxEntry>;
-  }
-}

@@ -1,13 +1,11 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { TableOf } from '../platform/database.ts';
 import { Sandbox } from '../sandboxes/entities.ts';
 import { Session } from '../team/entities.ts';
 import { ApiKey, Member } from '../tenancy/entities.ts';
 
 /** A port of a sandbox that browsers may reach. No other port can be. */
 export const Preview = defineEntity({
-  name: 'Preview',
-  tableName: 'previews',
+  name: 'previews',
   properties: {
     /** Also names its origin. */
     id: p.text().primary(),
@@ -23,8 +21,7 @@ export const Preview = defineEntity({
 
 /** Lets one browser see one preview: first as a link, and once that is followed, as a cookie with another token. */
 export const PreviewPass = defineEntity({
-  name: 'PreviewPass',
-  tableName: 'preview_passes',
+  name: 'previewPasses',
   properties: {
     hash: p.text().primary(),
     form: p.text().$type<'link' | 'cookie'>(),
@@ -36,10 +33,3 @@ export const PreviewPass = defineEntity({
     expiresAt: p.datetime(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    previews: TableOf<typeof Preview>;
-    previewPasses: TableOf<typeof PreviewPass>;
-  }
-}

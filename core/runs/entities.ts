@@ -4,7 +4,6 @@ import type { RunStatus, RunTrigger, WaitingOn } from '../../contracts/runs.ts';
 import type { WaitKind } from '../../contracts/waits.ts';
 import { Conversation } from '../conversations/entities.ts';
 import type { SeqRange } from '../conversations/messages.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Member } from '../tenancy/entities.ts';
 
 export interface PassedOver {
@@ -14,8 +13,7 @@ export interface PassedOver {
 }
 
 export const Run = defineEntity({
-  name: 'Run',
-  tableName: 'runs',
+  name: 'runs',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -75,8 +73,7 @@ export const Run = defineEntity({
 
 /** A message that was accepted, until its run's model is ready to read it. It keeps its id. */
 export const InboxMessage = defineEntity({
-  name: 'InboxMessage',
-  tableName: 'inbox',
+  name: 'inbox',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -91,8 +88,7 @@ export const InboxMessage = defineEntity({
 
 /** What a start with an idempotency key answered, for its repeats. */
 export const StartReceipt = defineEntity({
-  name: 'StartReceipt',
-  tableName: 'start_receipts',
+  name: 'startReceipts',
   properties: {
     /** Derived from the member and the key. */
     id: p.text().primary(),
@@ -107,8 +103,7 @@ export const StartReceipt = defineEntity({
 
 /** A call that has no result yet. Deleting the row is what commits the result, so only one attempt can. */
 export const OpenCall = defineEntity({
-  name: 'OpenCall',
-  tableName: 'open_calls',
+  name: 'openCalls',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -128,12 +123,3 @@ export const OpenCall = defineEntity({
     startedAt: p.datetime().nullable(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    runs: TableOf<typeof Run>;
-    inbox: TableOf<typeof InboxMessage>;
-    startReceipts: TableOf<typeof StartReceipt>;
-    openCalls: TableOf<typeof OpenCall>;
-  }
-}

@@ -1,7 +1,6 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { OperationStatus, SandboxAction, SandboxOwner, SandboxState } from '../../contracts/sandboxes.ts';
 import type { SkippedPath } from '../../contracts/snapshot-protocol.ts';
-import type { TableOf } from '../platform/database.ts';
 import { SnapshotStore } from '../snapshots/entities.ts';
 import { Member, Workspace } from '../tenancy/entities.ts';
 import type { OtherWriter, ChangeKind, ChangeState } from './changes.ts';
@@ -9,8 +8,7 @@ import type { ChangedPath, ManualTool } from './manual-changes.ts';
 
 /** A worker's data folder, and the sandboxes in it. Its id survives restarts. */
 export const Host = defineEntity({
-  name: 'Host',
-  tableName: 'hosts',
+  name: 'hosts',
   properties: {
     id: p.text().primary(),
     name: p.text(),
@@ -28,8 +26,7 @@ export interface Seed {
 }
 
 export const Sandbox = defineEntity({
-  name: 'Sandbox',
-  tableName: 'sandboxes',
+  name: 'sandboxes',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').index(),
@@ -59,8 +56,7 @@ export const Sandbox = defineEntity({
 
 /** Anything that may have changed a sandbox's files, numbered in the order it began. */
 export const SandboxChange = defineEntity({
-  name: 'SandboxChange',
-  tableName: 'sandbox_changes',
+  name: 'sandboxChanges',
   properties: {
     /** For a tool call, the id of that call. */
     id: p.text().primary(),
@@ -93,8 +89,7 @@ export const SandboxChange = defineEntity({
 
 /** Files that a person changed in a terminal or the editor, kept to tell the agent. */
 export const ManualChange = defineEntity({
-  name: 'ManualChange',
-  tableName: 'manual_changes',
+  name: 'manualChanges',
   properties: {
     id: p.text().primary(),
     sandboxId: () => p.manyToOne(Sandbox).mapToPk().fieldName('sandbox_id').deleteRule('cascade'),
@@ -112,8 +107,7 @@ export const ManualChange = defineEntity({
 });
 
 export const SandboxOperation = defineEntity({
-  name: 'SandboxOperation',
-  tableName: 'sandbox_operations',
+  name: 'sandboxOperations',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -131,8 +125,7 @@ export const SandboxOperation = defineEntity({
 
 /** One state of a sandbox: the root of a tree in its store. */
 export const Snapshot = defineEntity({
-  name: 'Snapshot',
-  tableName: 'snapshots',
+  name: 'snapshots',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -154,14 +147,3 @@ export const Snapshot = defineEntity({
   },
   uniques: [{ properties: ['sandboxId', 'number'] }],
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    snapshots: TableOf<typeof Snapshot>;
-    hosts: TableOf<typeof Host>;
-    sandboxes: TableOf<typeof Sandbox>;
-    sandboxChanges: TableOf<typeof SandboxChange>;
-    manualChanges: TableOf<typeof ManualChange>;
-    sandboxOperations: TableOf<typeof SandboxOperation>;
-  }
-}

@@ -1,6 +1,5 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { SecretScope } from '../../contracts/secrets.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Organization, Workspace } from '../tenancy/entities.ts';
 
 const owners = {
@@ -10,8 +9,7 @@ const owners = {
 };
 
 export const Secret = defineEntity({
-  name: 'Secret',
-  tableName: 'secrets',
+  name: 'secrets',
   properties: {
     id: p.text().primary(),
     ...owners,
@@ -28,9 +26,3 @@ export const Secret = defineEntity({
   },
   uniques: [{ properties: ['ownerId', 'name'] }],
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    secrets: TableOf<typeof Secret>;
-  }
-}

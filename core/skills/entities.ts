@@ -1,11 +1,9 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { SkillManifest, SkillScope } from '../../contracts/skills.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Organization, Workspace } from '../tenancy/entities.ts';
 
 export const Skill = defineEntity({
-  name: 'Skill',
-  tableName: 'skills',
+  name: 'skills',
   properties: {
     id: p.text().primary(),
     /** Null for a built-in one. */
@@ -22,8 +20,7 @@ export const Skill = defineEntity({
 
 /** Never changes, but for being revoked. It outlasts an uninstall, since a run may have begun with it. */
 export const SkillVersion = defineEntity({
-  name: 'SkillVersion',
-  tableName: 'skill_versions',
+  name: 'skillVersions',
   properties: {
     id: p.text().primary(),
     skillId: () => p.manyToOne(Skill).mapToPk().fieldName('skill_id').deleteRule('cascade'),
@@ -39,8 +36,7 @@ export const SkillVersion = defineEntity({
 
 /** In Postgres, so that a version and its files are one commit. */
 export const SkillFile = defineEntity({
-  name: 'SkillFile',
-  tableName: 'skill_files',
+  name: 'skillFiles',
   properties: {
     versionId: () => p.manyToOne(SkillVersion).mapToPk().fieldName('version_id').deleteRule('cascade').primary(),
     path: p.text().primary(),
@@ -50,20 +46,10 @@ export const SkillFile = defineEntity({
 
 /** Without a row, an organization's skill is off and any other is on. */
 export const SkillSwitch = defineEntity({
-  name: 'SkillSwitch',
-  tableName: 'skill_switches',
+  name: 'skillSwitches',
   properties: {
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').primary(),
     skillId: () => p.manyToOne(Skill).mapToPk().fieldName('skill_id').deleteRule('cascade').primary(),
     enabled: p.boolean(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    skills: TableOf<typeof Skill>;
-    skillVersions: TableOf<typeof SkillVersion>;
-    skillFiles: TableOf<typeof SkillFile>;
-    skillSwitches: TableOf<typeof SkillSwitch>;
-  }
-}

@@ -1,14 +1,12 @@
 import { BigIntType, defineEntity, p } from '@mikro-orm/core';
 import type { ByteString } from '../../contracts/snapshot-format.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Workspace } from '../tenancy/entities.ts';
 
 const wholeNumber = () => p.type(new BigIntType('number'));
 
 /** What a sandbox and its forks share. Its row is the lock that commits and garbage collection take. */
 export const SnapshotStore = defineEntity({
-  name: 'SnapshotStore',
-  tableName: 'snapshot_stores',
+  name: 'snapshotStores',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').index(),
@@ -22,8 +20,7 @@ export const SnapshotStore = defineEntity({
 
 /** One object in the object store. */
 export const SnapshotPack = defineEntity({
-  name: 'SnapshotPack',
-  tableName: 'snapshot_packs',
+  name: 'snapshotPacks',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -51,8 +48,7 @@ export interface PageSummary {
 
 /** Where a blob lies. If a page has a row, so has everything that it refers to. */
 export const SnapshotBlob = defineEntity({
-  name: 'SnapshotBlob',
-  tableName: 'snapshot_blobs',
+  name: 'snapshotBlobs',
   properties: {
     // The pack ties a blob to its store and workspace. Two more foreign keys would slow every large commit.
     storeId: p.text().primary(),
@@ -68,11 +64,3 @@ export const SnapshotBlob = defineEntity({
     summary: p.json<PageSummary>().nullable(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    snapshotStores: TableOf<typeof SnapshotStore>;
-    snapshotPacks: TableOf<typeof SnapshotPack>;
-    snapshotBlobs: TableOf<typeof SnapshotBlob>;
-  }
-}

@@ -1,12 +1,10 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { TableOf } from '../platform/database.ts';
 import { User, Workspace } from '../tenancy/entities.ts';
 
 // The first three are better-auth's, which dictates their columns.
 
 export const Session = defineEntity({
-  name: 'Session',
-  tableName: 'sessions',
+  name: 'sessions',
   properties: {
     id: p.text().primary(),
     userId: () => p.manyToOne(User).mapToPk().fieldName('user_id').deleteRule('cascade').index(),
@@ -22,8 +20,7 @@ export const Session = defineEntity({
 
 /** One way for a user to sign in: a password, or an identity at the OIDC provider. */
 export const SignInMethod = defineEntity({
-  name: 'SignInMethod',
-  tableName: 'sign_in_methods',
+  name: 'signInMethods',
   properties: {
     id: p.text().primary(),
     userId: () => p.manyToOne(User).mapToPk().fieldName('user_id').deleteRule('cascade').index(),
@@ -46,8 +43,7 @@ export const SignInMethod = defineEntity({
 
 /** A sign-in that is away at the OIDC provider. */
 export const SignInState = defineEntity({
-  name: 'SignInState',
-  tableName: 'sign_in_states',
+  name: 'signInStates',
   properties: {
     id: p.text().primary(),
     identifier: p.text().index(),
@@ -60,8 +56,7 @@ export const SignInState = defineEntity({
 
 /** Counted here and not in memory, so that a limit holds across restarts and across API processes. */
 export const SignInAttempts = defineEntity({
-  name: 'SignInAttempts',
-  tableName: 'sign_in_attempts',
+  name: 'signInAttempts',
   properties: {
     key: p.text().primary(),
     count: p.integer(),
@@ -71,8 +66,7 @@ export const SignInAttempts = defineEntity({
 
 /** What a request with an idempotency key was answered, for its repeats. */
 export const RequestReceipt = defineEntity({
-  name: 'RequestReceipt',
-  tableName: 'request_receipts',
+  name: 'requestReceipts',
   properties: {
     /** Derived from the sender and the key. */
     id: p.text().primary(),
@@ -81,13 +75,3 @@ export const RequestReceipt = defineEntity({
     expiresAt: p.datetime(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    requestReceipts: TableOf<typeof RequestReceipt>;
-    sessions: TableOf<typeof Session>;
-    signInMethods: TableOf<typeof SignInMethod>;
-    signInStates: TableOf<typeof SignInState>;
-    signInAttempts: TableOf<typeof SignInAttempts>;
-  }
-}

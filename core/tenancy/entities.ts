@@ -1,10 +1,8 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { KeyScope, OrganizationRole, Role } from '../../contracts/tenancy.ts';
-import type { TableOf } from '../platform/database.ts';
 
 export const Organization = defineEntity({
-  name: 'Organization',
-  tableName: 'organizations',
+  name: 'organizations',
   properties: {
     id: p.text().primary(),
     name: p.text(),
@@ -13,8 +11,7 @@ export const Organization = defineEntity({
 });
 
 export const Workspace = defineEntity({
-  name: 'Workspace',
-  tableName: 'workspaces',
+  name: 'workspaces',
   properties: {
     id: p.text().primary(),
     organizationId: () =>
@@ -28,8 +25,7 @@ export const Workspace = defineEntity({
 });
 
 export const User = defineEntity({
-  name: 'User',
-  tableName: 'users',
+  name: 'users',
   properties: {
     id: p.text().primary(),
     name: p.text(),
@@ -45,8 +41,7 @@ export const User = defineEntity({
 
 /** Whoever is in one of its workspaces and has no row here is a plain member of the organization. */
 export const OrganizationRoleGrant = defineEntity({
-  name: 'OrganizationRoleGrant',
-  tableName: 'organization_roles',
+  name: 'organizationRoles',
   properties: {
     organizationId: () =>
       p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade').primary(),
@@ -57,8 +52,7 @@ export const OrganizationRoleGrant = defineEntity({
 
 /** One user in one workspace. The row stays when they leave, so that their work keeps its author. */
 export const Member = defineEntity({
-  name: 'Member',
-  tableName: 'members',
+  name: 'members',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -73,8 +67,7 @@ export const Member = defineEntity({
 });
 
 export const ApiKey = defineEntity({
-  name: 'ApiKey',
-  tableName: 'api_keys',
+  name: 'apiKeys',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
@@ -92,8 +85,7 @@ export const ApiKey = defineEntity({
 
 /** Deleted when it is accepted or revoked. */
 export const Invitation = defineEntity({
-  name: 'Invitation',
-  tableName: 'invitations',
+  name: 'invitations',
   properties: {
     id: p.text().primary(),
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').index(),
@@ -109,8 +101,7 @@ export const Invitation = defineEntity({
 
 /** Sets a user's password, once. */
 export const SignInLink = defineEntity({
-  name: 'SignInLink',
-  tableName: 'sign_in_links',
+  name: 'signInLinks',
   properties: {
     hash: p.text().primary(),
     userId: () => p.manyToOne(User).mapToPk().fieldName('user_id').deleteRule('cascade').index(),
@@ -122,8 +113,7 @@ export const SignInLink = defineEntity({
 
 /** Append-only. The highest version is in force. */
 export const Persona = defineEntity({
-  name: 'Persona',
-  tableName: 'personas',
+  name: 'personas',
   properties: {
     workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade').primary(),
     version: p.integer().primary().autoincrement(false),
@@ -136,8 +126,7 @@ export const Persona = defineEntity({
 
 /** What a workspace or an organization has chosen, for one of the settings that contracts/settings.ts declares. */
 export const Setting = defineEntity({
-  name: 'Setting',
-  tableName: 'settings',
+  name: 'settings',
   properties: {
     /** The workspace's id, or the organization's. */
     ownerId: p.text().primary(),
@@ -147,18 +136,3 @@ export const Setting = defineEntity({
     value: p.json<object>(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    organizations: TableOf<typeof Organization>;
-    workspaces: TableOf<typeof Workspace>;
-    users: TableOf<typeof User>;
-    members: TableOf<typeof Member>;
-    organizationRoles: TableOf<typeof OrganizationRoleGrant>;
-    apiKeys: TableOf<typeof ApiKey>;
-    invitations: TableOf<typeof Invitation>;
-    signInLinks: TableOf<typeof SignInLink>;
-    settings: TableOf<typeof Setting>;
-    personas: TableOf<typeof Persona>;
-  }
-}

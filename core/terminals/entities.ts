@@ -1,12 +1,10 @@
 import { defineEntity, p } from '@mikro-orm/core';
-import type { TableOf } from '../platform/database.ts';
 import { Sandbox } from '../sandboxes/entities.ts';
 import { Member } from '../tenancy/entities.ts';
 
 /** A member's shell in a sandbox. The row goes once its end is in the audit log. */
 export const Terminal = defineEntity({
-  name: 'Terminal',
-  tableName: 'terminals',
+  name: 'terminals',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -23,9 +21,3 @@ export const Terminal = defineEntity({
     createdAt: p.datetime().defaultRaw('now()'),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    terminals: TableOf<typeof Terminal>;
-  }
-}

@@ -1,6 +1,5 @@
 import { defineEntity, p } from '@mikro-orm/core';
 import type { BudgetUnit, UsageOutcome, UsagePurpose } from '../../contracts/usage.ts';
-import type { TableOf } from '../platform/database.ts';
 import { Organization } from '../tenancy/entities.ts';
 
 // Owners are plain ids: what was spent stays on record when a conversation, member or workspace is deleted.
@@ -11,8 +10,7 @@ const exact = () => p.decimal('number').precision(28).scale(12);
 
 /** One call to a model. */
 export const UsageRecord = defineEntity({
-  name: 'UsageRecord',
-  tableName: 'usage_records',
+  name: 'usageRecords',
   properties: {
     id: p.text().primary(),
     organizationId: p.text(),
@@ -39,8 +37,7 @@ export const UsageRecord = defineEntity({
 
 /** The records of a day, summed as they are written, so that reports never read them. */
 export const UsageDay = defineEntity({
-  name: 'UsageDay',
-  tableName: 'usage_days',
+  name: 'usageDays',
   properties: {
     organizationId: p.text().primary(),
     day: p.text().primary(),
@@ -60,8 +57,7 @@ export const UsageDay = defineEntity({
 
 /** What budgets are checked against: the sum for a run, or for a member, workspace or organization in a month. */
 export const Spending = defineEntity({
-  name: 'Spending',
-  tableName: 'spending',
+  name: 'spending',
   properties: {
     holderId: p.text().primary(),
     /** Empty for a run. */
@@ -73,8 +69,7 @@ export const Spending = defineEntity({
 });
 
 export const ModelPrice = defineEntity({
-  name: 'ModelPrice',
-  tableName: 'model_prices',
+  name: 'modelPrices',
   properties: {
     organizationId: () =>
       p.manyToOne(Organization).mapToPk().fieldName('organization_id').deleteRule('cascade').primary(),
@@ -88,8 +83,7 @@ export const ModelPrice = defineEntity({
 
 /** What has happened to one holder's budget. It lapses when the budget is set to another amount. */
 export const BudgetMark = defineEntity({
-  name: 'BudgetMark',
-  tableName: 'budget_marks',
+  name: 'budgetMarks',
   properties: {
     holderId: p.text().primary(),
     month: p.text().primary(),
@@ -103,8 +97,7 @@ export const BudgetMark = defineEntity({
 
 /** An email to admins. Its id is derived from what it is about, so that each thing is told once. */
 export const AdminAlert = defineEntity({
-  name: 'AdminAlert',
-  tableName: 'admin_alerts',
+  name: 'adminAlerts',
   properties: {
     id: p.text().primary(),
     workspaceId: p.text(),
@@ -115,14 +108,3 @@ export const AdminAlert = defineEntity({
     sendAt: p.datetime().nullable().defaultRaw('now()').index(),
   },
 });
-
-declare module '../platform/database.ts' {
-  interface Tables {
-    usageRecords: TableOf<typeof UsageRecord>;
-    usageDays: TableOf<typeof UsageDay>;
-    spending: TableOf<typeof Spending>;
-    modelPrices: TableOf<typeof ModelPrice>;
-    budgetMarks: TableOf<typeof BudgetMark>;
-    adminAlerts: TableOf<typeof AdminAlert>;
-  }
-}

@@ -35,7 +35,7 @@ const TIERS = [
   ['agent'],
   ['settings', 'actions'],
   ['automations', 'channels', 'langgraph'],
-  ['monitoring', 'backup'],
+  ['monitoring', 'backup', 'schema'],
 ];
 
 const imports = readImports(Object.keys(LAYERS));
