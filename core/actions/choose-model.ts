@@ -2,7 +2,7 @@ import type { WithSeen } from '../../contracts/common.ts';
 import type { ModelChoice } from '../../contracts/models.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import { assertUsable } from '../models/routing.ts';
-import { jsonb, type Database, type Transaction } from '../platform/database.ts';
+import { jsonb, updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { lockByName } from '../platform/locks.ts';
 import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
@@ -18,11 +18,7 @@ export async function chooseModel(
   await lockByName(tx, `model of ${id}`);
   refuseStaleSave(seen, await getModelChoice(tx, actor, id), choice);
   await assertUsable(tx, actor, [choice.model]);
-  await tx
-    .updateTable('conversations')
-    .set({ modelChoice: jsonb(choice) })
-    .where('id', '=', id)
-    .execute();
+  await updateRow(tx, 'conversations', id, { modelChoice: jsonb(choice) });
   return choice;
 }
 

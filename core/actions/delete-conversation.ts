@@ -5,7 +5,7 @@ import { getConversation } from '../conversations/conversations.ts';
 import { requireSteward } from '../conversations/participants.ts';
 import { uploadKey } from '../conversations/uploads.ts';
 import type { BackgroundWork } from '../platform/background.ts';
-import { now, type Database } from '../platform/database.ts';
+import { now, updateRow, type Database } from '../platform/database.ts';
 import { notify } from '../platform/notifications.ts';
 import type { Services } from '../platform/services.ts';
 import { deleteStore } from '../snapshots/index.ts';
@@ -44,7 +44,7 @@ export async function deleteConversation(
     const conversation = await getConversation(tx, actor, id, { lock: true });
     if (conversation.kind === 'group') requireSteward(actor, conversation, 'delete a group conversation');
     await stopRunsIn(tx, actor, id);
-    await tx.updateTable('conversations').set({ deletedAt: now }).where('id', '=', id).execute();
+    await updateRow(tx, 'conversations', id, { deletedAt: now });
     await recordAudit(tx, { ...actor, action: 'conversation.deleted', target: id });
     await notify(tx, 'perdure_access', actor.workspaceId);
   });

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { recordAudit } from '../audit/record.ts';
 import { uploadsPrefix } from '../conversations/uploads.ts';
 import type { BackgroundWork } from '../platform/background.ts';
-import { now, type Database, type Transaction } from '../platform/database.ts';
+import { now, updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { notify } from '../platform/notifications.ts';
 import type { Services } from '../platform/services.ts';
@@ -32,7 +32,7 @@ export async function deleteWorkspace(
     if (confirmation !== name) throw new Refusal('invalid', `To delete this workspace, give its name: ${name}`);
     await refuseIfOperatorsHome(tx, workspaceId);
 
-    await tx.updateTable('workspaces').set({ deletedAt: now }).where('id', '=', workspaceId).execute();
+    await updateRow(tx, 'workspaces', workspaceId, { deletedAt: now });
     await tx.deleteFrom('invitations').where('workspaceId', '=', workspaceId).execute();
     await tx.deleteFrom('channels').where('workspaceId', '=', workspaceId).execute();
     await tx.deleteFrom('shares').where('workspaceId', '=', workspaceId).execute();

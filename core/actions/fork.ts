@@ -3,7 +3,7 @@ import type { Forked } from '../../contracts/conversations.ts';
 import { createConversation, getConversation } from '../conversations/conversations.ts';
 import { getMessage, isRewound, toMessage, type NewMessage } from '../conversations/messages.ts';
 import { writeLog } from '../events/log.ts';
-import { jsonb, type Database, type Row, type Transaction } from '../platform/database.ts';
+import { jsonb, updateRow, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { beginChange, finishChange } from '../sandboxes/changes.ts';
 import { findFilesAtMessage } from '../sandboxes/files-at.ts';
@@ -48,11 +48,7 @@ export async function forkConversation(db: Database, actor: Actor, messageId: st
     });
     // A personal skill in a group was loaded before a hand-over, and whoever forks may not be its owner.
     const skills = origin.skills.filter(({ personal }) => !personal || origin.kind !== 'group');
-    await tx
-      .updateTable('conversations')
-      .set({ skills: jsonb(skills) })
-      .where('id', '=', id)
-      .execute();
+    await updateRow(tx, 'conversations', id, { skills: jsonb(skills) });
     await writeLog(tx, fork, (log) => {
       for (const row of messages) {
         const { createdAt: _createdAt, ...copy } = toMessage(row);
@@ -108,6 +104,6 @@ async function beginWith(tx: Transaction, sandboxId: string, originSnapshotId: s
   const id = newId('chg');
   await beginChange(tx, { id: sandboxId, generation: 0 }, { id, kind: 'origin', title: 'Fork' });
   await finishChange(tx, id);
-  await tx.updateTable('sandboxChanges').set({ state: 'saved', snapshotId }).where('id', '=', id).execute();
-  await tx.updateTable('sandboxes').set({ snapshotId }).where('id', '=', sandboxId).execute();
+  await updateRow(tx, 'sandboxChanges', id, { state: 'saved', snapshotId });
+  await updateRow(tx, 'sandboxes', sandboxId, { snapshotId });
 }

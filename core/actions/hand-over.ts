@@ -7,7 +7,7 @@ import { addParticipants } from '../conversations/participants.ts';
 import { namesOfMembers } from '../conversations/readable.ts';
 import { writeLog } from '../events/log.ts';
 import { shelveAsGroup } from '../memory/past-work.ts';
-import { jsonb, type Row, type Transaction } from '../platform/database.ts';
+import { jsonb, updateRow, type Row, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
@@ -35,11 +35,7 @@ export async function handOver(deps: Deps, actor: Actor, id: string, request: Ha
     await assertIdle(tx, id);
     await addParticipants(tx, actor, id, request.participantIds);
     const sandboxId = await makeSandbox(tx, actor, id, seed);
-    await tx
-      .updateTable('conversations')
-      .set({ kind: 'group', topicId: null, sandboxId })
-      .where('id', '=', id)
-      .execute();
+    await updateRow(tx, 'conversations', id, { kind: 'group', topicId: null, sandboxId });
     await tx.updateTable('uploads').set({ awaitedBy: null }).where('awaitedBy', '=', id).execute();
     await shelveAsGroup(tx, actor.workspaceId, id);
     await announce(tx, actor, conversation, seed?.paths ?? []);

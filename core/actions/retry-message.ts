@@ -5,7 +5,7 @@ import { findCallsIn } from '../agent/model-step/undo.ts';
 import { getConversation } from '../conversations/conversations.ts';
 import { getMessage, isRewound, toMessage } from '../conversations/messages.ts';
 import { writeLog } from '../events/log.ts';
-import { jsonb, type Row } from '../platform/database.ts';
+import { jsonb, updateRow, type Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { assertUndoable } from '../sandboxes/files-at.ts';
@@ -33,7 +33,7 @@ export async function retryMessage(
     const calls = request.undoFiles && (await findCallsIn(tx, conversation.id, replaced));
     const undo = calls && (await assertUndoable(tx, conversation.sandboxId, calls)) ? replaced : undefined;
     const rewound = jsonb([...conversation.rewound, replaced]);
-    await tx.updateTable('conversations').set({ rewound }).where('id', '=', conversation.id).execute();
+    await updateRow(tx, 'conversations', conversation.id, { rewound });
     await tx.updateTable('uploads').set({ awaitedBy: null }).where('awaitedBy', '=', conversation.id).execute();
     return writeLog(tx, conversation, (log) => {
       log.addEvent(row.runId, { type: 'conversation.rewound', fromSeq: row.seq });

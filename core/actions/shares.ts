@@ -11,6 +11,7 @@ import type { Config } from '../platform/config.ts';
 import type { Database, Row } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { pick, withIsoTimes } from '../platform/rows.ts';
 import type { Services } from '../platform/services.ts';
 import { refuseReadKey, requireRole, type Actor } from '../tenancy/actor.ts';
 import { generateToken } from '../tenancy/tokens.ts';
@@ -63,13 +64,9 @@ export async function readShared(db: Database, token: string): Promise<SharedCon
     const attachments = message.role === 'user' ? message.attachments.map(({ name }) => name) : [];
     return [{ role: message.role, author, text: message.text, attachments, createdAt: message.createdAt }];
   });
-  const artifacts = (await sharedArtifacts(db, share)).map(({ id, path, version, bytes, createdAt }) => ({
-    id,
-    path,
-    version,
-    bytes,
-    createdAt: createdAt.toISOString(),
-  }));
+  const artifacts = (await sharedArtifacts(db, share)).map((artifact) =>
+    withIsoTimes(pick(artifact, ['id', 'path', 'version', 'bytes', 'createdAt'])),
+  );
   return { title: share.title, sharedAt: share.createdAt.toISOString(), messages, artifacts };
 }
 

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { secondsOf } from '../../contracts/durations.ts';
 import type { BackgroundWork } from '../platform/background.ts';
 import type { Config } from '../platform/config.ts';
-import { now, secondsFromNow } from '../platform/database.ts';
+import { now, secondsFromNow, updateRow } from '../platform/database.ts';
 import type { Mail } from '../platform/mail.ts';
 import { describeFindings } from '../policy/gate.ts';
 import { listPeople } from '../policy/terms.ts';
@@ -27,11 +27,7 @@ export const emailApprovers: BackgroundWork = {
     await sendMail({ to: approvers.map(({ email }) => email), ...compose(asked, config) });
     const nextEmailAt =
       asked.emailsSent < REMINDERS ? secondsFromNow(secondsOf(config.PERDURE_APPROVAL_REMINDER)) : null;
-    await db
-      .updateTable('approvals')
-      .set({ emailsSent: asked.emailsSent + 1, nextEmailAt })
-      .where('id', '=', id)
-      .execute();
+    await updateRow(db, 'approvals', id, { emailsSent: asked.emailsSent + 1, nextEmailAt });
   },
 };
 

@@ -4,7 +4,7 @@ import type { AuditEntry, AuditExportQuery, AuditFilter, AuditQuery } from '../.
 import type { Page } from '../../contracts/common.ts';
 import { csvLine } from '../platform/csv.ts';
 import type { Database } from '../platform/database.ts';
-import { toPage } from '../platform/paging.ts';
+import { readPage } from '../platform/paging.ts';
 import { requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import { recordAudit } from './record.ts';
 
@@ -34,12 +34,7 @@ export async function listAudit(db: Database, actor: Actor, query: AuditQuery): 
   if (since) entries = entries.where('createdAt', '>=', new Date(since));
   if (until) entries = entries.where('createdAt', '<', new Date(until));
   if (cursor) entries = entries.where('id', '<', cursor);
-  const rows = await entries
-    .orderBy('id', 'desc')
-    .limit(limit + 1)
-    .execute();
-  const items = rows.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() }));
-  return toPage(items, limit, ({ id }) => id);
+  return readPage(entries.orderBy('id', 'desc'), limit, ({ id }) => id);
 }
 
 /** Every matching entry, newest first, read a batch at a time. The export is itself an entry. */

@@ -1,10 +1,11 @@
 import { sql } from 'kysely';
 import type { Page, PageQuery } from '../../contracts/common.ts';
 import type { Delivery, DeliveryType, WebhookEvent } from '../../contracts/webhooks.ts';
-import { now, type Database, type Row } from '../platform/database.ts';
+import { now, type Database } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import { toPage } from '../platform/paging.ts';
+import { readPage } from '../platform/paging.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { getWebhookRow } from './webhooks.ts';
 
@@ -42,7 +43,7 @@ export async function addDelivery(db: Database, webhookId: string, announcement:
     .values({ ...columns, id: newId('dlv'), webhookId, body, status: 'pending' })
     .returning(SHOWN)
     .executeTakeFirstOrThrow();
-  return toDelivery(row);
+  return withIsoTimes(row);
 }
 
 export async function sendTest(db: Database, actor: Actor, idOrName: string): Promise<Delivery> {
@@ -59,11 +60,7 @@ export async function listDeliveries(
   const webhook = await getWebhookRow(db, actor, idOrName);
   let query = db.selectFrom('webhookDeliveries').select(SHOWN).where('webhookId', '=', webhook.id);
   if (cursor) query = query.where('id', '<', cursor);
-  const rows = await query
-    .orderBy('id', 'desc')
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows.map(toDelivery), limit, ({ id }) => id);
+  return readPage(query.orderBy('id', 'desc'), limit, ({ id }) => id);
 }
 
 /** Sends it now, under the same id, with a new round of retries. */
@@ -74,11 +71,6 @@ export async function redeliver(db: Database, actor: Actor, idOrName: string, de
     .set({ status: 'pending', failures: 0, nextAttemptAt: now })
     .where((eb) => eb.and({ id: deliveryId, webhookId: webhook.id }))
     .returning(SHOWN)
-    .executeTakeFirst();
-  if (!row) throw notFound('delivery', deliveryId);
-  return toDelivery(row);
-}
-
-function toDelivery(row: Pick<Row<'webhookDeliveries'>, (typeof SHOWN)[number]>): Delivery {
-  return { ...row, nextAttemptAt: row.nextAttemptAt?.toISOString() ?? null, createdAt: row.createdAt.toISOString() };
+    .executeTakeFirstOrThrow(() => notFound('delivery', deliveryId));
+  return withIsoTimes(row);
 }

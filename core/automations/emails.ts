@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
 import type { BackgroundWork } from '../platform/background.ts';
+import { updateRow } from '../platform/database.ts';
 import { listPeople } from '../policy/terms.ts';
 import { hasRole } from '../tenancy/actor.ts';
 import { linkInWorkspace } from '../tenancy/links.ts';
 import { findAutomation } from './access.ts';
-import { updateAutomation } from './store.ts';
 
 /** Tells its owner that an automation was paused, or the admins if it has no owner left. */
 export const emailPauseNotice: BackgroundWork = {
@@ -22,6 +22,6 @@ export const emailPauseNotice: BackgroundWork = {
       .map(({ email }) => email);
     const link = linkInWorkspace(config, workspaceId, `/${kind}s/${id}`);
     await sendMail({ to, subject: `The ${kind} ${name} was paused`, text: `${notice}\n\n${link}` });
-    await updateAutomation(db, id, { emailAt: null });
+    await updateRow(db, 'automations', id, { emailAt: null });
   },
 };

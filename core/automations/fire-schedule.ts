@@ -1,12 +1,12 @@
 import type { ScheduleWaking } from '../../contracts/workflows.ts';
 import { requestStop } from '../actions/control-run.ts';
 import { lockConversation, writeLog } from '../events/log.ts';
-import type { Transaction } from '../platform/database.ts';
+import { updateRow, type Transaction } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { findAutomation, type ScheduleRow } from './access.ts';
 import { addFiring, countWaiting, findOpenRuns, skipWaiting } from './firings.ts';
 import { MAX_WAITING, startNext } from './start-firings.ts';
-import { readClock, updateAutomation } from './store.ts';
+import { readClock } from './store.ts';
 import { isNearClockChange } from './temporal-spec.ts';
 import { requestSync } from './temporal-sync.ts';
 import { latestTimes, nextTime } from './timing.ts';
@@ -39,7 +39,7 @@ export async function fireSchedule(deps: Deps, { scheduleId, time = 0 }: Schedul
     if (kept.length > 0) await admitTimes(tx, schedule, kept);
 
     const nextAt = nextTime(definition, due.at(-1) ?? now);
-    await updateAutomation(tx, scheduleId, { nextAt });
+    await updateRow(tx, 'automations', scheduleId, { nextAt });
     if (nextAt && definition.cron && isNearClockChange(definition.timezone, nextAt) && isFarOff(nextAt, now)) {
       await requestSync(tx, scheduleId);
     }

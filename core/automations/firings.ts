@@ -1,11 +1,12 @@
-import { sql, type Insertable, type UpdateObject } from 'kysely';
+import { sql, type Insertable } from 'kysely';
 import type { Firing } from '../../contracts/automations.ts';
 import type { Page, PageQuery } from '../../contracts/common.ts';
 import { visibleTo } from '../conversations/access.ts';
 import type { Database, Row, Tables } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
-import { toPage } from '../platform/paging.ts';
+import { readPage } from '../platform/paging.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { getAutomation, type AutomationRef, type AutomationRow } from './access.ts';
 
@@ -20,10 +21,6 @@ export async function addFiring(db: Database, of: AutomationRow, firing: NewFiri
     .returning('id')
     .executeTakeFirst();
   return added?.id;
-}
-
-export async function updateFiring(db: Database, id: string, changes: UpdateObject<Tables, 'firings'>): Promise<void> {
-  await db.updateTable('firings').set(changes).where('id', '=', id).execute();
 }
 
 // The statuses are literals, so that a prepared statement can use the partial indexes.
@@ -71,15 +68,9 @@ export async function listFirings(
   { limit, cursor }: PageQuery,
 ): Promise<Page<Firing>> {
   const { id } = await getAutomation(db, actor, ref);
-  const rows = await selectFirings(db, actor, id)
-    .$if(Boolean(cursor), (query) =>
-      query.where(sql<boolean>`(at, firings.id) < (select at, id from firings where id = ${cursor})`),
-    )
-    .orderBy('at', 'desc')
-    .orderBy('firings.id', 'desc')
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows.map(withTime), limit, (firing) => firing.id);
+  let query = selectFirings(db, actor, id).orderBy('at', 'desc').orderBy('firings.id', 'desc');
+  if (cursor) query = query.where(sql<boolean>`(at, firings.id) < (select at, id from firings where id = ${cursor})`);
+  return readPage(query, limit, (firing) => firing.id);
 }
 
 export async function getFiring(
@@ -89,17 +80,15 @@ export async function getFiring(
   firingId: string,
 ): Promise<Firing & { body: string }> {
   const { id, memberId: ownerId } = await getAutomation(db, actor, ref);
-  const found = await selectFirings(db, actor, id)
+  const { body, memberId, ...row } = await selectFirings(db, actor, id)
     .select(['body', 'firings.memberId'])
     .where('firings.id', '=', firingId)
-    .executeTakeFirst();
-  if (!found) throw notFound('event', firingId);
-  const { body, memberId, ...row } = found;
+    .executeTakeFirstOrThrow(() => notFound('event', firingId));
   // A body is as private as the conversation that quotes it. One that waits is to run as whoever owns the trigger now.
   if (actor.memberId !== (row.status === 'waiting' ? ownerId : memberId)) {
     throw new Refusal('forbidden', 'This event came for another member, and only they can read or replay it.');
   }
-  return { ...withTime(row), body: body ?? '' };
+  return { ...withIsoTimes(row), body: body ?? '' };
 }
 
 function selectFirings(db: Database, actor: Actor, automationId: string) {
@@ -117,8 +106,4 @@ function selectFirings(db: Database, actor: Actor, automationId: string) {
     .select(['firings.id', 'at', 'manual', 'firings.status', reason.as('reason'), 'runId', 'eventId', 'eventType'])
     .select('conversations.id as conversationId')
     .where('automationId', '=', automationId);
-}
-
-function withTime(row: Omit<Firing, 'at'> & { at: Date }): Firing {
-  return { ...row, at: row.at.toISOString() };
 }

@@ -1,12 +1,11 @@
 import type { Approval } from '../../contracts/approvals.ts';
 import { takeMilestones, type Milestone } from '../events/milestones.ts';
 import type { Config } from '../platform/config.ts';
-import type { Transaction } from '../platform/database.ts';
+import { updateRow, type Transaction } from '../platform/database.ts';
 import type { Services } from '../platform/services.ts';
 import { linkInWorkspace } from '../tenancy/links.ts';
 import { findAutomation, type AutomationRow } from './access.ts';
 import { announce } from './deliveries.ts';
-import { updateFiring } from './firings.ts';
 import { concludeFiring } from './outcomes.ts';
 import { runUrl } from './results.ts';
 
@@ -58,8 +57,8 @@ async function settle(tx: Transaction, config: Config, milestone: Milestone): Pr
     .executeTakeFirst();
   const automation = firing && (await findAutomation(tx, undefined, firing.automationId, { lock: true }));
   if (!firing || !automation) return undefined;
-  if (type === 'run.resumed') await updateFiring(tx, firing.id, { status: 'started', reason: null });
-  if (type === 'run.stopped') await updateFiring(tx, firing.id, { status: 'stopped' });
+  if (type === 'run.resumed') await updateRow(tx, 'firings', firing.id, { status: 'started', reason: null });
+  if (type === 'run.stopped') await updateRow(tx, 'firings', firing.id, { status: 'stopped' });
   if (type !== 'run.completed' && type !== 'run.failed') return automation;
 
   const outcome = type === 'run.completed' ? 'completed' : 'failed';
@@ -74,7 +73,7 @@ async function settle(tx: Transaction, config: Config, milestone: Milestone): Pr
     const text = conversation.answer ?? String(data.error);
     await concludeFiring(tx, config, automation, firing, { outcome, text, runId, conversationId });
   } else {
-    await updateFiring(tx, firing.id, { status: outcome, reason: 'Its conversation was deleted.' });
+    await updateRow(tx, 'firings', firing.id, { status: outcome, reason: 'Its conversation was deleted.' });
   }
   return automation;
 }

@@ -1,10 +1,8 @@
 import type { Config } from '../platform/config.ts';
-import type { Row, Transaction } from '../platform/database.ts';
+import { updateRow, type Row, type Transaction } from '../platform/database.ts';
 import type { AutomationRow } from './access.ts';
-import { updateFiring } from './firings.ts';
 import { pauseWithNotice } from './pausing.ts';
 import { postInChats, sendToWebhooks, type Result } from './results.ts';
-import { updateAutomation } from './store.ts';
 
 const FAILURES_TO_PAUSE = 3;
 
@@ -24,10 +22,10 @@ export async function concludeFiring(
     ...unposted,
     ...missing.map((name) => `The result was not sent to ${name}: that webhook has been deleted.`),
   ];
-  await updateFiring(tx, firing.id, { status: outcome, reason: reasons.join(' ') || null });
+  await updateRow(tx, 'firings', firing.id, { status: outcome, reason: reasons.join(' ') || null });
 
   const failures = outcome === 'failed' ? automation.failures + 1 : 0;
-  if (failures !== automation.failures) await updateAutomation(tx, automation.id, { failures });
+  if (failures !== automation.failures) await updateRow(tx, 'automations', automation.id, { failures });
   if (failures < FAILURES_TO_PAUSE || automation.pauseReason) return;
   const notice = `It failed ${failures} times in a row. Its history has the errors. Mend the cause, then resume it.`;
   await pauseWithNotice(tx, automation, 'failing', notice);

@@ -2,7 +2,7 @@ import type { PauseReason, Resume } from '../../contracts/automations.ts';
 import { recordAudit } from '../audit/record.ts';
 import { listTopics } from '../conversations/topics.ts';
 import type { Config } from '../platform/config.ts';
-import { jsonb, now, type Transaction } from '../platform/database.ts';
+import { jsonb, now, updateRow, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
@@ -17,7 +17,7 @@ import {
 import { announce } from './deliveries.ts';
 import { skipWaiting } from './firings.ts';
 import { postInChats } from './results.ts';
-import { readClock, updateAutomation } from './store.ts';
+import { readClock } from './store.ts';
 import { requestSync } from './temporal-sync.ts';
 import { nextTime } from './timing.ts';
 import { replaceTriggerSecret } from './triggers.ts';
@@ -48,7 +48,7 @@ export async function pauseWithNotice(
 
 /** A trigger keeps its waiting events, and stores new ones: their senders were told that they would be dealt with. */
 async function halt(tx: Transaction, { id, kind }: AutomationRow, reason: PauseReason, notice: string | null) {
-  await updateAutomation(tx, id, { pauseReason: reason, notice, emailAt: notice ? now : null, nextAt: null });
+  await updateRow(tx, 'automations', id, { pauseReason: reason, notice, emailAt: notice ? now : null, nextAt: null });
   if (kind !== 'schedule') return;
   await skipWaiting(tx, id, 'The schedule was paused before its turn came.');
   await requestSync(tx, id);
@@ -93,7 +93,7 @@ export async function resumeAutomation(
   }
   if (discardWaiting) await skipWaiting(tx, id, 'It came during a pause, and was discarded.');
   const nextAt = automation.kind === 'schedule' ? nextTime(automation.definition, await readClock(tx)) : null;
-  await updateAutomation(tx, id, { pauseReason: null, notice: null, emailAt: null, failures: 0, nextAt });
+  await updateRow(tx, 'automations', id, { pauseReason: null, notice: null, emailAt: null, failures: 0, nextAt });
   if (kind === 'schedule') await requestSync(tx, id);
   await recordAudit(tx, { ...actor, action: `${kind}.resumed`, target: id, details: { name, discardWaiting } });
 }
@@ -110,7 +110,7 @@ export async function takeOver(tx: Transaction, config: Config, actor: Actor, re
     throw new Refusal('forbidden', `The ${kind} ${name} is private to its owner. ${way}`);
   }
   const topicId = (await listTopics(tx, actor)).find((topic) => topic.id === definition.topicId)?.id;
-  await updateAutomation(tx, id, {
+  await updateRow(tx, 'automations', id, {
     memberId: actor.memberId,
     conversationId: null,
     definition: jsonb({ ...definition, topicId }),

@@ -1,8 +1,8 @@
-import type { Transaction } from '../platform/database.ts';
+import { updateRow, type Transaction } from '../platform/database.ts';
 import type { AutomationRow, ScheduleRow } from './access.ts';
 import { addFiring, countWaiting, skipWaiting } from './firings.ts';
 import { pauseWithNotice } from './pausing.ts';
-import { readClock, updateAutomation } from './store.ts';
+import { readClock } from './store.ts';
 import { requestSync } from './temporal-sync.ts';
 import { latestTimes, nextTime } from './timing.ts';
 
@@ -29,5 +29,5 @@ async function reopenSchedule(tx: Transaction, schedule: ScheduleRow, now: Date)
   const reason = `${UNKNOWN} No time before the restore was made up for.`;
   await addFiring(tx, schedule, { at: nextAt, status: 'missed', reason });
   const [latest = now] = latestTimes(definition, nextAt, now, 1);
-  await updateAutomation(tx, id, { nextAt: nextTime(definition, latest) });
+  await updateRow(tx, 'automations', id, { nextAt: nextTime(definition, latest) });
 }

@@ -5,6 +5,7 @@ import { Duration } from '../../contracts/durations.ts';
 import { ScheduleDefinition } from '../../contracts/schedules.ts';
 import { findAskingChat } from '../channels/destinations.ts';
 import { getConversation } from '../conversations/conversations.ts';
+import { updateRow } from '../platform/database.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
@@ -14,7 +15,6 @@ import { linkInWorkspace } from '../tenancy/links.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import { findAutomation } from './access.ts';
 import { storeSchedule } from './schedules.ts';
-import { updateAutomation } from './store.ts';
 import { checkTiming, listTimes } from './timing.ts';
 import { showTime } from './zones.ts';
 
@@ -60,7 +60,7 @@ export function createScheduleTool({ db, config }: Pick<Services, 'db' | 'config
           await storeSchedule(tx, actor, definition, { id });
           if (stays) {
             const { kind } = await getConversation(tx, actor, conversationId);
-            await updateAutomation(tx, id, { conversationId, inGroup: kind === 'group' });
+            await updateRow(tx, 'automations', id, { conversationId, inGroup: kind === 'group' });
           }
         }
         return findAutomation(tx, 'schedule', id);

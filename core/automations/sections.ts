@@ -4,7 +4,7 @@ import { namedList, type AutomationKind } from '../../contracts/automations.ts';
 import { ScheduleDefinition } from '../../contracts/schedules.ts';
 import { SetTrigger, TriggerDefinition } from '../../contracts/triggers.ts';
 import { SetWebhook } from '../../contracts/webhooks.ts';
-import type { Database, Transaction } from '../platform/database.ts';
+import { updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { readIfIntact } from '../secrets/encryption.ts';
 import { defineSection, type Section } from '../settings/section.ts';
@@ -13,7 +13,7 @@ import { requireOwner, selectVisible, type AutomationRow } from './access.ts';
 import { storeSchedule } from './schedules.ts';
 import { deleteAutomation } from './store.ts';
 import { secretOfTrigger, storeTrigger } from './triggers.ts';
-import { changeWebhook, createWebhook, deleteWebhook, updateWebhook } from './webhooks.ts';
+import { changeWebhook, createWebhook, deleteWebhook } from './webhooks.ts';
 
 const NEEDS_SECRET = 'It is new, so it needs a secret. Name a variable that holds one with secretFromEnv.';
 
@@ -31,7 +31,7 @@ export const AUTOMATION_SECTIONS: Section[] = [
         async store(entry, old) {
           if (!old && !entry.secret) throw new Refusal('invalid', NEEDS_SECRET);
           if (!old) return createWebhook(tx, config, actor, entry, { fromFile: true });
-          await updateWebhook(tx, old.id, { fromFile: true });
+          await updateRow(tx, 'webhooks', old.id, { fromFile: true });
           return changeWebhook(tx, config, actor, old.id, entry);
         },
       });

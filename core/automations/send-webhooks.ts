@@ -4,11 +4,11 @@ import { recordAudit } from '../audit/record.ts';
 import { guardedFetch } from '../egress/fetch.ts';
 import type { BackgroundWork } from '../platform/background.ts';
 import type { DueIn } from '../platform/chores.ts';
-import { jsonb, now, secondsFromNow, secondsUntil, type Row } from '../platform/database.ts';
+import { jsonb, now, secondsFromNow, secondsUntil, updateRow, type Row } from '../platform/database.ts';
 import { isOutage, messageOf } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { signedHeaders } from './signing.ts';
-import { secretsOfWebhook, updateWebhook, type WebhookRow } from './webhooks.ts';
+import { secretsOfWebhook, type WebhookRow } from './webhooks.ts';
 
 type Deps = Pick<Services, 'db' | 'config' | 'log'>;
 type DeliveryRow = Row<'webhookDeliveries'>;
@@ -58,16 +58,12 @@ async function attempt(deps: Deps, webhook: WebhookRow, delivery: DeliveryRow): 
   const pause = answer.error ? RETRY_SECONDS[delivery.failures] : undefined;
   // With some scatter, so that a receiver which comes back does not get everything at once.
   const seconds = pause && Math.max(pause * (1 + Math.random() / 10), Math.min(retryAfter, 24 * HOUR));
-  await deps.db
-    .updateTable('webhookDeliveries')
-    .set({
-      status: !answer.error ? 'delivered' : seconds ? 'pending' : 'failed',
-      attempts: jsonb([...delivery.attempts, made].slice(-ATTEMPTS_KEPT)),
-      failures: answer.error ? delivery.failures + 1 : 0,
-      nextAttemptAt: answer.httpStatus === GONE && seconds ? now : seconds ? secondsFromNow(seconds) : null,
-    })
-    .where('id', '=', delivery.id)
-    .execute();
+  await updateRow(deps.db, 'webhookDeliveries', delivery.id, {
+    status: !answer.error ? 'delivered' : seconds ? 'pending' : 'failed',
+    attempts: jsonb([...delivery.attempts, made].slice(-ATTEMPTS_KEPT)),
+    failures: answer.error ? delivery.failures + 1 : 0,
+    nextAttemptAt: answer.httpStatus === GONE && seconds ? now : seconds ? secondsFromNow(seconds) : null,
+  });
   if (answer.httpStatus === GONE) await retire(deps, webhook);
 }
 
@@ -99,7 +95,7 @@ function readRetryAfter(retryAfter: string): number {
 /** Standard Webhooks: a 410 asks the sender to stop. */
 async function retire({ db }: Deps, { id, name, workspaceId }: WebhookRow): Promise<void> {
   await db.transaction().execute(async (tx) => {
-    await updateWebhook(tx, id, {
+    await updateRow(tx, 'webhooks', id, {
       paused: true,
       notice: 'The receiver answered 410 Gone. Check the address, then resume.',
     });

@@ -6,7 +6,7 @@ import { startRunIn } from '../actions/start-run.ts';
 import { recordAudit } from '../audit/record.ts';
 import { visibleTo } from '../conversations/access.ts';
 import type { DueIn } from '../platform/chores.ts';
-import type { Row, Transaction } from '../platform/database.ts';
+import { updateRow, type Row, type Transaction } from '../platform/database.ts';
 import { isOutage, messageOf, RateLimited, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { isSomebodyChatting } from '../runs/admission.ts';
@@ -19,10 +19,9 @@ import {
   type AutomationRef,
   type AutomationRow,
 } from './access.ts';
-import { addFiring, countWaiting, findOpenRuns, getFiring, IS_WAITING, updateFiring } from './firings.ts';
+import { addFiring, countWaiting, findOpenRuns, getFiring, IS_WAITING } from './firings.ts';
 import { concludeFiring } from './outcomes.ts';
 import { pauseForOwner } from './pausing.ts';
-import { updateAutomation } from './store.ts';
 import { taskOf, titleOf } from './task.ts';
 import { IN_PAUSED_WORKSPACE, isInPausedWorkspace } from './workspace-states.ts';
 
@@ -85,7 +84,7 @@ export async function startNext(tx: Transaction, deps: Deps, automation: Automat
   if (!firing) return false;
   const owner = await findOwner(tx, automation);
   if (!owner) {
-    if (firing.manual) await updateFiring(tx, firing.id, { status: 'skipped', reason: 'Its owner left.' });
+    if (firing.manual) await updateRow(tx, 'firings', firing.id, { status: 'skipped', reason: 'Its owner left.' });
     await pauseForOwner(tx, automation);
     return false;
   }
@@ -93,12 +92,12 @@ export async function startNext(tx: Transaction, deps: Deps, automation: Automat
   await sql`savepoint starting`.execute(tx);
   try {
     const { runId } = await startRunFor(tx, owner, automation, firing);
-    await updateFiring(tx, firing.id, { status: 'started', runId, memberId: owner.memberId });
+    await updateRow(tx, 'firings', firing.id, { status: 'started', runId, memberId: owner.memberId });
   } catch (error) {
     if (isOutage(error)) throw error;
     // Left waiting, it would block all that follow.
     await sql`rollback to savepoint starting`.execute(tx);
-    await updateFiring(tx, firing.id, { memberId: owner.memberId });
+    await updateRow(tx, 'firings', firing.id, { memberId: owner.memberId });
     if (!(error instanceof Refusal)) deps.log.error({ err: error, automationId: id }, 'A firing could not start');
     await concludeFiring(tx, deps.config, automation, firing, { outcome: 'failed', text: messageOf(error) });
   }
@@ -125,7 +124,7 @@ async function startRunFor(
   const participantIds = automation.inGroup && conversation === 'continue' && !topicId ? [] : undefined;
   const { id: conversationId } =
     continued || (await beginConversation(tx, owner, { title, topicId, role, participantIds }, title));
-  if (conversation === 'continue' && !continued) await updateAutomation(tx, automation.id, { conversationId });
+  if (conversation === 'continue' && !continued) await updateRow(tx, 'automations', automation.id, { conversationId });
   const request = { task: taskOf(automation, firing), conversationId, model, effort, uploadIds: [] };
   return startRunIn(tx, owner, { ...request, trigger: automation.kind, delivery: 'queue' });
 }

@@ -1,10 +1,10 @@
-import { sql, type UpdateObject } from 'kysely';
+import { sql } from 'kysely';
 import type { AutomationKind, AutomationTask } from '../../contracts/automations.ts';
 import { recordAudit } from '../audit/record.ts';
 import { checkDestination } from '../channels/destinations.ts';
 import { getTopic } from '../conversations/topics.ts';
 import { assertUsable } from '../models/routing.ts';
-import { jsonb, type Database, type Tables, type Transaction } from '../platform/database.ts';
+import { jsonb, updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { isDuplicate, Refusal } from '../platform/errors.ts';
 import { assertRoleExists } from '../runs/settings.ts';
 import type { Actor } from '../tenancy/actor.ts';
@@ -36,7 +36,7 @@ export async function storeAutomation(
   const conversationId = goesOn && conversation === 'continue' ? old.conversationId : null;
   const values = { ...draft, name, memberId, conversationId, definition: jsonb(definition), failures: 0 };
   try {
-    if (old) await tx.updateTable('automations').set(values).where('id', '=', id).execute();
+    if (old) await updateRow(tx, 'automations', id, values);
     else
       await tx
         .insertInto('automations')
@@ -68,14 +68,6 @@ async function checkTask(db: Database, actor: Actor, task: AutomationTask): Prom
       throw new Refusal('invalid', `There is no webhook named ${destination.webhook}. An admin can add one.`);
     }
   }
-}
-
-export async function updateAutomation(
-  db: Database,
-  id: string,
-  changes: UpdateObject<Tables, 'automations'>,
-): Promise<void> {
-  await db.updateTable('automations').set(changes).where('id', '=', id).execute();
 }
 
 /** Its history goes with it. Its conversations stay, and a run that is under way goes on. */

@@ -4,7 +4,7 @@ import type { CreatedTrigger, SetTrigger, Trigger } from '../../contracts/trigge
 import { recordAudit } from '../audit/record.ts';
 import { publicUrl } from '../platform/addresses.ts';
 import type { Config } from '../platform/config.ts';
-import type { Database, Transaction } from '../platform/database.ts';
+import { updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { refuseStaleSave } from '../platform/stale-saves.ts';
@@ -13,7 +13,7 @@ import type { Actor } from '../tenancy/actor.ts';
 import { getAutomation, lockToChange, requireOwner, type TriggerRow } from './access.ts';
 import { checkConditions } from './event-fields.ts';
 import { checkSecret, generateSecret } from './signing.ts';
-import { storeAutomation, updateAutomation } from './store.ts';
+import { storeAutomation } from './store.ts';
 import { checkTemplate } from './template.ts';
 import { viewAutomations } from './views.ts';
 
@@ -92,7 +92,7 @@ export async function replaceTriggerSecret(
   const { id, name, definition } = trigger;
   requireOwner(actor, trigger, 'replace its secret');
   checkSecret(definition.signature, secret);
-  await updateAutomation(tx, id, { encryptedSecret: encrypt(config, cellOf(id), secret) });
+  await updateRow(tx, 'automations', id, { encryptedSecret: encrypt(config, cellOf(id), secret) });
   await recordAudit(tx, { ...actor, action: 'trigger.secret-replaced', target: id, details: { name } });
   return { secret };
 }

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Automation, AutomationKind, NoticeCount } from '../../contracts/automations.ts';
 import type { Database } from '../platform/database.ts';
+import { pick, withIsoTimes } from '../platform/rows.ts';
 import { hasRole, type Actor } from '../tenancy/actor.ts';
 import { findPromptRule, selectVisible, type AutomationRow } from './access.ts';
 
@@ -31,20 +32,14 @@ export async function viewAutomations<Kind extends AutomationKind>(
   return rows.map(({ ownerName, last, ...row }) => {
     const promptHidden = !mayRead(row as AutomationRow);
     const definition = promptHidden ? { ...row.definition, prompt: HIDDEN_PROMPT } : row.definition;
-    const { id, name, memberId: ownerId, pauseReason, notice, fromFile } = row;
     const isOver = kind === 'schedule' && !row.nextAt;
     const view: Automation = {
-      id,
-      name,
-      ownerId,
+      ...withIsoTimes(pick(row, ['id', 'name', 'pauseReason', 'notice', 'fromFile', 'createdAt'])),
+      ownerId: row.memberId,
       ownerName,
-      status: pauseReason ? 'paused' : isOver ? 'finished' : 'active',
-      pauseReason,
-      notice,
-      fromFile,
+      status: row.pauseReason ? 'paused' : isOver ? 'finished' : 'active',
       promptHidden,
       last: last && { ...last, at: new Date(last.at).toISOString() },
-      createdAt: row.createdAt.toISOString(),
     };
     return { row: { ...row, definition } as AutomationRow<Kind>, view };
   });

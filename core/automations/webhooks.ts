@@ -1,9 +1,9 @@
-import { sql, type UpdateObject } from 'kysely';
+import { sql } from 'kysely';
 import type { ReplaceSecret, RevealedSecret } from '../../contracts/automations.ts';
 import type { WithSeen } from '../../contracts/common.ts';
 import type { CreatedWebhook, SetWebhook, Webhook } from '../../contracts/webhooks.ts';
 import { recordAudit } from '../audit/record.ts';
-import { jsonb, secondsFromNow, type Database, type Row, type Tables, type Transaction } from '../platform/database.ts';
+import { jsonb, secondsFromNow, updateRow, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { lockByName } from '../platform/locks.ts';
@@ -55,14 +55,12 @@ export async function listWebhooks(db: Database, actor: Actor, onlyId?: string):
 
 export async function getWebhookRow(db: Database, actor: Actor, idOrName: string): Promise<WebhookRow> {
   requireRole(actor, 'admin', 'manage its webhooks');
-  const row = await db
+  return db
     .selectFrom('webhooks')
     .selectAll()
     .where('workspaceId', '=', actor.workspaceId)
     .where((eb) => eb.or({ id: idOrName, name: idOrName }))
-    .executeTakeFirst();
-  if (!row) throw notFound('webhook', idOrName);
-  return row;
+    .executeTakeFirstOrThrow(() => notFound('webhook', idOrName));
 }
 
 export async function getWebhook(db: Database, actor: Actor, idOrName: string): Promise<Webhook> {
@@ -106,7 +104,7 @@ export async function changeWebhook(
   if (name !== old.name) throw new Refusal('invalid', 'Results find a webhook by its name, so that cannot change.');
   refuseStaleSave(seen, { name, url: old.url, events: old.events }, { name, url, events });
   if (url !== old.url || events.join() !== old.events.join()) {
-    await updateWebhook(tx, old.id, { url, events: jsonb(events) });
+    await updateRow(tx, 'webhooks', old.id, { url, events: jsonb(events) });
     await audit(tx, actor, 'changed', old, { origin: new URL(url).origin, events });
   }
   if (secret) await replaceWebhookSecret(tx, keys, actor, old.id, { secret });
@@ -125,7 +123,7 @@ export async function replaceWebhookSecret(
   checkSecret('standard', secret);
   const former = readIfIntact(() => secretsOfWebhook(keys, webhook)[0]);
   if (former === secret) return { secret };
-  await updateWebhook(tx, id, {
+  await updateRow(tx, 'webhooks', id, {
     encryptedSecret: encrypt(keys, cellOf(id), secret),
     encryptedFormerSecret: former ? encrypt(keys, cellOf(id, 'encryptedFormerSecret'), former) : null,
     formerSecretUntil: secondsFromNow(FORMER_SECRET_SECONDS),
@@ -143,7 +141,7 @@ export async function setWebhookPaused(
 ): Promise<Webhook> {
   const webhook = await getWebhookRow(tx, actor, idOrName);
   if (webhook.paused !== paused) {
-    await updateWebhook(tx, webhook.id, { paused, notice: null });
+    await updateRow(tx, 'webhooks', webhook.id, { paused, notice: null });
     await audit(tx, actor, paused ? 'paused' : 'resumed', webhook);
   }
   return getWebhook(tx, actor, webhook.id);
@@ -153,14 +151,6 @@ export async function deleteWebhook(tx: Transaction, actor: Actor, idOrName: str
   const webhook = await getWebhookRow(tx, actor, idOrName);
   await tx.deleteFrom('webhooks').where('id', '=', webhook.id).execute();
   await audit(tx, actor, 'deleted', webhook);
-}
-
-export async function updateWebhook(
-  db: Database,
-  id: string,
-  changes: UpdateObject<Tables, 'webhooks'>,
-): Promise<void> {
-  await db.updateTable('webhooks').set(changes).where('id', '=', id).execute();
 }
 
 function audit(db: Database, actor: Actor, verb: string, { id, name }: { id: string; name: string }, details = {}) {

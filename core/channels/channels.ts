@@ -7,6 +7,7 @@ import type { Database, Row, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { lockByName } from '../platform/locks.ts';
+import { pick, withIsoTimes } from '../platform/rows.ts';
 import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { decrypt, encrypt, readIfIntact, type Cell, type KeySettings } from '../secrets/encryption.ts';
 import { hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
@@ -37,22 +38,13 @@ export async function listChannels(db: Database, actor: Actor): Promise<Channel[
     .orderBy('users.name')
     .execute();
   const chats = await db.selectFrom('channelChats').selectAll().where('memberId', '=', memberId).execute();
-  return rows.map(({ id, name, platform, url, language, enabled, status, problem, botName }) => ({
-    id,
-    name,
-    platform,
-    url,
-    language,
-    enabled,
-    status,
-    problem: status === 'failed' ? problem : null,
-    botName,
+  return rows.map((row) => ({
+    ...pick(row, ['id', 'name', 'platform', 'url', 'language', 'enabled', 'status', 'botName']),
+    problem: row.status === 'failed' ? row.problem : null,
     links: links
-      .filter(({ channelId }) => channelId === id)
-      .map(({ memberId, memberName, account, approvals, createdAt }) => {
-        return { memberId, memberName, account, approvals, createdAt: createdAt.toISOString() };
-      }),
-    chats: chats.filter(({ channelId }) => channelId === id).map(({ chat, name }) => ({ id: chat, name })),
+      .filter(({ channelId }) => channelId === row.id)
+      .map((link) => withIsoTimes(pick(link, ['memberId', 'memberName', 'account', 'approvals', 'createdAt']))),
+    chats: chats.filter(({ channelId }) => channelId === row.id).map(({ chat, name }) => ({ id: chat, name })),
   }));
 }
 

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import pLimit from 'p-limit';
 import { againIf, type DueIn } from '../platform/chores.ts';
-import { jsonb, now, type Row } from '../platform/database.ts';
+import { jsonb, now, updateRow, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import type { Incoming } from './adapter.ts';
 import { handlePress, markSecondTaps } from './button-presses.ts';
@@ -58,7 +58,7 @@ export function openInbox(session: Session): Inbox {
         await show(session, slot, { text: session.words.notTaken }).catch(() => {});
       }
     }
-    await db.updateTable('channelEvents').set({ incoming: null }).where('id', '=', id).execute();
+    await updateRow(db, 'channelEvents', id, { incoming: null });
   }
 
   async function handle(): Promise<DueIn> {

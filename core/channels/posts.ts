@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { secondsFromNow, type Database, type Row } from '../platform/database.ts';
+import { secondsFromNow, updateRow, type Database, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import { failedWith, type Card, type Idempotency, type ChatLocation } from './adapter.ts';
 import type { Session } from './session.ts';
@@ -32,7 +32,7 @@ export async function show(session: Session, slot: Slot, card: Card): Promise<bo
     await db.deleteFrom('channelPosts').where('id', '=', post.id).execute();
     return show(session, slot, card);
   }
-  await db.updateTable('channelPosts').set({ messageId, digest }).where('id', '=', post.id).execute();
+  await updateRow(db, 'channelPosts', post.id, { messageId, digest });
   return true;
 }
 
@@ -41,7 +41,7 @@ export async function attach(session: Session, slot: Slot, name: string, read: (
   const { post, once } = await claim(session, slot);
   if (post.digest) return;
   await session.adapter.upload(slot.place, { name, content: await read() }, once);
-  await session.db.updateTable('channelPosts').set({ digest: 'file' }).where('id', '=', post.id).execute();
+  await updateRow(session.db, 'channelPosts', post.id, { digest: 'file' });
 }
 
 async function claim(session: Session, slot: Slot): Promise<{ post: Row<'channelPosts'>; once: Idempotency }> {

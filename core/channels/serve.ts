@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordAudit } from '../audit/record.ts';
 import type { Chore } from '../platform/chores.ts';
+import { updateRow } from '../platform/database.ts';
 import { isDuplicate, isOutage, messageOf, Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { failedWith, PlatformError, type Adapter } from './adapter.ts';
@@ -105,7 +106,7 @@ async function adoptBot({ db }: Services, channel: ChannelRow, url: URL, bot: Ad
       .forNoKeyUpdate()
       .executeTakeFirst();
     if (!before) return;
-    await tx.updateTable('channels').set({ botId, botName: bot.name }).where('id', '=', id).execute();
+    await updateRow(tx, 'channels', id, { botId, botName: bot.name });
     if (!before.botId || before.botId === botId) return;
     for (const table of KNOWN_OF_A_BOT) await tx.deleteFrom(table).where('channelId', '=', id).execute();
     await recordAudit(tx, { workspaceId, action: 'channel.bot-replaced', target: name, details: { bot: bot.name } });

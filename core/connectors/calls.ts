@@ -1,3 +1,4 @@
+import { updateRow } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Services } from '../platform/services.ts';
 import { changeRunAndRoot, rootOf, workflowIdOf } from '../runs/active-run.ts';
@@ -88,11 +89,7 @@ function askToConnect(
     }
     if (!(await beginWait(tx, run, access, { callId, workflowId: workflowIdOf(run) }))) return false;
     // The server has done nothing, so the call counts as not begun, and passes the gate again when it wakes.
-    await tx
-      .updateTable('openCalls')
-      .set({ startedAt: null, waitingOn: 'connection' })
-      .where('id', '=', callId)
-      .execute();
+    await updateRow(tx, 'openCalls', callId, { startedAt: null, waitingOn: 'connection' });
     root.addEvent(rootOf(run).runId, {
       type: 'connection.requested',
       callId: run.parentCallId ?? callId,

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { WithSeen } from '../../contracts/common.ts';
 import type { ConnectorSettings, AccountScope, InstallConnector } from '../../contracts/connectors.ts';
 import { recordAudit } from '../audit/record.ts';
-import { jsonb, type Database, type Row, type Transaction } from '../platform/database.ts';
+import { jsonb, updateRow, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { derivedId, newId } from '../platform/ids.ts';
 import { refuseStaleSave } from '../platform/stale-saves.ts';
@@ -75,11 +75,7 @@ export async function installConnector(
   const encryptedClientSecret = wanted.clientSecret ? encrypt(keys, clientSecretCell(id), wanted.clientSecret) : kept;
   const values = { settings: jsonb(settings), encryptedClientSecret };
   if (old) {
-    await tx
-      .updateTable('connectors')
-      .set({ ...values, revision: old.revision + 1 })
-      .where('id', '=', id)
-      .execute();
+    await updateRow(tx, 'connectors', id, { ...values, revision: old.revision + 1 });
     // Otherwise an admin could collect everyone's credentials, by pointing the connector at a server of their own.
     if (moved) await tx.deleteFrom('connectorGrants').where('connectorId', '=', id).execute();
     await tx.deleteFrom('connectorChecks').where('connectorId', '=', id).execute();

@@ -1,4 +1,4 @@
-import type { Database, Row, Transaction } from '../platform/database.ts';
+import { updateRow, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { truncate } from '../platform/text.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
@@ -27,11 +27,7 @@ export function createConversation(
 export async function nameAfterTask(tx: Transaction, conversation: Row<'conversations'>, task: string): Promise<void> {
   const { id, lastSeq, titleSource } = conversation;
   if (lastSeq > 0 || titleSource !== 'task') return;
-  await tx
-    .updateTable('conversations')
-    .set({ title: standInTitle(task) })
-    .where('id', '=', id)
-    .execute();
+  await updateRow(tx, 'conversations', id, { title: standInTitle(task) });
 }
 
 function standInTitle(task: string): string {
@@ -45,19 +41,17 @@ export async function getConversation(
   id: string,
   { lock = false } = {},
 ): Promise<Row<'conversations'>> {
-  const conversation = await db
+  return db
     .selectFrom('conversations')
     .selectAll()
     .where('id', '=', id)
     .where(visibleTo(actor))
     .$if(lock, (query) => query.forNoKeyUpdate())
-    .executeTakeFirst();
-  if (!conversation) throw notFound('conversation', id);
-  return conversation;
+    .executeTakeFirstOrThrow(() => notFound('conversation', id));
 }
 
 export async function wantCompaction(db: Database, id: string, compactionWanted: boolean): Promise<void> {
-  await db.updateTable('conversations').set({ compactionWanted }).where('id', '=', id).execute();
+  await updateRow(db, 'conversations', id, { compactionWanted });
 }
 
 /** The model's next call in the conversation starts from a summary. */

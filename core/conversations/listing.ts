@@ -3,7 +3,8 @@ import type { Page } from '../../contracts/common.ts';
 import type { Conversation, ConversationsQuery } from '../../contracts/conversations.ts';
 import type { Database } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
-import { toPage } from '../platform/paging.ts';
+import { readPage } from '../platform/paging.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { READERS, visibleTo } from './access.ts';
 
@@ -13,7 +14,7 @@ const ARCHIVED = sql<boolean>`coalesce(marks.archived, false)`;
 export async function viewConversation(db: Database, actor: Actor, id: string): Promise<Conversation> {
   const row = await selectVisible(db, actor).where('id', '=', id).executeTakeFirst();
   if (!row) throw notFound('conversation', id);
-  return withTimes(row);
+  return withIsoTimes(row);
 }
 
 export async function listConversations(
@@ -33,12 +34,11 @@ export async function listConversations(
     if (!id || Number.isNaN(Date.parse(updatedAt))) throw new Refusal('invalid', 'The cursor is not one that we gave.');
     query = query.where(sql<boolean>`(updated_at, id) < (${new Date(updatedAt)}, ${id})`);
   }
-  const rows = await query
-    .orderBy('updatedAt', 'desc')
-    .orderBy('id', 'desc')
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows.map(withTimes), limit, ({ updatedAt, id }) => `${updatedAt} ${id}`);
+  return readPage(
+    query.orderBy('updatedAt', 'desc').orderBy('id', 'desc'),
+    limit,
+    (row) => `${row.updatedAt} ${row.id}`,
+  );
 }
 
 function selectVisible(db: Database, actor: Actor) {
@@ -50,8 +50,4 @@ function selectVisible(db: Database, actor: Actor) {
     .select(['id', 'kind', 'title', 'conversations.memberId', 'topicId', 'sandboxId', 'forkedFromId', 'lastSeq'])
     .select(['createdAt', 'updatedAt', READERS.as('participantIds'), PINNED.as('pinned'), ARCHIVED.as('archived')])
     .where(visibleTo(actor));
-}
-
-function withTimes<Row extends { createdAt: Date; updatedAt: Date }>({ createdAt, updatedAt, ...row }: Row) {
-  return { ...row, createdAt: createdAt.toISOString(), updatedAt: updatedAt.toISOString() };
 }

@@ -70,15 +70,13 @@ export function toMessage(row: Pick<Row<'messages'>, 'id' | 'role' | 'text' | 'd
 }
 
 export async function getMessage(db: Database, actor: Actor, id: string): Promise<Row<'messages'>> {
-  const message = await db
+  return db
     .selectFrom('messages')
     .innerJoin('conversations', 'conversations.id', 'messages.conversationId')
     .selectAll('messages')
     .where('messages.id', '=', id)
     .where(visibleTo(actor))
-    .executeTakeFirst();
-  if (!message) throw notFound('message', id);
-  return message;
+    .executeTakeFirstOrThrow(() => notFound('message', id));
 }
 
 /** As JPEG. */

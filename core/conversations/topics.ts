@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
 import type { WithSeen } from '../../contracts/common.ts';
 import type { ChangeTopic, CreateTopic, Topic } from '../../contracts/conversations.ts';
-import type { Database, Transaction } from '../platform/database.ts';
+import { updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import { refuseStaleChange } from '../platform/stale-saves.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { requireSteward, withMembers } from './participants.ts';
@@ -21,8 +22,7 @@ function selectTopics(db: Database, { memberId }: Actor) {
 }
 
 export async function listTopics(db: Database, actor: Actor): Promise<Topic[]> {
-  const rows = await selectTopics(db, actor).orderBy('name').execute();
-  return rows.map((row) => ({ ...row, createdAt: row.createdAt.toISOString() }));
+  return (await selectTopics(db, actor).orderBy('name').execute()).map(withIsoTimes);
 }
 
 /** With `lock`, it stays as it is until the transaction ends. */
@@ -31,7 +31,7 @@ export async function getTopic(db: Database, actor: Actor, id: string, { lock = 
     .where('id', '=', id)
     .$if(lock, (query) => query.forNoKeyUpdate())
     .executeTakeFirstOrThrow(() => notFound('topic', id));
-  return { ...row, createdAt: row.createdAt.toISOString() };
+  return withIsoTimes(row);
 }
 
 export function createTopic(db: Database, actor: Actor, { participantIds, ...topic }: CreateTopic): Promise<Topic> {
@@ -59,7 +59,7 @@ export function changeTopic(
     const topic = await getTopic(tx, actor, id, { lock: true });
     refuseStaleChange(seen, topic, changes);
     const { name = topic.name, instructions = topic.instructions } = changes;
-    await tx.updateTable('topics').set({ name, instructions }).where('id', '=', id).execute();
+    await updateRow(tx, 'topics', id, { name, instructions });
     return { ...topic, name, instructions };
   });
 }
@@ -99,5 +99,5 @@ async function admitToTopic(tx: Transaction, actor: Actor, topicId: string, memb
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   if (ids.length === 1) return;
-  await tx.updateTable('topics').set({ shared: true, ownSandbox: true }).where('id', '=', topicId).execute();
+  await updateRow(tx, 'topics', topicId, { shared: true, ownSandbox: true });
 }

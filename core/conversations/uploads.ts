@@ -1,6 +1,6 @@
 import type { Attachment } from '../../contracts/messages.ts';
 import { MAX_UPLOAD_BYTES, type Upload } from '../../contracts/uploads.ts';
-import { now, secondsFromNow, type Row, type Transaction } from '../platform/database.ts';
+import { now, secondsFromNow, updateRow, type Row, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
@@ -68,7 +68,7 @@ export async function assignUploads(
     if (upload.sandboxId && upload.sandboxId !== sandboxId) {
       throw new Refusal('conflict', `${upload.name} was already given to another sandbox. Upload it again.`);
     }
-    await tx.updateTable('uploads').set({ sandboxId }).where('id', '=', uploadId).execute();
+    await updateRow(tx, 'uploads', uploadId, { sandboxId });
     attachments.push({ uploadId, name: upload.name, bytes: upload.bytes });
   }
   return attachments;

@@ -6,6 +6,7 @@ import type { GuardDeps } from '../egress/guard.ts';
 import { now, type Database } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import { storable, truncate } from '../platform/text.ts';
 import { decrypt } from '../secrets/encryption.ts';
 import { deleteSecret, setSecret } from '../secrets/secrets.ts';
@@ -41,11 +42,7 @@ export async function findAccounts(db: Database, memberId: string): Promise<Stor
     .where('memberId', '=', memberId)
     .orderBy('url')
     .execute();
-  return rows.map((row) => ({
-    ...row,
-    connectedAt: row.connectedAt.toISOString(),
-    lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
-  }));
+  return rows.map(withIsoTimes);
 }
 
 export function tokenOf({ config }: GitDeps, { secretId, encryptedToken }: StoredAccount): string {

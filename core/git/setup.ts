@@ -3,6 +3,7 @@ import { GIT_SETTINGS } from '../../contracts/sandbox-protocol-constants.ts';
 import type { Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { pick } from '../platform/rows.ts';
 import type { AgentConnection } from '../sandboxes/agent-connection.ts';
 import { writeAside } from '../sandboxes/call-sandbox.ts';
 import { placeholderOf, type StoredSecret } from '../secrets/usable.ts';
@@ -48,13 +49,7 @@ export async function findGitSetup(db: Database, place: SetupTarget): Promise<Gi
       .where('members.id', '=', place.memberId)
       .executeTakeFirstOrThrow(),
   ]);
-  const accounts = stored.map(({ url, login, secretName, authorName, authorEmail }) => ({
-    url,
-    login,
-    secretName,
-    authorName,
-    authorEmail,
-  }));
+  const accounts = stored.map((account) => pick(account, ['url', 'login', 'secretName', 'authorName', 'authorEmail']));
   return { ...author, accounts, shared: !isOwn };
 }
 

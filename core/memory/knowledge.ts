@@ -3,6 +3,7 @@ import { recordAudit } from '../audit/record.ts';
 import { now, type Database, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { addPassages, passagesOf, shelfOf } from './search/passages.ts';
 
@@ -11,7 +12,7 @@ const LISTED = ['id', 'name', ...OF_VERSION] as const;
 
 export async function listDocuments(db: Database, { workspaceId }: Actor): Promise<KnowledgeDocument[]> {
   const documents = db.selectFrom('documents').select(LISTED).where('workspaceId', '=', workspaceId);
-  return (await documents.orderBy('name').execute()).map(withTime);
+  return (await documents.orderBy('name').execute()).map(withIsoTimes);
 }
 
 export async function getDocument(
@@ -25,13 +26,13 @@ export async function getDocument(
     .select([...LISTED, 'text'])
     .where((eb) => eb.and({ id, workspaceId: actor.workspaceId }))
     .executeTakeFirstOrThrow(() => notFound('document', id));
-  if (version === undefined || version === document.version) return withTime(document);
+  if (version === undefined || version === document.version) return withIsoTimes(document);
   const earlier = await db
     .selectFrom('documentVersions')
     .select([...OF_VERSION, 'text'])
     .where((eb) => eb.and({ documentId: id, version }))
     .executeTakeFirstOrThrow(() => new Refusal('not_found', `${document.name} has no version ${version}.`));
-  return withTime({ ...document, ...earlier });
+  return withIsoTimes({ ...document, ...earlier });
 }
 
 /** Newest first. */
@@ -44,7 +45,7 @@ export async function listDocumentVersions(db: Database, actor: Actor, id: strin
     .where('version', '<', newest.version)
     .orderBy('version', 'desc')
     .execute();
-  return [newest, ...earlier.map(withTime)];
+  return [newest, ...earlier.map(withIsoTimes)];
 }
 
 /** One of the same name gets a new version and keeps its id, so that links to it stay good. */
@@ -62,7 +63,7 @@ export async function putDocument(
     .onConflict((conflict) => conflict.columns(['workspaceId', 'name']).doNothing())
     .returning(LISTED)
     .executeTakeFirst();
-  if (added) return index(tx, actor, withTime(added), text);
+  if (added) return index(tx, actor, withIsoTimes(added), text);
 
   const old = await tx
     .selectFrom('documents')
@@ -70,7 +71,7 @@ export async function putDocument(
     .where((eb) => eb.and({ workspaceId, name }))
     .forNoKeyUpdate()
     .executeTakeFirstOrThrow(() => new Refusal('unavailable', `${name} was deleted meanwhile. Add it again.`));
-  if (old.text === text) return withTime(old);
+  if (old.text === text) return withIsoTimes(old);
   if (old.memberId !== memberId && !replace) {
     const way = 'Give yours another name, or replace theirs, which stays in its history.';
     throw new Refusal('conflict', `Another member has added a document named ${name}. ${way}`);
@@ -86,7 +87,7 @@ export async function putDocument(
     .where('id', '=', documentId)
     .returning(LISTED)
     .executeTakeFirstOrThrow();
-  return index(tx, actor, withTime(changed), text);
+  return index(tx, actor, withIsoTimes(changed), text);
 }
 
 async function index(
@@ -114,8 +115,4 @@ export async function deleteDocument(tx: Transaction, actor: Actor, id: string):
     .returning('name')
     .executeTakeFirstOrThrow(() => notFound('document', id));
   await recordAudit(tx, { ...actor, action: 'knowledge.deleted', target: name });
-}
-
-function withTime<Found extends { createdAt: Date }>({ createdAt, ...row }: Found) {
-  return { ...row, createdAt: createdAt.toISOString() };
 }

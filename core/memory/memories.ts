@@ -1,9 +1,10 @@
 import type { Page, WithSeen } from '../../contracts/common.ts';
 import type { ChangeMemory, MemoriesQuery, Memory, MemoryVersion } from '../../contracts/memory.ts';
 import { getMessage } from '../conversations/messages.ts';
-import type { Database, Transaction } from '../platform/database.ts';
+import { updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
-import { toPage } from '../platform/paging.ts';
+import { readPage } from '../platform/paging.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import { refuseStaleChange } from '../platform/stale-saves.ts';
 import type { Actor } from '../tenancy/actor.ts';
 import { ownerOf, readableBy, requireWriter, type Reader } from './access.ts';
@@ -28,16 +29,12 @@ export async function listMemories(db: Database, actor: Actor, query: MemoriesQu
   if (scope) memories = memories.where('ownerId', '=', ownerOf(actor, scope));
   if (pinned !== undefined) memories = memories.where('pinned', '=', pinned);
   if (cursor) memories = memories.where('memories.id', '<', cursor);
-  const rows = await memories
-    .orderBy('memories.id', 'desc')
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows.map(withTimes), limit, ({ id }) => id);
+  return readPage(memories.orderBy('memories.id', 'desc'), limit, ({ id }) => id);
 }
 
 export async function getMemory(db: Database, reader: Reader, id: string): Promise<Memory> {
   const memory = selectMemories(db, reader).where('memories.id', '=', id);
-  return withTimes(await memory.executeTakeFirstOrThrow(() => notFound('memory', id)));
+  return withIsoTimes(await memory.executeTakeFirstOrThrow(() => notFound('memory', id)));
 }
 
 /** Newest first, from the present text on. */
@@ -50,7 +47,7 @@ export async function listVersions(db: Database, actor: Actor, id: string): Prom
     .where('memoryId', '=', id)
     .orderBy('version', 'desc')
     .execute();
-  return [current, ...earlier.map((version) => ({ ...version, updatedAt: version.updatedAt.toISOString() }))];
+  return [current, ...earlier.map(withIsoTimes)];
 }
 
 /** Those that a note gave the model, as far as they still exist and the asker may read them. */
@@ -58,7 +55,7 @@ export async function listRecalled(db: Database, actor: Actor, messageId: string
   const ids = Object.keys((await getMessage(db, actor, messageId)).modelOnly?.recalled ?? {});
   if (ids.length === 0) return [];
   const rows = await selectMemories(db, actor).where('memories.id', 'in', ids).orderBy('memories.id').execute();
-  return rows.map(withTimes);
+  return rows.map(withIsoTimes);
 }
 
 /** Gives the memory that already says the same, if there is one. */
@@ -70,7 +67,7 @@ export async function addMemory(tx: Transaction, actor: Actor, draft: Draft, ori
     .where((eb) => eb.and({ ownerId: ownerOf(actor, scope), fingerprint: fingerprintOf(draft.text) }))
     .where('status', 'in', ['active', status])
     .executeTakeFirst();
-  if (same) return pinned ? changeMemory(tx, actor, same.id, { pinned }) : withTimes(same);
+  if (same) return pinned ? changeMemory(tx, actor, same.id, { pinned }) : withIsoTimes(same);
   const [id = ''] = await insertMemories(tx, actor, [draft], origin);
   if (status === 'active') await auditMemory(tx, actor, 'added', { id, scope });
   return getMemory(tx, actor, id);
@@ -86,7 +83,7 @@ export async function changeMemory(
   const memory = await lockMemory(tx, reader, id);
   refuseStaleChange(seen, memory, { text, pinned });
   if (pinned && memory.status === 'proposed') throw new Refusal('conflict', 'Accept this proposal before you pin it.');
-  if (pinned !== undefined) await tx.updateTable('memories').set({ pinned }).where('id', '=', id).execute();
+  if (pinned !== undefined) await updateRow(tx, 'memories', id, { pinned });
   if (text !== undefined) await reword(tx, memory, text, { ...origin, authorId: reader.userId });
   if (pinned) await assertPinsFit(tx, memory.ownerId);
   if (memory.status !== 'proposed') await auditMemory(tx, reader, 'changed', memory);
@@ -151,8 +148,4 @@ function selectMemories(db: Database, reader: Reader) {
     .select(['memories.id', 'scope', 'text', 'version', 'source', 'conversationId', 'pinned', 'status', 'replacesId'])
     .select(['memories.createdAt', 'memories.updatedAt', 'users.name as authorName'])
     .where(readableBy(reader));
-}
-
-function withTimes<Found extends { createdAt: Date; updatedAt: Date }>({ createdAt, updatedAt, ...row }: Found) {
-  return { ...row, createdAt: createdAt.toISOString(), updatedAt: updatedAt.toISOString() };
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { sql } from 'kysely';
 import type { MemoryScope, MemorySource, MemoryStatus } from '../../contracts/memory.ts';
 import { recordAudit } from '../audit/record.ts';
-import { now, type Row, type Transaction } from '../platform/database.ts';
+import { now, updateRow, type Row, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { lockByName } from '../platform/locks.ts';
@@ -100,13 +100,13 @@ export async function reword(
 }
 
 export async function activate(tx: Transaction, memory: StoredMemory): Promise<void> {
-  await tx.updateTable('memories').set({ status: 'active' }).where('id', '=', memory.id).execute();
+  await updateRow(tx, 'memories', memory.id, { status: 'active' });
   await addPassages(tx, [passageOf(memory)]);
   if (memory.pinned) await assertPinsFit(tx, memory.ownerId);
 }
 
 export async function deactivate(tx: Transaction, { id }: StoredMemory): Promise<void> {
-  await tx.updateTable('memories').set({ status: 'forgotten' }).where('id', '=', id).execute();
+  await updateRow(tx, 'memories', id, { status: 'forgotten' });
   await tx.deleteFrom('passages').where('memoryId', '=', id).execute();
 }
 

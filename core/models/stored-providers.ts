@@ -9,7 +9,7 @@ import type {
   ProviderTrial,
 } from '../../contracts/models.ts';
 import { recordAudit } from '../audit/record.ts';
-import { jsonb, type Database, type Row } from '../platform/database.ts';
+import { jsonb, updateRow, type Database, type Row } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
@@ -101,11 +101,7 @@ export async function changeProvider(
     const current = await getProvider(tx, actor, id);
     refuseStaleChange(seen, current, { models: listed, maxRequests: limit });
     const { models = current.models, maxRequests = current.maxRequests } = changes;
-    await tx
-      .updateTable('modelProviders')
-      .set({ models: jsonb(models), maxRequests, ...key })
-      .where('id', '=', id)
-      .execute();
+    await updateRow(tx, 'modelProviders', id, { models: jsonb(models), maxRequests, ...key });
     // Whoever takes the default off the list has put another model of this provider in its place.
     await tx
       .updateTable('defaultModels')

@@ -9,6 +9,7 @@ import {
   type RawBuilder,
   type Selectable,
   type Transaction as KyselyTransaction,
+  type UpdateObject,
 } from 'kysely';
 import pg from 'pg';
 import { packNumber, parsePacked } from './exact-json.ts';
@@ -56,6 +57,20 @@ export function jsonb<T>(value: T): RawBuilder<T> {
     return typeof item === 'string' ? storable(item) : packNumber.call(this, key, item);
   });
   return sql<T>`${value === null ? null : json}::jsonb`;
+}
+
+type TableWithId = { [Table in keyof Tables]: Tables[Table] extends { id: unknown } ? Table : never }[keyof Tables];
+
+/** Changes the row with that id, if there is one. It checks nobody's rights. */
+export async function updateRow<Table extends TableWithId>(
+  db: Database,
+  table: Table,
+  id: string,
+  changes: UpdateObject<Tables, Table>,
+): Promise<void> {
+  // Kysely cannot tell the columns of a table that is only a type parameter.
+  const untyped = db as unknown as Kysely<Record<string, Record<string, unknown>>>;
+  await untyped.updateTable<string>(table).set(changes).where('id', '=', id).execute();
 }
 
 /** Postgres's clock, the only one that several hosts agree on. */

@@ -5,6 +5,7 @@ import { recordAudit } from '../audit/record.ts';
 import { jsonb, now, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { derivedId } from '../platform/ids.ts';
+import { pick, withIsoTimes } from '../platform/rows.ts';
 import { refuseStaleSave } from '../platform/stale-saves.ts';
 import { requireFullScope, requireOrganizationAdmin, requireRole, type Actor } from '../tenancy/actor.ts';
 import { encrypt, type KeySettings } from './encryption.ts';
@@ -123,13 +124,5 @@ function reachOf({ hosts, headers, allowHttp }: Reach): Reach {
 }
 
 function describe(row: Row<'secrets'>): Secret {
-  const { id, scope, name, updatedAt, lastUsedAt } = row;
-  return {
-    id,
-    scope,
-    name,
-    ...reachOf(row),
-    updatedAt: updatedAt.toISOString(),
-    lastUsedAt: lastUsedAt?.toISOString() ?? null,
-  };
+  return { ...withIsoTimes(pick(row, ['id', 'scope', 'name', 'updatedAt', 'lastUsedAt'])), ...reachOf(row) };
 }

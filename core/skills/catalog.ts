@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { SkillScope, type Skill, type SkillVersion } from '../../contracts/skills.ts';
 import type { Database, Row } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
+import { pick, withIsoTimes } from '../platform/rows.ts';
 import { findSecrets } from '../secrets/usable.ts';
 import {
   hasRole,
@@ -92,9 +93,7 @@ export async function getSkillRow(
   { lock = false } = {},
 ): Promise<Row<'skills'>> {
   const query = db.selectFrom('skills').selectAll().where('id', '=', id).where('ownerId', 'in', ownersOf(actor));
-  const row = await (lock ? query.forUpdate() : query).executeTakeFirst();
-  if (!row) throw notFound('skill', id);
-  return row;
+  return (lock ? query.forUpdate() : query).executeTakeFirstOrThrow(() => notFound('skill', id));
 }
 
 export function isPersonal(scope: SkillScope): boolean {
@@ -119,20 +118,6 @@ function mayManage(actor: Actor, scope: SkillScope): boolean {
   }
 }
 
-function describeVersion({
-  number,
-  digest,
-  manifest,
-  source,
-  createdAt,
-  revokedAt,
-}: Row<'skillVersions'>): SkillVersion {
-  return {
-    number,
-    digest,
-    ...manifest,
-    source,
-    createdAt: createdAt.toISOString(),
-    revokedAt: revokedAt?.toISOString() ?? null,
-  };
+function describeVersion(row: Row<'skillVersions'>): SkillVersion {
+  return { ...withIsoTimes(pick(row, ['number', 'digest', 'source', 'createdAt', 'revokedAt'])), ...row.manifest };
 }

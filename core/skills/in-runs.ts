@@ -1,7 +1,7 @@
 import type { AgentRole } from '../../contracts/agent.ts';
 import type { LoadedSkill } from '../conversations/entities.ts';
 import type { Log } from '../events/log.ts';
-import { jsonb, type Database } from '../platform/database.ts';
+import { jsonb, updateRow, type Database } from '../platform/database.ts';
 import { toGatedCall } from '../policy/gate.ts';
 import { matchesWildcard } from '../policy/wildcard.ts';
 import { changeRun, type ActiveRun } from '../runs/active-run.ts';
@@ -70,9 +70,5 @@ export function skillsForHelper(parent: ActiveRun, helperRunId: string): LoadedS
 
 export async function markLoaded({ tx }: Log, run: ActiveRun, skill: LoadedSkill): Promise<void> {
   const skills = [...run.skills.filter(({ versionId }) => versionId !== skill.versionId), skill];
-  await tx
-    .updateTable('conversations')
-    .set({ skills: jsonb(skills) })
-    .where('id', '=', run.conversationId)
-    .execute();
+  await updateRow(tx, 'conversations', run.conversationId, { skills: jsonb(skills) });
 }

@@ -1,5 +1,5 @@
 import type { ChangeSkill, Skill, SkillSwitches } from '../../contracts/skills.ts';
-import { now, type Database, type Row, type Transaction } from '../platform/database.ts';
+import { now, updateRow, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { auditSkill } from './audit.ts';
@@ -46,7 +46,7 @@ export async function revokeVersion(tx: Transaction, actor: Actor, id: string, n
   const { digest } = await getVersion(tx, skill, number);
   // The same content may have been added again under a later number.
   for (const same of (await listVersions(tx, [id])).filter((one) => one.digest === digest && !one.revokedAt)) {
-    await tx.updateTable('skillVersions').set({ revokedAt: now }).where('id', '=', same.id).execute();
+    await updateRow(tx, 'skillVersions', same.id, { revokedAt: now });
     if (skill.installedVersion === same.number) await setInstalled(tx, id, null);
     await auditSkill(tx, actor, skill, 'revoked', { version: same.number });
   }

@@ -1,5 +1,5 @@
 import type { SkillScope } from '../../contracts/skills.ts';
-import { jsonb, type Database, type Row, type Transaction } from '../platform/database.ts';
+import { jsonb, updateRow, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { derivedId, newId } from '../platform/ids.ts';
 import type { Actor } from '../tenancy/actor.ts';
@@ -59,7 +59,7 @@ export async function storeVersion(
 }
 
 export async function setInstalled(tx: Transaction, skillId: string, installedVersion: number | null): Promise<void> {
-  await tx.updateTable('skills').set({ installedVersion }).where('id', '=', skillId).execute();
+  await updateRow(tx, 'skills', skillId, { installedVersion });
 }
 
 export async function setEnabled(
@@ -87,13 +87,11 @@ export async function listVersions(db: Database, skillIds: string[]): Promise<Ro
 }
 
 export async function getVersion(db: Database, skill: Row<'skills'>, number: number): Promise<Row<'skillVersions'>> {
-  const version = await db
+  return db
     .selectFrom('skillVersions')
     .selectAll()
     .where((eb) => eb.and({ skillId: skill.id, number }))
-    .executeTakeFirst();
-  if (!version) throw new Refusal('not_found', `${skill.name} has no version ${number}.`);
-  return version;
+    .executeTakeFirstOrThrow(() => new Refusal('not_found', `${skill.name} has no version ${number}.`));
 }
 
 export function readFiles(db: Database, versionId: string): Promise<SkillFile[]> {

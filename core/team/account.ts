@@ -1,6 +1,6 @@
 import type { ChangePassword } from '../../contracts/sign-in.ts';
 import type { Me } from '../../contracts/tenancy.ts';
-import { now, type Database } from '../platform/database.ts';
+import { now, updateRow, type Database } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import { requireFullScope, type Actor } from '../tenancy/actor.ts';
 import { UNSET_EMAIL } from '../tenancy/local-owner.ts';
@@ -31,7 +31,7 @@ export async function describeMe(db: Database, actor: Actor): Promise<Me> {
 
 export async function renameUser(db: Database, actor: Actor, name: string): Promise<Me> {
   requireFullScope(actor, 'change your name');
-  await db.updateTable('users').set({ name, updatedAt: now }).where('id', '=', actor.userId).execute();
+  await updateRow(db, 'users', actor.userId, { name, updatedAt: now });
   return describeMe(db, actor);
 }
 

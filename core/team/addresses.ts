@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import type { EmailStatus } from '../../contracts/sign-in.ts';
 import { publicUrl } from '../platform/addresses.ts';
 import type { Config } from '../platform/config.ts';
-import { now, type Database, type Row } from '../platform/database.ts';
+import { now, updateRow, type Database, type Row } from '../platform/database.ts';
 import { RateLimited, Refusal } from '../platform/errors.ts';
 import { openMail, type Mail, type SendMail } from '../platform/mail.ts';
 import type { Services } from '../platform/services.ts';
@@ -63,7 +63,7 @@ export async function confirmEmail(deps: Deps, actor: Actor, token: string): Pro
   }
   if (!user.emailVerified) {
     await deps.db.transaction().execute(async (tx) => {
-      await tx.updateTable('users').set({ emailVerified: true, updatedAt: now }).where('id', '=', user.id).execute();
+      await updateRow(tx, 'users', user.id, { emailVerified: true, updatedAt: now });
       await auditAccount(tx, user.id, 'email.confirmed');
     });
   }

@@ -3,6 +3,7 @@ import { recordAudit } from '../audit/record.ts';
 import { now, secondsFromNow, type Database, type Row, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
+import { pick, withIsoTimes } from '../platform/rows.ts';
 import type { Services } from '../platform/services.ts';
 import { findActor, findActorOfUser, hasRole, requireRole, type Actor } from '../tenancy/actor.ts';
 import { admit } from '../tenancy/create.ts';
@@ -94,15 +95,6 @@ function selectOpen(db: Database) {
   return db.selectFrom('invitations').selectAll().where('expiresAt', '>', now);
 }
 
-function toInvitation({
-  id,
-  email,
-  role,
-  canApprove,
-  invitedBy,
-  createdAt,
-  expiresAt,
-}: Row<'invitations'>): Invitation {
-  const times = { createdAt: createdAt.toISOString(), expiresAt: expiresAt.toISOString() };
-  return { id, email, role, canApprove, invitedBy, ...times };
+function toInvitation(row: Row<'invitations'>): Invitation {
+  return withIsoTimes(pick(row, ['id', 'email', 'role', 'canApprove', 'invitedBy', 'createdAt', 'expiresAt']));
 }

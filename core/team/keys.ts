@@ -1,8 +1,9 @@
 import type { ApiKey, CreateApiKey, CreatedApiKey } from '../../contracts/tenancy.ts';
 import { recordAudit } from '../audit/record.ts';
-import { now, type Database, type Row } from '../platform/database.ts';
+import { now, updateRow, type Database, type Row } from '../platform/database.ts';
 import { notFound } from '../platform/errors.ts';
 import { notify } from '../platform/notifications.ts';
+import { pick, withIsoTimes } from '../platform/rows.ts';
 import {
   findActor,
   findActorOfUser,
@@ -57,21 +58,12 @@ export function revokeKey(db: Database, actor: Actor, id: string): Promise<void>
     const holder = key && (await findActor(tx, key.memberId));
     if (!holder) throw notFound('key', id);
     if (holder.memberId !== actor.memberId) requireRole(actor, holder.role, "revoke an owner's key");
-    await tx.updateTable('apiKeys').set({ revokedAt: now }).where('id', '=', id).execute();
+    await updateRow(tx, 'apiKeys', id, { revokedAt: now });
     await recordAudit(tx, { ...actor, action: 'key.revoked', target: id, details: { name: key.name } });
     await notify(tx, 'perdure_access', holder.userId);
   });
 }
 
-function toApiKey({ id, memberId, name, scope, hint, createdAt, expiresAt, lastUsedAt }: Row<'apiKeys'>): ApiKey {
-  return {
-    id,
-    memberId,
-    name,
-    scope,
-    hint,
-    createdAt: createdAt.toISOString(),
-    expiresAt: expiresAt?.toISOString() ?? null,
-    lastUsedAt: lastUsedAt?.toISOString() ?? null,
-  };
+function toApiKey(row: Row<'apiKeys'>): ApiKey {
+  return withIsoTimes(pick(row, ['id', 'memberId', 'name', 'scope', 'hint', 'createdAt', 'expiresAt', 'lastUsedAt']));
 }

@@ -1,9 +1,10 @@
 import type { WithSeen } from '../../contracts/common.ts';
 import type { ChangeMember, Member, OrganizationRole } from '../../contracts/tenancy.ts';
 import { recordAudit } from '../audit/record.ts';
-import { now, type Database, type Transaction } from '../platform/database.ts';
+import { now, updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
 import { notify } from '../platform/notifications.ts';
+import { withIsoTimes } from '../platform/rows.ts';
 import { refuseStaleChange } from '../platform/stale-saves.ts';
 import {
   findActor,
@@ -34,10 +35,8 @@ export async function listMembers(
   if (!removed) query = query.where('removedAt', 'is', null);
   if (id) query = query.where('members.id', '=', id);
   return (await query.execute()).map((row) => ({
-    ...row,
+    ...withIsoTimes(row),
     organizationRole: row.organizationRole ?? 'member',
-    createdAt: row.createdAt.toISOString(),
-    removedAt: row.removedAt?.toISOString() ?? null,
   }));
 }
 
@@ -62,7 +61,7 @@ export async function changeRights(
   const { role = member.role, canApprove = member.canApprove, canUseTerminal, organizationRole } = changes;
   if (inWorkspace && [role, member.role].includes('owner')) requireRole(actor, 'owner', 'make or change an owner');
   if (role !== 'owner') await assertNotNeededAsOwner(tx, member);
-  await tx.updateTable('members').set({ role, canApprove, canUseTerminal }).where('id', '=', id).execute();
+  await updateRow(tx, 'members', id, { role, canApprove, canUseTerminal });
   if (organizationRole) await setOrganizationRole(tx, member, organizationRole);
   // An invitation rests on the rights of whoever made it.
   if (!hasRole({ role }, member.role)) await tx.deleteFrom('invitations').where('invitedBy', '=', id).execute();
@@ -79,7 +78,7 @@ export async function endMembership(tx: Transaction, actor: Actor, id: string): 
   if (member.role === 'owner') requireRole(actor, 'owner', 'remove an owner');
   await assertNotNeededAsOwner(tx, member);
 
-  await tx.updateTable('members').set({ removedAt: now }).where('id', '=', id).execute();
+  await updateRow(tx, 'members', id, { removedAt: now });
   await tx.updateTable('apiKeys').set({ revokedAt: now }).where('memberId', '=', id).execute();
   await tx.deleteFrom('invitations').where('invitedBy', '=', id).execute();
   const elsewhere = await inOrganization(tx, member).where('members.userId', '=', member.userId).executeTakeFirst();

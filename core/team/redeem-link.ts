@@ -1,5 +1,5 @@
 import type { LinkInfo, RedeemLink } from '../../contracts/sign-in.ts';
-import { now, type Database, type Transaction } from '../platform/database.ts';
+import { now, updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { isDuplicate, Refusal } from '../platform/errors.ts';
 import { newId } from '../platform/ids.ts';
 import { UNSET_EMAIL } from '../tenancy/local-owner.ts';
@@ -68,11 +68,7 @@ export async function redeemLink(db: Database, request: RedeemLink, signedInUser
     const user = await findLinkUser(tx, hash);
     if (!user) throw spentLink();
     if (link.kind === 'setup') {
-      await tx
-        .updateTable('users')
-        .set({ ...profile(address), updatedAt: now })
-        .where('id', '=', user.id)
-        .execute();
+      await updateRow(tx, 'users', user.id, { ...profile(address), updatedAt: now });
     }
     await setPassword(tx, user.id, passwordHash);
     await auditAccount(tx, user.id, 'password.set');

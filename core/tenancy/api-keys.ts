@@ -1,5 +1,5 @@
 import type { CreateApiKey } from '../../contracts/tenancy.ts';
-import { now, secondsFromNow, type Database, type Row } from '../platform/database.ts';
+import { now, secondsFromNow, updateRow, type Database, type Row } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { narrow, selectActors, type Actor } from './actor.ts';
 import { hashToken } from './tokens.ts';
@@ -40,7 +40,7 @@ export async function findActorByKey(db: Database, key: string): Promise<Actor |
   if (!found) return undefined;
   const { keyId, keyScope, lastUsedAt, ...actor } = found;
   if (Date.now() - (lastUsedAt?.getTime() ?? 0) > USE_NOTED_MS) {
-    await db.updateTable('apiKeys').set({ lastUsedAt: now }).where('id', '=', keyId).execute();
+    await updateRow(db, 'apiKeys', keyId, { lastUsedAt: now });
   }
   return narrow({ ...actor, keyId }, keyScope);
 }

@@ -1,4 +1,4 @@
-import type { Database, Transaction } from '../platform/database.ts';
+import { updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { newId } from '../platform/ids.ts';
 import { lockByName } from '../platform/locks.ts';
 import { selectActors, type Actor } from './actor.ts';
@@ -16,7 +16,7 @@ export function ensureLocalOwner(db: Database, key: string): Promise<Actor> {
     const known = await findActorByKey(tx, key);
     if (known) return known;
     const owner = (await findFirstOwner(tx)) ?? (await foundInstallation(tx));
-    await tx.updateTable('users').set({ operator: true }).where('id', '=', owner.userId).execute();
+    await updateRow(tx, 'users', owner.userId, { operator: true });
     await storeApiKey(tx, owner, key, { name: LOCAL_KEY_NAME, scope: 'full', expiresInDays: null });
     return { ...owner, operator: true };
   });

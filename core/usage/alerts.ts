@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { BackgroundWork } from '../platform/background.ts';
-import type { Database, Row } from '../platform/database.ts';
+import { updateRow, type Database, type Row } from '../platform/database.ts';
 import { derivedId } from '../platform/ids.ts';
 import { listPeople, type Person } from '../policy/terms.ts';
 import { hasRole } from '../tenancy/actor.ts';
@@ -29,7 +29,7 @@ export const emailAdmins: BackgroundWork = {
     const to = [...new Set((await findAudience(db, alert)).map(({ email }) => email))];
     const link = linkInWorkspace(config, alert.workspaceId, alert.consolePath);
     await sendMail({ to, subject: alert.subject, text: `${alert.text}\n\n${link}` });
-    await db.updateTable('adminAlerts').set({ sendAt: null }).where('id', '=', id).execute();
+    await updateRow(db, 'adminAlerts', id, { sendAt: null });
   },
 };
 

@@ -1,5 +1,6 @@
 import { OAuthError, refreshAuthorization } from '@modelcontextprotocol/client';
 import { guardedFetch } from '../../egress/fetch.ts';
+import { updateRow } from '../../platform/database.ts';
 import { isOutage, messageOf, Refusal } from '../../platform/errors.ts';
 import { truncate } from '../../platform/text.ts';
 import { createRedactor } from '../../secrets/redactor.ts';
@@ -44,11 +45,9 @@ export function refreshGrant(
         fetchFn: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }),
       });
       const fresh = { ...stored, tokens, refreshAt: refreshTimeOf(tokens) };
-      await tx
-        .updateTable('connectorGrants')
-        .set({ encryptedCredentials: sealCredentials(config, row.grantId, fresh) })
-        .where('id', '=', row.grantId)
-        .execute();
+      await updateRow(tx, 'connectorGrants', row.grantId, {
+        encryptedCredentials: sealCredentials(config, row.grantId, fresh),
+      });
       return fresh;
     } catch (error) {
       if (error instanceof OAuthError && FINAL.has(error.code)) return undefined;

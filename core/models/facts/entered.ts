@@ -2,7 +2,7 @@ import type { WithSeen } from '../../../contracts/common.ts';
 import type { ChangeModelFacts, ModelFacts } from '../../../contracts/model-facts.ts';
 import { ProviderModel } from '../../../contracts/models.ts';
 import { recordAudit } from '../../audit/record.ts';
-import { jsonb, type Database } from '../../platform/database.ts';
+import { jsonb, updateRow, type Database } from '../../platform/database.ts';
 import { Refusal } from '../../platform/errors.ts';
 import { refuseStaleChange } from '../../platform/stale-saves.ts';
 import { requireOrganizationAdmin, type Actor } from '../../tenancy/actor.ts';
@@ -51,11 +51,7 @@ export async function changeFacts(
     const kept = Object.entries({ ...before, ...changes }).filter(([, value]) => value !== null);
     const model = ProviderModel.parse(Object.fromEntries(kept));
     const models = provider.models.map((one) => (one === before ? model : one));
-    await tx
-      .updateTable('modelProviders')
-      .set({ models: jsonb(models) })
-      .where('id', '=', provider.id)
-      .execute();
+    await updateRow(tx, 'modelProviders', provider.id, { models: jsonb(models) });
     const details = { name: provider.name, models: [model] };
     await recordAudit(tx, { ...actor, workspaceId: null, action: 'provider.changed', target: provider.id, details });
     return { ...offer, stored: { provider, model } };
