@@ -45,7 +45,6 @@ export type AgentSettings = z.infer<typeof AgentSettings>;
 
 export const ChangeAgentSettings = z.strictObject({ limits: RunLimits.optional(), roles: AgentRoles.optional() });
 export type ChangeAgentSettings = z.infer<typeof ChangeAgentSettings>;
-export type ChangeAgentSettingsInput = z.input<typeof ChangeAgentSettings>;
 
 export const Typing = z.strictObject({
   conversationId: Id.optional(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Timestamp, withSeen } from './common.ts';
+import { Id, refuseRepeatedNames, Timestamp, withSeen } from './common.ts';
 
 /** As a destination's `chat`: the member's own direct chat with the bot. */
 export const OWN_CHAT = 'me';
@@ -60,12 +60,7 @@ export const ChannelList = z
     z.discriminatedUnion('platform', [Slack.extend(named), Feishu.extend(named)], UNKNOWN_PLATFORM),
     'It must be a list of channels.',
   )
-  .superRefine((channels, context) => {
-    for (const [index, { name }] of channels.entries()) {
-      if (channels.findIndex((other) => other.name === name) === index) continue;
-      context.addIssue({ code: 'custom', path: [index, 'name'], message: `${name} is listed twice.` });
-    }
-  });
+  .superRefine(refuseRepeatedNames);
 export type ChannelList = z.infer<typeof ChannelList>;
 
 export const ChannelLink = z

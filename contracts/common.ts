@@ -45,3 +45,11 @@ export function withSeen<Shape extends z.core.$ZodLooseShape, Config extends z.c
 ): z.ZodObject<Shape & { seen: typeof Seen }, Config> {
   return body.safeExtend({ seen: Seen } as never) as never;
 }
+
+/** For `superRefine`, on a list whose entries go by their names. */
+export function refuseRepeatedNames(entries: { name: string }[], context: z.RefinementCtx): void {
+  for (const [index, { name }] of entries.entries()) {
+    if (entries.findIndex((other) => other.name === name) === index) continue;
+    context.addIssue({ code: 'custom', path: [index, 'name'], message: `${name} is listed twice.` });
+  }
+}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Timestamp } from './common.ts';
+import { refuseRepeatedNames, Timestamp } from './common.ts';
 
 export const MAX_CONNECTOR_NAME = 24;
 
@@ -148,10 +148,5 @@ export const ConnectorList = z
     }),
     'It must be a list of connectors.',
   )
-  .superRefine((connectors, context) => {
-    for (const [index, { name }] of connectors.entries()) {
-      if (connectors.findIndex((other) => other.name === name) === index) continue;
-      context.addIssue({ code: 'custom', path: [index, 'name'], message: `${name} is listed twice.` });
-    }
-  });
+  .superRefine(refuseRepeatedNames);
 export type ConnectorList = z.infer<typeof ConnectorList>;

@@ -94,7 +94,6 @@ export const CreateTopic = z.strictObject({
   ownSandbox: z.boolean().default(false),
 });
 export type CreateTopic = z.infer<typeof CreateTopic>;
-export type CreateTopicInput = z.input<typeof CreateTopic>;
 
 export const ChangeTopic = z.strictObject({ name: Name.optional(), instructions: Instructions.optional() });
 export type ChangeTopic = z.infer<typeof ChangeTopic>;

@@ -7,91 +7,65 @@ import { RunPause } from './runs.ts';
 import { BudgetState } from './usage.ts';
 
 const origin = { runId: Id, conversationId: Id };
-const logged = { ...origin, seq: z.number().describe("Its place in the conversation's log."), at: Timestamp };
+const place = { seq: z.number().describe("Its place in the conversation's log."), at: Timestamp };
 const failure = { error: z.string().describe('The cause and the way out.'), code: z.string() };
 const approval = { approvalId: Id, approval: Approval };
 
+function logged<Type extends string, Fields extends z.ZodRawShape>(type: Type, fields: Fields) {
+  return z.object({ type: z.literal(type), ...origin, ...place, ...fields });
+}
+
 export const LoggedEvent = z
   .discriminatedUnion('type', [
-    z.object({ type: z.literal('run.started'), ...logged, memberId: Id }),
-    z.object({ type: z.literal('run.paused'), ...logged, reason: RunPause }),
-    z.object({
-      type: z.literal('run.resumed'),
-      ...logged,
+    logged('run.started', { memberId: Id }),
+    logged('run.paused', { reason: RunPause }),
+    logged('run.resumed', {
       memberId: Id,
       callIds: z.array(Id).optional().describe('Calls that are open again. The next result of each replaces its last.'),
     }),
-    z
-      .object({
-        type: z.literal('run.retrying'),
-        ...logged,
-        ...failure,
-        delayMs: z.number(),
-        fallback: z.string().optional().describe('The model that is asked next, if it is another.'),
-      })
-      .describe('A model call failed and will be made again. The text that it streamed is withdrawn.'),
-    z.object({
-      type: z.literal('run.completed'),
-      ...logged,
+    logged('run.retrying', {
+      ...failure,
+      delayMs: z.number(),
+      fallback: z.string().optional().describe('The model that is asked next, if it is another.'),
+    }).describe('A model call failed and will be made again. The text that it streamed is withdrawn.'),
+    logged('run.completed', {
       text: z.string(),
       messageId: Id,
       result: z.unknown().optional().describe('If the run was given a `resultSchema`.'),
     }),
-    z.object({ type: z.literal('run.failed'), ...logged, ...failure }),
-    z.object({ type: z.literal('run.stopped'), ...logged }),
-    z
-      .object({
-        type: z.literal('message.accepted'),
-        ...logged,
-        messageId: Id,
-        memberId: Id,
-        text: z.string(),
-        attachments: z.array(Attachment),
-      })
-      .describe('A message arrived during a run. `message.created` follows when it is its turn.'),
-    z.object({
-      type: z.literal('message.created'),
-      ...logged,
-      message: z.discriminatedUnion('role', [UserMessage, AssistantMessage, NoteMessage]),
-    }),
-    z.object({ type: z.literal('tool.started'), ...logged, callId: Id, name: z.string(), title: z.string() }),
-    z.object({ type: z.literal('tool.completed'), ...logged, callId: Id, message: ToolMessage }),
-    z
-      .object({ type: z.literal('conversation.titled'), ...logged, title: z.string() })
-      .describe("Only in a conversation's stream, never in a run's."),
-    z.object({ type: z.literal('budget.warning'), ...logged, budget: BudgetState }).describe('It is 80% used.'),
-    z.object({ type: z.literal('approval.requested'), ...logged, ...approval }),
-    z
-      .object({ type: z.literal('approval.updated'), ...logged, ...approval })
-      .describe('Someone agreed or edited the call, and more must agree.'),
-    z.object({ type: z.literal('approval.resolved'), ...logged, ...approval }),
-    z
-      .object({
-        type: z.literal('question.asked'),
-        ...logged,
-        callId: Id,
-        question: z.string(),
-        choices: z.array(z.string()),
-      })
-      .describe("It is open until the call's `tool.completed`."),
-    z
-      .object({
-        type: z.literal('connection.requested'),
-        ...logged,
-        callId: Id,
-        connector: z.string(),
-        scope: AccountScope,
-        memberId: Id,
-        reason: z.string(),
-      })
-      .describe('A call waits until that account is connected, or a message comes.'),
-    z.object({ type: z.literal('sleep.started'), ...logged, callId: Id, until: Timestamp }),
-    z
-      .object({ type: z.literal('helper.started'), ...logged, callId: Id, helperRunId: Id, role: z.string() })
-      .describe('A helper began. It is a run with events of its own.'),
-    z
-      .object({ type: z.literal('conversation.rewound'), ...logged, fromSeq: z.number() })
-      .describe('A retry or an edit: the model no longer sees the messages from `fromSeq` up to here.'),
+    logged('run.failed', failure),
+    logged('run.stopped', {}),
+    logged('message.accepted', {
+      messageId: Id,
+      memberId: Id,
+      text: z.string(),
+      attachments: z.array(Attachment),
+    }).describe('A message arrived during a run. `message.created` follows when it is its turn.'),
+    logged('message.created', { message: z.discriminatedUnion('role', [UserMessage, AssistantMessage, NoteMessage]) }),
+    logged('tool.started', { callId: Id, name: z.string(), title: z.string() }),
+    logged('tool.completed', { callId: Id, message: ToolMessage }),
+    logged('conversation.titled', { title: z.string() }).describe("Only in a conversation's stream, never in a run's."),
+    logged('budget.warning', { budget: BudgetState }).describe('It is 80% used.'),
+    logged('approval.requested', approval),
+    logged('approval.updated', approval).describe('Someone agreed or edited the call, and more must agree.'),
+    logged('approval.resolved', approval),
+    logged('question.asked', { callId: Id, question: z.string(), choices: z.array(z.string()) }).describe(
+      "It is open until the call's `tool.completed`.",
+    ),
+    logged('connection.requested', {
+      callId: Id,
+      connector: z.string(),
+      scope: AccountScope,
+      memberId: Id,
+      reason: z.string(),
+    }).describe('A call waits until that account is connected, or a message comes.'),
+    logged('sleep.started', { callId: Id, until: Timestamp }),
+    logged('helper.started', { callId: Id, helperRunId: Id, role: z.string() }).describe(
+      'A helper began. It is a run with events of its own.',
+    ),
+    logged('conversation.rewound', { fromSeq: z.number() }).describe(
+      'A retry or an edit: the model no longer sees the messages from `fromSeq` up to here.',
+    ),
   ])
   .meta({ id: 'LoggedEvent' });
 export type LoggedEvent = z.infer<typeof LoggedEvent>;

@@ -57,7 +57,6 @@ export const NewMemory = z.strictObject({
   pinned: z.boolean('`pinned` must be true or false.').default(false),
 });
 export type NewMemory = z.infer<typeof NewMemory>;
-export type NewMemoryInput = z.input<typeof NewMemory>;
 
 export const ChangeMemory = z.strictObject({ text: MemoryText.optional(), pinned: z.boolean().optional() });
 export type ChangeMemory = z.infer<typeof ChangeMemory>;

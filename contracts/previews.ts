@@ -18,7 +18,6 @@ export const AddPreview = z.strictObject({
   title: z.string().trim().min(1).max(100).optional(),
 });
 export type AddPreview = z.infer<typeof AddPreview>;
-export type AddPreviewInput = z.input<typeof AddPreview>;
 
 export const Preview = z
   .object({

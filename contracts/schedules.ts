@@ -41,7 +41,6 @@ export type Schedule = z.infer<typeof Schedule>;
 
 export const PreviewTiming = Timing.extend({ count: z.number().int().min(1).max(100).default(5) });
 export type PreviewTiming = z.infer<typeof PreviewTiming>;
-export type PreviewTimingInput = z.input<typeof PreviewTiming>;
 
 export const TimingPreview = z.object({ times: z.array(Timestamp) });
 export type TimingPreview = z.infer<typeof TimingPreview>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Timestamp } from './common.ts';
+import { Id, refuseRepeatedNames, Timestamp } from './common.ts';
 import { HostPatternText } from './host-patterns.ts';
 
 export const SecretScope = z
@@ -64,12 +64,7 @@ export const SecretList = z
     }),
     'It must be a list of secrets.',
   )
-  .superRefine((secrets, context) => {
-    for (const [index, { name }] of secrets.entries()) {
-      if (secrets.findIndex((other) => other.name === name) === index) continue;
-      context.addIssue({ code: 'custom', path: [index, 'name'], message: `${name} is listed twice.` });
-    }
-  });
+  .superRefine(refuseRepeatedNames);
 export type SecretList = z.infer<typeof SecretList>;
 
 export const RedactionLevel = z.enum(['organization', 'workspace']);

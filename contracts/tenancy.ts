@@ -107,7 +107,6 @@ export const CreateApiKey = z.strictObject({
   expiresInDays: z.int().min(1).max(3650).nullable().default(90).describe('Null never expires.'),
 });
 export type CreateApiKey = z.infer<typeof CreateApiKey>;
-export type CreateApiKeyInput = z.input<typeof CreateApiKey>;
 
 export const CreatedApiKey = ApiKey.extend({ key: z.string().describe('Shown only this once.') });
 export type CreatedApiKey = z.infer<typeof CreatedApiKey>;

@@ -36,7 +36,6 @@ export const SetWebhook = WebhookDefinition.extend({
   secret: SigningSecret.optional().describe('By default, a new webhook gets a new one and any other keeps its own.'),
 });
 export type SetWebhook = z.infer<typeof SetWebhook>;
-export type WebhookInput = z.input<typeof SetWebhook>;
 
 export const DeliveryStatus = z.enum(['pending', 'delivered', 'failed']);
 export type DeliveryStatus = z.infer<typeof DeliveryStatus>;

@@ -5,6 +5,7 @@ import { notFound } from '../../core/platform/errors.ts';
 import { getPersona } from '../../core/team/persona.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { PlainRoutes } from '../routes.ts';
+import { operation } from './operation.ts';
 
 const params = z.object({ assistant_id: z.string().max(100) });
 const STATE = {
@@ -24,14 +25,10 @@ export const assistantRoutes: PlainRoutes = (api, { db }) => {
 
   api.post(
     '/assistants/search',
-    {
-      schema: {
-        operationId: 'langGraphSearchAssistants',
-        summary: 'List the one assistant',
-        body: SearchAssistants,
-        response: { 200: z.array(Assistant) },
-      },
-    },
+    operation('SearchAssistants', 'List the one assistant', {
+      body: SearchAssistants,
+      response: { 200: z.array(Assistant) },
+    }),
     async ({ actor, body }) => {
       const assistant = await getAssistant(db, actor, ASSISTANT_ID);
       const matches =
@@ -44,20 +41,13 @@ export const assistantRoutes: PlainRoutes = (api, { db }) => {
 
   api.get(
     '/assistants/:assistant_id',
-    {
-      schema: {
-        operationId: 'langGraphGetAssistant',
-        summary: 'Get the assistant',
-        params,
-        response: { 200: Assistant },
-      },
-    },
+    operation('GetAssistant', 'Get the assistant', { params, response: { 200: Assistant } }),
     ({ actor, params: { assistant_id: id } }) => getAssistant(db, actor, id),
   );
 
   api.get(
     '/assistants/:assistant_id/graph',
-    { schema: { operationId: 'langGraphGetGraph', summary: "Get the agent's loop as a graph", ...described } },
+    operation('GetGraph', "Get the agent's loop as a graph", described),
     async ({ actor, params: { assistant_id: id } }) => {
       await getAssistant(db, actor, id);
       return { nodes: ['__start__', 'model', 'tools', '__end__'].map((node) => ({ id: node })), edges: EDGES };
@@ -66,7 +56,7 @@ export const assistantRoutes: PlainRoutes = (api, { db }) => {
 
   api.get(
     '/assistants/:assistant_id/schemas',
-    { schema: { operationId: 'langGraphGetSchemas', summary: 'Get the shape of its state', ...described } },
+    operation('GetSchemas', 'Get the shape of its state', described),
     async ({ actor, params: { assistant_id: id } }) => {
       const { graph_id: graphId } = await getAssistant(db, actor, id);
       return { graph_id: graphId, input_schema: STATE, output_schema: STATE, state_schema: STATE };

@@ -17,6 +17,7 @@ import { getThread } from '../../core/langgraph/threads.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { PlainRoutes } from '../routes.ts';
 import { createAnswers, pathOf } from './answers.ts';
+import { operation } from './operation.ts';
 
 const STREAM = {
   200: { description: 'Server-sent events', content: { 'text/event-stream': { schema: z.unknown() } } },
@@ -44,14 +45,7 @@ export const runRoutes: PlainRoutes = (api, services) => {
   for (const { path, name, schema } of PLACES) {
     api.post(
       path,
-      {
-        schema: {
-          ...schema,
-          operationId: `langGraphCreate${name}`,
-          summary: 'Start a run',
-          response: { 200: ThreadRun },
-        },
-      },
+      operation(`Create${name}`, 'Start a run', { ...schema, response: { 200: ThreadRun } }),
       async (request, reply) => {
         const started = await start(request);
         return reply.header('content-location', pathOf(started)).send(viewSegment(started.thread, started.segment));
@@ -59,27 +53,13 @@ export const runRoutes: PlainRoutes = (api, services) => {
     );
     api.post(
       `${path}/stream`,
-      {
-        schema: {
-          ...schema,
-          operationId: `langGraphStream${name}`,
-          summary: 'Start a run and stream it',
-          response: STREAM,
-        },
-      },
+      operation(`Stream${name}`, 'Start a run and stream it', { ...schema, response: STREAM }),
       async (request, reply) =>
         answers.stream(reply, await start(request), { cancelOnDisconnect: request.body.on_disconnect === 'cancel' }),
     );
     api.post(
       `${path}/wait`,
-      {
-        schema: {
-          ...schema,
-          operationId: `langGraphWaitFor${name}`,
-          summary: 'Start a run and wait for it',
-          response: RESULT,
-        },
-      },
+      operation(`WaitFor${name}`, 'Start a run and wait for it', { ...schema, response: RESULT }),
       async (request, reply) =>
         answers.wait(reply, await start(request), { cancelOnDisconnect: request.body.on_disconnect === 'cancel' }),
     );
@@ -87,15 +67,11 @@ export const runRoutes: PlainRoutes = (api, services) => {
 
   api.get(
     '/threads/:thread_id/runs',
-    {
-      schema: {
-        operationId: 'langGraphListRuns',
-        summary: "List a thread's runs",
-        params: ThreadParams,
-        querystring: ListRuns,
-        response: { 200: z.array(ThreadRun) },
-      },
-    },
+    operation('ListRuns', "List a thread's runs", {
+      params: ThreadParams,
+      querystring: ListRuns,
+      response: { 200: z.array(ThreadRun) },
+    }),
     async ({ actor, params, query }) => {
       const thread = await getThread(db, actor, params.thread_id);
       return (await findSegments(db, thread, query)).map((segment) => viewSegment(thread, segment));
@@ -104,9 +80,7 @@ export const runRoutes: PlainRoutes = (api, services) => {
 
   api.get(
     '/threads/:thread_id/runs/:run_id',
-    {
-      schema: { operationId: 'langGraphGetRun', summary: 'Get a run', params: RunParams, response: { 200: ThreadRun } },
-    },
+    operation('GetRun', 'Get a run', { params: RunParams, response: { 200: ThreadRun } }),
     async (request) => {
       const { thread, segment } = await named(request);
       return viewSegment(thread, segment);
@@ -115,30 +89,18 @@ export const runRoutes: PlainRoutes = (api, services) => {
 
   api.get(
     '/threads/:thread_id/runs/:run_id/join',
-    {
-      schema: {
-        operationId: 'langGraphJoinRun',
-        summary: 'Wait for a run',
-        params: RunParams,
-        querystring: JoinRun,
-        response: RESULT,
-      },
-    },
+    operation('JoinRun', 'Wait for a run', { params: RunParams, querystring: JoinRun, response: RESULT }),
     async (request, reply) =>
       answers.wait(reply, await named(request), { cancelOnDisconnect: request.query.cancel_on_disconnect }),
   );
 
   api.get(
     '/threads/:thread_id/runs/:run_id/stream',
-    {
-      schema: {
-        operationId: 'langGraphJoinStream',
-        summary: 'Stream a run from its start, or from Last-Event-ID',
-        params: RunParams,
-        querystring: JoinRun,
-        response: STREAM,
-      },
-    },
+    operation('JoinStream', 'Stream a run from its start, or from Last-Event-ID', {
+      params: RunParams,
+      querystring: JoinRun,
+      response: STREAM,
+    }),
     async (request, reply) => {
       const { stream_mode: modes, cancel_on_disconnect: cancelOnDisconnect } = request.query;
       const from = parsePosition(request.headers['last-event-id']?.toString());
@@ -148,15 +110,11 @@ export const runRoutes: PlainRoutes = (api, services) => {
 
   api.post(
     '/threads/:thread_id/runs/:run_id/cancel',
-    {
-      schema: {
-        operationId: 'langGraphCancelRun',
-        summary: 'Stop a run',
-        params: RunParams,
-        querystring: CancelRun,
-        response: { 202: z.null(), 204: z.null() },
-      },
-    },
+    operation('CancelRun', 'Stop a run', {
+      params: RunParams,
+      querystring: CancelRun,
+      response: { 202: z.null(), 204: z.null() },
+    }),
     async (request, reply) => {
       const { actor, segment } = await named(request);
       await (request.query.wait ? stopAndWait : stopRun)(services, actor, segment.runId);

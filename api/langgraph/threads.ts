@@ -23,6 +23,7 @@ import {
 } from '../../core/langgraph/threads.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { PlainRoutes } from '../routes.ts';
+import { operation } from './operation.ts';
 
 export const threadRoutes: PlainRoutes = (api, services) => {
   const { db } = services;
@@ -33,59 +34,32 @@ export const threadRoutes: PlainRoutes = (api, services) => {
 
   api.post(
     '/threads',
-    {
-      schema: {
-        operationId: 'langGraphCreateThread',
-        summary: 'Create a thread',
-        body: CreateThread.nullish(),
-        response: { 200: Thread },
-      },
-    },
+    operation('CreateThread', 'Create a thread', { body: CreateThread.nullish(), response: { 200: Thread } }),
     async ({ actor, body }) => viewThread(db, await createThread(db, actor, body ?? {})),
   );
 
   api.post(
     '/threads/search',
-    {
-      schema: {
-        operationId: 'langGraphSearchThreads',
-        summary: 'Search your conversations',
-        body: SearchThreads,
-        response: { 200: z.array(Thread.partial()) },
-      },
-    },
+    operation('SearchThreads', 'Search your conversations', {
+      body: SearchThreads,
+      response: { 200: z.array(Thread.partial()) },
+    }),
     ({ actor, body }) => searchThreads(db, actor, body),
   );
 
-  api.get(
-    '/threads/:thread_id',
-    { schema: { operationId: 'langGraphGetThread', summary: 'Get a thread', ...oneThread } },
-    async (request) => viewThread(db, await named(request)),
+  api.get('/threads/:thread_id', operation('GetThread', 'Get a thread', oneThread), async (request) =>
+    viewThread(db, await named(request)),
   );
 
   api.patch(
     '/threads/:thread_id',
-    {
-      schema: {
-        operationId: 'langGraphUpdateThread',
-        summary: "Add to a thread's metadata",
-        body: UpdateThread,
-        ...oneThread,
-      },
-    },
+    operation('UpdateThread', "Add to a thread's metadata", { body: UpdateThread, ...oneThread }),
     async ({ actor, params, body }) => viewThread(db, await updateThread(db, actor, params.thread_id, body.metadata)),
   );
 
   api.delete(
     '/threads/:thread_id',
-    {
-      schema: {
-        operationId: 'langGraphDeleteThread',
-        summary: 'Delete a thread and its data',
-        params: ThreadParams,
-        response: { 204: z.null() },
-      },
-    },
+    operation('DeleteThread', 'Delete a thread and its data', { params: ThreadParams, response: { 204: z.null() } }),
     async (request, reply) => {
       await deleteConversation(services, request.actor, (await named(request)).id);
       return reply.status(204).send(null);
@@ -94,55 +68,33 @@ export const threadRoutes: PlainRoutes = (api, services) => {
 
   api.get(
     '/threads/:thread_id/state',
-    {
-      schema: {
-        operationId: 'langGraphGetState',
-        summary: "Get a thread's state",
-        querystring: StateQuery,
-        ...oneState,
-      },
-    },
+    operation('GetState', "Get a thread's state", { querystring: StateQuery, ...oneState }),
     async (request) => getState(db, await named(request)),
   );
 
   api.get(
     '/threads/:thread_id/state/:checkpoint_id',
-    {
-      schema: {
-        operationId: 'langGraphGetStateAt',
-        summary: 'Get it at a checkpoint',
-        querystring: StateQuery,
-        ...oneState,
-        params: ThreadParams.extend({ checkpoint_id: Id }),
-      },
-    },
+    operation('GetStateAt', 'Get it at a checkpoint', {
+      querystring: StateQuery,
+      ...oneState,
+      params: ThreadParams.extend({ checkpoint_id: Id }),
+    }),
     async (request) => getState(db, await named(request), request.params.checkpoint_id),
   );
 
   api.post(
     '/threads/:thread_id/state/checkpoint',
-    {
-      schema: {
-        operationId: 'langGraphFindState',
-        summary: 'The same, with the checkpoint in the body',
-        body: StateAt,
-        ...oneState,
-      },
-    },
+    operation('FindState', 'The same, with the checkpoint in the body', { body: StateAt, ...oneState }),
     async (request) => getState(db, await named(request), request.body.checkpoint.checkpoint_id),
   );
 
   api.post(
     '/threads/:thread_id/history',
-    {
-      schema: {
-        operationId: 'langGraphGetHistory',
-        summary: "List a thread's states",
-        params: ThreadParams,
-        body: ThreadHistory,
-        response: { 200: z.array(ThreadState) },
-      },
-    },
+    operation('GetHistory', "List a thread's states", {
+      params: ThreadParams,
+      body: ThreadHistory,
+      response: { 200: z.array(ThreadState) },
+    }),
     async (request) => getHistory(db, await named(request), request.body),
   );
 };
