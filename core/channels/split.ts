@@ -1,5 +1,9 @@
 import { Lexer, type Token } from 'marked';
+import { cutToFit } from '../platform/text.ts';
 import type { Limits } from './adapter.ts';
+
+/** After a line, else after a word or a sentence, else after a character. */
+const BOUNDARIES = [/(?<=\n)/, /(?<=[ 。！？；])/, /(?:)/u];
 
 interface Block {
   text: string;
@@ -34,8 +38,8 @@ function toBlocks(token: Token, limit: number): Block[] {
   if (weigh(token.raw) <= limit) return [{ text: token.raw, tables }];
   const { opening, body, closing } = frameOf(token);
   const frame = weigh(`${opening}\n${closing}`);
-  if (frame > limit / 2) return cut(token.raw, limit).map((text) => ({ text, tables: 0 }));
-  return cut(body, limit - frame).map((piece) => {
+  if (frame > limit / 2) return cutToFit(token.raw, limit, weigh, BOUNDARIES).map((text) => ({ text, tables: 0 }));
+  return cutToFit(body, limit - frame, weigh, BOUNDARIES).map((piece) => {
     return { text: opening + piece + (closing && !piece.endsWith('\n') ? '\n' : '') + closing, tables };
   });
 }
@@ -48,23 +52,4 @@ function frameOf({ type, raw }: Token): { opening: string; body: string; closing
   const [opening = '', ...rest] = lines;
   const isClosed = rest.at(-1)?.trim().startsWith(fence) && /^(`+|~+)$/.test(rest.at(-1)?.trim() ?? '');
   return { opening, body: (isClosed ? rest.slice(0, -1) : rest).join(''), closing: `${fence}\n` };
-}
-
-/** After a line, else after a word or a sentence, else after a character. */
-const BOUNDARIES = [/(?<=\n)/, /(?<=[ 。！？；])/, /(?:)/u];
-
-function cut(text: string, limit: number, [boundary, ...finer] = BOUNDARIES): string[] {
-  if (!boundary || weigh(text) <= limit) return [text];
-  const pieces: string[] = [];
-  let [piece, weight] = ['', 0];
-  for (const unit of text.split(boundary).flatMap((one) => cut(one, limit, finer))) {
-    const added = weigh(unit);
-    if (weight + added > limit) {
-      pieces.push(piece);
-      [piece, weight] = ['', 0];
-    }
-    piece += unit;
-    weight += added;
-  }
-  return [...pieces, piece];
 }

@@ -26,27 +26,25 @@ export async function listConnectors(db: Database, actor: Actor): Promise<Connec
     .where('id', 'in', ['', ...enabled.flatMap(({ listingId }) => listingId ?? [])])
     .execute();
 
-  return installed.flatMap(({ id, name, settings }): Connector[] => {
+  return installed.flatMap(({ id, name, settings }): Connector | [] => {
     const access = enabled.find((candidate) => candidate.id === id);
     if (!access && !isAdmin) return [];
-    return [
-      {
-        name,
-        description: settings.description ?? '',
-        kind: isStdio({ settings }) ? 'stdio' : 'remote',
-        server: serverOf(settings),
-        auth: settings.auth ?? null,
-        headerNames: settings.headerNames ?? [],
-        settings: isAdmin ? settings : null,
-        credentials: access?.credentials ?? null,
-        grants: grants
-          .filter(({ connectorId }) => connectorId === id)
-          .map(({ scope, kind, createdAt }) => ({ scope, kind, createdAt: createdAt.toISOString() })),
-        status: statusOf(access),
-        problem: access?.problem ?? null,
-        toolCount: listings.find((listing) => listing.id === access?.listingId)?.toolCount ?? null,
-      },
-    ];
+    return {
+      name,
+      description: settings.description ?? '',
+      kind: isStdio({ settings }) ? 'stdio' : 'remote',
+      server: serverOf(settings),
+      auth: settings.auth ?? null,
+      headerNames: settings.headerNames ?? [],
+      settings: isAdmin ? settings : null,
+      credentials: access?.credentials ?? null,
+      grants: grants
+        .filter(({ connectorId }) => connectorId === id)
+        .map(({ scope, kind, createdAt }) => ({ scope, kind, createdAt: createdAt.toISOString() })),
+      status: statusOf(access),
+      problem: access?.problem ?? null,
+      toolCount: listings.find((listing) => listing.id === access?.listingId)?.toolCount ?? null,
+    };
   });
 }
 

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { z } from 'zod';
 import type { Approval } from '../../contracts/approvals.ts';
-import type { LoggedEvent } from '../../contracts/events.ts';
+import type { EventOf, LoggedEvent } from '../../contracts/events.ts';
 import type { Interrupt } from '../../contracts/langgraph.ts';
 import { answerQuestion } from '../actions/answer-question.ts';
 import { decideApproval } from '../actions/decide-approval.ts';
@@ -17,6 +17,8 @@ export const INTERRUPTING = ['approval.requested', 'question.asked'] as const;
 export interface OpenInterrupt extends Interrupt {
   runId: string;
 }
+
+type Question = Pick<EventOf<'question.asked'>, 'callId' | 'question' | 'choices'>;
 
 const Verb = z.enum(['approve', 'accept', 'edit', 'reject']);
 const ApprovalAnswer = z.union([
@@ -38,15 +40,7 @@ function fromApproval({ id, title, subject, agentReason, revision }: Approval): 
   return { id, value: { type: 'approval', title, ...subject, reason: agentReason, revision } };
 }
 
-function fromQuestion({
-  callId,
-  question,
-  choices,
-}: {
-  callId: string;
-  question: string;
-  choices: string[];
-}): Interrupt {
+function fromQuestion({ callId, question, choices }: Question): Interrupt {
   return { id: callId, value: { type: 'question', question, choices } };
 }
 
@@ -54,7 +48,7 @@ export async function findInterrupts(db: Database, conversationId: string): Prom
   const pending = db.selectFrom('approvals').selectAll().select(SECONDS_LEFT).orderBy('id');
   const [approvals, questions] = await Promise.all([
     pending.where((eb) => eb.and({ conversationId, status: 'pending' })).execute(),
-    sql<{ runId: string; data: Parameters<typeof fromQuestion>[0] }>`
+    sql<{ runId: string; data: Question }>`
       select runs.id as run_id, data from runs
         join open_calls on open_calls.run_id = runs.id and open_calls.waiting_on = 'answer' and answer is null
         join events on events.conversation_id = runs.conversation_id

@@ -48,12 +48,7 @@ export function createConverter(): (message: Message) => ChainMessage | undefine
   };
 }
 
-function toChainCall({ id, name, arguments: written }: ToolCall): {
-  type: string;
-  id: string;
-  name: string;
-  args: unknown;
-} {
+function toChainCall({ id, name, arguments: written }: ToolCall): ChainMessage {
   try {
     return { type: 'tool_call', id, name, args: parseExact(written.trim() || '{}') };
   } catch {

@@ -66,10 +66,8 @@ async function connectServer({ config, log }: Deps, address: Connection): Promis
 async function connectCloud({ config, log }: Deps, address: Connection, cloud: Cloud): Promise<ModelServer> {
   assertCredentialsFit(address);
   const open = await CLOUDS[cloud.name]();
-  const [{ cloudServer }, { timeoutsIn }] = [
-    await import('./clouds/cloud-server.ts'),
-    await import('./chat/watchdog.ts'),
-  ];
+  const { cloudServer } = await import('./clouds/cloud-server.ts');
+  const { timeoutsIn } = await import('./chat/watchdog.ts');
   return cloudServer(open(address, cloud), cloud, timeoutsIn(config), log);
 }
 

@@ -109,42 +109,25 @@ export interface ModelServer {
   listModels: (signal: AbortSignal) => Promise<ListedModel[]>;
 }
 
-export type ModelErrorCode =
-  | 'model_unreachable'
-  | 'model_rate_limited'
-  | 'model_server_error'
-  | 'model_stream_broken'
-  | 'model_empty_reply'
-  | 'model_call_as_text'
-  | 'model_key_refused'
-  | 'model_no_balance'
-  | 'model_unknown'
-  | 'model_context_overflow'
-  | 'model_request_refused'
-  | 'model_unpriced'
-  | 'model_not_available';
+/** In an outage the provider is at fault and not the request, so another provider, or this one later, may answer it. */
+const FAILURES = {
+  model_unreachable: { retryable: true, outage: true },
+  model_rate_limited: { retryable: true, outage: true },
+  model_server_error: { retryable: true, outage: true },
+  model_stream_broken: { retryable: true, outage: true },
+  model_empty_reply: { retryable: true, outage: false },
+  model_call_as_text: { retryable: true, outage: false },
+  model_key_refused: { retryable: false, outage: true },
+  model_no_balance: { retryable: false, outage: true },
+  model_unknown: { retryable: false, outage: true },
+  model_context_overflow: { retryable: false, outage: false },
+  model_request_refused: { retryable: false, outage: false },
+  model_unpriced: { retryable: false, outage: true },
+  model_not_available: { retryable: false, outage: true },
+};
+export type ModelErrorCode = keyof typeof FAILURES;
 
-const RETRYABLE: ReadonlySet<ModelErrorCode> = new Set([
-  'model_unreachable',
-  'model_rate_limited',
-  'model_server_error',
-  'model_stream_broken',
-  'model_empty_reply',
-  'model_call_as_text',
-]);
-
-/** The provider is at fault and not the request, so another provider, or this one later, may answer it. */
-export const OUTAGE_CODES: readonly ModelErrorCode[] = [
-  'model_unreachable',
-  'model_rate_limited',
-  'model_server_error',
-  'model_stream_broken',
-  'model_key_refused',
-  'model_no_balance',
-  'model_unknown',
-  'model_unpriced',
-  'model_not_available',
-];
+export const OUTAGE_CODES = (Object.keys(FAILURES) as ModelErrorCode[]).filter((code) => FAILURES[code].outage);
 
 /** Its message names the cause and the way out. */
 export class ModelError extends Error {
@@ -159,8 +142,8 @@ export class ModelError extends Error {
   constructor(code: ModelErrorCode, message: string, retryAfterMs?: number) {
     super(message);
     this.code = code;
-    this.retryable = RETRYABLE.has(code);
-    this.outage = OUTAGE_CODES.includes(code);
+    this.retryable = FAILURES[code].retryable;
+    this.outage = FAILURES[code].outage;
     this.retryAfterMs = retryAfterMs;
   }
 }

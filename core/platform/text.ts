@@ -14,3 +14,21 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
   return `${Number((bytes / 1000 ** power).toFixed(1))} ${units[power]}`;
 }
+
+/** Cuts at the coarsest of `breaks` that give pieces within the limit. Joined, the pieces are the text. */
+export function cutToFit(text: string, limit: number, sizeOf: (text: string) => number, breaks: RegExp[]): string[] {
+  const [coarsest, ...finer] = breaks;
+  if (!coarsest || sizeOf(text) <= limit) return [text];
+  const pieces: string[] = [];
+  let [piece, size] = ['', 0];
+  for (const part of text.split(coarsest).flatMap((one) => cutToFit(one, limit, sizeOf, finer))) {
+    const added = sizeOf(part);
+    if (size + added > limit) {
+      pieces.push(piece);
+      [piece, size] = ['', 0];
+    }
+    piece += part;
+    size += added;
+  }
+  return [...pieces, piece];
+}

@@ -88,12 +88,8 @@ export async function replaceWorkspaceSecrets(
 /** Checks that the member may change it. */
 function locate(actor: Actor, { scope, name }: SecretKey) {
   if (scope === 'organization') requireOrganizationAdmin(actor, "change the organization's secrets");
-  else
-    requireRole(
-      actor,
-      scope === 'member' ? 'member' : 'admin',
-      `change ${scope === 'member' ? 'personal' : 'its'} secrets`,
-    );
+  else if (scope === 'workspace') requireRole(actor, 'admin', 'change its secrets');
+  else requireRole(actor, 'member', 'change personal secrets');
   requireFullScope(actor, 'change secrets');
   const { organizationId, workspaceId, memberId } = actor;
   const ownerId = { organization: organizationId, workspace: workspaceId, member: memberId }[scope];

@@ -5,6 +5,7 @@ import {
   type JSONRPCMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { attempt } from '../../../contracts/attempt.ts';
 import type { ProgramRequest } from '../../../contracts/sandbox-protocol.ts';
 import { Refusal } from '../../platform/errors.ts';
 import type { Access } from '../access.ts';
@@ -65,12 +66,8 @@ export class SandboxTransport implements Transport {
 }
 
 function readMessage(line: string): JSONRPCMessage | undefined {
-  try {
-    return deserializeMessage(packMessage(line));
-  } catch {
-    // Many servers also print banners and logs there.
-    return undefined;
-  }
+  // Many servers also print banners and logs there.
+  return attempt(() => deserializeMessage(packMessage(line)));
 }
 
 function describeProgram({ name, settings }: Access, { environment }: StdioHost): ProgramRequest {

@@ -1,3 +1,4 @@
+import type { OAuthClientMetadata } from '@modelcontextprotocol/client';
 import { publicUrl } from '../../platform/addresses.ts';
 import type { Config } from '../../platform/config.ts';
 
@@ -6,12 +7,7 @@ export function redirectUrlOf(config: Config): string {
   return `${publicUrl(config)}/settings/connectors`;
 }
 
-export function clientMetadataOf(config: Config): {
-  client_name: string;
-  redirect_uris: string[];
-  grant_types: string[];
-  response_types: string[];
-} {
+export function clientMetadataOf(config: Config): OAuthClientMetadata {
   return {
     client_name: 'Perdure',
     redirect_uris: [redirectUrlOf(config)],

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
 import type { SearchArea } from '../../../contracts/memory.ts';
 import { jsonb, type Row, type Transaction } from '../../platform/database.ts';
+import { cutToFit } from '../../platform/text.ts';
 import { EVERY_PASSAGE, termsOf } from './terms.ts';
 
 export const ID_RANGE = 2 ** 53;
@@ -51,22 +52,8 @@ export async function addPassages(tx: Transaction, passages: NewPassage[]): Prom
   }
 }
 
-/** Cuts at the largest breaks that give pieces small enough. Joined, the pieces are the text. */
-export function cutIntoPassages(text: string, level = 0): string[] {
-  const at = BREAKS[level];
-  if (!at || Buffer.byteLength(text) <= PASSAGE_BYTES) return [text];
-  const pieces: string[] = [];
-  let [current, bytes] = ['', 0];
-  for (const part of text.split(at).flatMap((piece) => cutIntoPassages(piece, level + 1))) {
-    const size = Buffer.byteLength(part);
-    if (bytes + size > PASSAGE_BYTES) {
-      pieces.push(current);
-      [current, bytes] = ['', 0];
-    }
-    current += part;
-    bytes += size;
-  }
-  return [...pieces, current];
+export function cutIntoPassages(text: string): string[] {
+  return cutToFit(text, PASSAGE_BYTES, (part) => Buffer.byteLength(part), BREAKS);
 }
 
 /** The pieces that are worth indexing. */

@@ -1,3 +1,4 @@
+import { attempt } from '../../../contracts/attempt.ts';
 import type { ProposedCall } from '../model.ts';
 import type { CallDelta } from './chunks.ts';
 
@@ -52,11 +53,5 @@ export function finishCalls(calls: OpenCall[]): ProposedCall[] {
 }
 
 export function isJsonObject(text: string): boolean {
-  if (!text.trimEnd().endsWith('}')) return false;
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return text.trimEnd().endsWith('}') && attempt(() => JSON.parse(text) as unknown) !== undefined;
 }

@@ -1,3 +1,4 @@
+import { attempt } from '../../../contracts/attempt.ts';
 import { parseExact } from '../../platform/exact-json.ts';
 import type { ModelRequest, ProposedCall } from '../model.ts';
 import { withoutQuoted } from '../quoted.ts';
@@ -78,11 +79,7 @@ function squeezed(text: string): string {
 
 /** None for a call without arguments, since any list of tools holds its name. */
 function fieldsOf({ name, arguments: written }: ProposedCall): string[] {
-  try {
-    const input = Object.entries(parseExact(written) as object);
-    if (input.length === 0) return [];
-    return [['name', name], ...input].map((field) => field.map((half) => JSON.stringify(half)).join(':'));
-  } catch {
-    return [];
-  }
+  const input = attempt(() => Object.entries(parseExact(written) as object)) ?? [];
+  if (input.length === 0) return [];
+  return [['name', name], ...input].map((field) => field.map((half) => JSON.stringify(half)).join(':'));
 }

@@ -49,13 +49,10 @@ export async function firstModel(
   address: ProviderAddress,
   model: string | undefined,
 ): Promise<ListedModel> {
-  if (model)
-    return (
-      (await listChatModels(deps, address).catch(() => [])).find(({ name }) => name === model) ?? {
-        name: model,
-        contextTokens: undefined,
-      }
-    );
+  if (model) {
+    const offered = await listChatModels(deps, address).catch(() => []);
+    return offered.find(({ name }) => name === model) ?? { name: model, contextTokens: undefined };
+  }
   const listed = await listChatModels(deps, address);
   const [only] = listed;
   if (only && listed.length === 1) return only;
