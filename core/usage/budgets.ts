@@ -13,7 +13,7 @@ export interface BudgetStatus extends BudgetState {
 }
 
 /** One row for each amount that a workspace or an organization has set. */
-const BUDGETS = sql`(
+export const BUDGETS = sql`(
   select owner_id, unit, (value ->> field)::float8 as amount,
     case when settings.workspace_id is null then 'organization' else scope end as scope
   from settings join (values
