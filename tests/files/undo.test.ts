@@ -115,26 +115,30 @@ describe('an undo', () => {
     expect(await desk.files()).toEqual({});
   });
 
-  test("keeps what another conversation's program may have moved or deleted during a call", async ({ stack, desk }) => {
-    const program = `import os, time
-while not os.path.exists('/tmp/go'): time.sleep(0.02)
+  /** Starts a program in the background, and waits until Python has loaded. */
+  const inBackground = (program: string) => `touch /tmp/loading
+    python3 -c "import os, time; os.unlink('/tmp/loading')\n${program}" > /dev/null 2>&1 &
+    while [ -e /tmp/loading ]; do sleep 0.02; done`;
+  const keptBy = async ({ client }: Stack, { messageId }: { messageId: string }) =>
+    (await client.runs.previewUndo(messageId)).kept.map(({ path, reason }) => `${path} ${reason}`);
+
+  test("keeps what another conversation's program has moved or deleted during a call", async ({ stack, desk }) => {
+    const program = `while not os.path.exists('/tmp/go'): time.sleep(0.02)
 os.rename('inbox/order', 'done/order'); os.unlink('inbox/spam'); os.rename('/tmp/go', '/tmp/went'); time.sleep(600)`;
-    await desk.turn([
-      `mkdir inbox done; echo 1 > inbox/order; echo 2 > inbox/spam; echo old > notes; touch /tmp/loading
-      python3 -c "import os; os.unlink('/tmp/loading')\n${program}" > /dev/null 2>&1 &
-      while [ -e /tmp/loading ]; do sleep 0.02; done`,
-    ]);
-    const run = await desk.turn([
-      'mkdir new; echo new | tee notes new/file; touch /tmp/go; until [ -e /tmp/went ]; do sleep 0.02; done',
-    ]);
-    const { kept } = await stack.client.runs.previewUndo(run.messageId);
-    expect(kept.map(({ path, reason }) => `${path} ${reason}`)).toEqual([
-      'done/order uncertain',
-      'inbox/order uncertain',
-      'inbox/spam uncertain',
-    ]);
+    await desk.turn([`mkdir inbox done; echo 1 > inbox/order; echo 2 > inbox/spam; ${inBackground(program)}`]);
+    const run = await desk.turn(['touch /tmp/go; until [ -e /tmp/went ]; do sleep 0.02; done']);
+    expect(await keptBy(stack, run)).toEqual(['done/order uncertain', 'inbox/order uncertain', 'inbox/spam uncertain']);
     await desk.undo(run);
-    expect(await desk.files()).toEqual({ 'done/order': '1\n', 'inbox/': '', notes: 'old\n' });
+    expect(await desk.files()).toEqual({ 'done/order': '1\n', 'inbox/': '' });
+  });
+
+  // Not beside the moves above, which Linux counts as writes or not, by what is in its cache.
+  test('takes back what was written beside a program that only ran', async ({ stack, desk }) => {
+    await desk.turn([`echo old > notes; echo 2 > spam; ${inBackground('while True: time.sleep(0.02)')}`]);
+    const run = await desk.turn(['mkdir new; echo new | tee notes new/file; rm spam; sleep 0.1']);
+    expect(await keptBy(stack, run)).toEqual(['spam uncertain']);
+    await desk.undo(run);
+    expect(await desk.files()).toEqual({ notes: 'old\n' });
   });
 
   test("puts back a folder's mode, and nothing that others have put in it", async ({ stack, desk }) => {
