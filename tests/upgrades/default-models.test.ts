@@ -28,11 +28,12 @@ test('every workspace keeps the model that it used before a default had to be ch
   const samples = await fc.sample(organization, { seed: 18, numRuns: 120 });
   for (const [index, { providers, models, routing }] of samples.entries()) {
     const [id, listed] = [String(index), JSON.stringify(models.map((name) => ({ name })))];
-    await sql`with o as (insert into organizations (id, name) values (${id}, '')),
-      w as (insert into workspaces (id, organization_id, name) values (${id}, ${id}, '')),
+    const organizationId = `org_${id}`;
+    await sql`with o as (insert into organizations (id, name) values (${organizationId}, '')),
+      w as (insert into workspaces (id, organization_id, name) values (${id}, ${organizationId}, '')),
       r as (insert into model_routings (workspace_id, routing) values (${id}, ${JSON.stringify(routing)}::text::jsonb))
       insert into model_providers (id, organization_id, name, format, base_url, models)
-      select ${id}::text || '-' || place, ${id}, name, 'chat', '', ${listed}::text::jsonb
+      select ${id}::text || '-' || place, ${organizationId}, name, 'chat', '', ${listed}::text::jsonb
       from unnest(${providers}::text[]) with ordinality as given (name, place)`.execute(db);
   }
 
