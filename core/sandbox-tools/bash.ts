@@ -30,9 +30,10 @@ export const bash = defineTool({
       `For a table, use pandas: python -c "import pandas as pd; df = pd.read_csv('/workspace/uploads/FILE'); print(…)"`,
     ],
   },
+  // Cut first: in a process that has compiled many patterns, V8 runs out of stack on millions of spaces.
   title: ({ command }) =>
     truncate(
-      command.trim().replaceAll(/\s+/g, (gap) => (gap.includes('\n') ? ' ⏎ ' : gap)),
+      truncate(command.trim(), 10_000).replaceAll(/\s+/g, (gap) => (gap.includes('\n') ? ' ⏎ ' : gap)),
       120,
     ),
   async run({ command, timeout_seconds: wanted }, { sandbox }) {
