@@ -43,7 +43,7 @@ test('a schedule fires across a full restart, none lost and none doubled, and a 
   expect(history.map(({ at }) => Date.parse(at))).toEqual(
     history.map((_, index) => Date.parse(schedule.nextAt!) + index * 4000),
   );
-  expect((await runsOf(stack, 'schedule')).map(({ id }) => id).sort()).toEqual(
+  expect((await runsOf(stack, 'schedule')).map(({ id }): string => id).sort()).toEqual(
     history.map(({ runId }) => runId!).sort(),
   );
   await expect.poll(() => client.webhooks.get('slow'), PATIENT).toMatchObject({ last: { status: 'delivered' } });

@@ -151,7 +151,7 @@ test('with two workers, each time and each event has one run, and each result on
   expect(new Set(firings.slice(-4).map(({ conversationId }) => conversationId)).size).toBe(1);
   const runs = await stack.db.selectFrom('runs').select('id').where('workspaceId', '=', workspaceId).execute();
   const runIds = firings.map(({ runId }) => runId!).sort();
-  expect(runs.map(({ id }) => id).sort()).toEqual(runIds);
+  expect(runs.map(({ id }): string => id).sort()).toEqual(runIds);
   const deliveries = async () => (await client.webhooks.deliveries('results', { limit: 200 })).items;
   await expect.poll(async () => (await deliveries()).every(({ status }) => status === 'delivered'), PATIENT).toBe(true);
   expect(receiver.received.map(({ body }) => String(JSON.parse(body).data.runId)).sort()).toEqual(runIds);

@@ -769,7 +769,7 @@ test('credentials are encrypted, never shown, and follow no change of address', 
   stack,
 }) => {
   const secrets = [slack, feishu].flatMap(({ settings }) =>
-    Object.entries(settings).flatMap(([field, value]) => (/Token|Secret/.test(field) ? [String(value)] : [])),
+    Object.entries(settings).flatMap(([field, value]) => (/Token|Secret/.test(field) ? [value as string] : [])),
   );
   const exported = await stack.cli(['export']);
   expect(parse(exported.stdout).channels).toEqual([

@@ -106,10 +106,10 @@ async function joinStack(model: ScriptedModel, facts: SharedStack['modelFacts'])
   const { dispose, endTest } = stack;
   return Object.assign(stack, {
     provider,
-    alone: turns.alone,
+    alone: () => turns.alone(),
     async endTest() {
       if (turns.isAlone()) await installation.untilHealthy();
-      await endTest().finally(turns.giveWay);
+      await endTest().finally(() => turns.giveWay());
     },
     dispose: () => retireOwner(stack).finally(dispose),
   });

@@ -27,12 +27,9 @@ test('changes from before the upgrade get the snapshots that they were under way
 
   await migrate(url);
   const changes = await db.selectFrom('sandboxChanges').selectAll().orderBy('number').execute();
-  expect(changes.map(({ id, sinceSnapshot, untilSnapshot }) => `${id} ${sinceSnapshot}-${untilSnapshot}`)).toEqual([
-    'first 0-1',
-    'idle 1-1',
-    'slow 1-3',
-    'quick 1-2',
-    'thinned 3-5',
-    'last 3-5',
-  ]);
+  expect(
+    changes.map(({ id, sinceSnapshot, untilSnapshot }) =>
+      [id, [sinceSnapshot, untilSnapshot].map(String).join('-')].join(' '),
+    ),
+  ).toEqual(['first 0-1', 'idle 1-1', 'slow 1-3', 'quick 1-2', 'thinned 3-5', 'last 3-5']);
 });
