@@ -8,7 +8,9 @@ import { bash, say, textOf } from '../support/scripted-model.ts';
 import { test, type Stack } from '../support/stack.ts';
 
 const page = readFileSync(join(packageRoot, 'docs/api.md'), 'utf8');
-const [shell, typed, langGraph] = Array.from(page.matchAll(/^```(?:sh|ts)\n([^]*?)^```/gm), ([, code]) => code!);
+const blocks = Array.from(page.matchAll(/^```(?:sh|ts)\n([^]*?)^```/gm), ([, code]) => code!);
+const [shell, typed] = blocks;
+const langGraph = blocks.find((code) => code.includes("from '@langchain/langgraph-sdk'"));
 const folder = mkdtempSync(join(inject('homesFolder'), 'project-'));
 
 async function run(program: string, args: string[], { url = '', token = '' }: Partial<Stack> = {}) {
