@@ -35,6 +35,8 @@ test('the embedded model reads the prompt, and later the conversation, while a m
     await expect.poll(() => reads('step')).toHaveLength(turn + 1);
     await messages(page).getByText('Good morning').nth(turn).waitFor();
     await idle(page);
+    // The title's call would otherwise race the next turn for the model.
+    await expect.poll(() => reads('background')).toHaveLength(1);
     expect(reads('step')[turn]!.of).toBeGreaterThan(1500);
     expect(reads('step')[turn]!.read).toBeLessThan(30);
   }
