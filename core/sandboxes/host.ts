@@ -1,14 +1,13 @@
-import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { tryLock, withFileLock } from '../../launcher/lock.js';
+import { tryLock } from '../../launcher/lock.js';
 import type { Chore } from '../platform/chores.ts';
 import { now, secondsFromNow } from '../platform/database.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
-import { newId } from '../platform/ids.ts';
 import type { Services } from '../platform/services.ts';
 import type { AgentConnection } from './agent-connection.ts';
 import type { SandboxBackend } from './backends/backend.ts';
 import { mayPassCap } from './fair-share.ts';
+import { takeHostId } from './host-ids.ts';
 import { hostQueue, renewLease } from './placement.ts';
 import { SANDBOX_ID_PREFIX } from './sandboxes.ts';
 import { Slot, type IdleState } from './slot.ts';
@@ -33,7 +32,7 @@ export async function openSandboxHost(
 ): Promise<SandboxHost> {
   const { config, db, log } = services;
   claimHome(config.PERDURE_HOME);
-  const hostId = await readHostId(config.PERDURE_HOME, backend);
+  const hostId = await takeHostId(config.PERDURE_HOME, backend.name);
   const slots = new Map<string, Slot>();
   const starting = new Set<string>();
   const held = db.selectFrom('sandboxes').select('id').where('hostId', '=', hostId);
@@ -147,16 +146,4 @@ function claimHome(home: string): void {
   if (tryLock(join(home, 'worker.lock'))) return;
   const advice = 'Give each worker its own PERDURE_HOME. For a command to reach a running server, set PERDURE_URL.';
   throw new Refusal('conflict', `Another worker is using ${home}. ${advice}`);
-}
-
-/** Each back end counts as a host, or after switching there and back a sandbox would start on stale local files. */
-function readHostId(home: string, { name }: SandboxBackend): Promise<string> {
-  const file = join(home, name === 'bubblewrap' ? 'host-id' : `host-id-${name}`);
-  return withFileLock(`${file}.lock`, async () => {
-    const known = await readFile(file, 'utf8').catch(() => '');
-    if (known) return known.trim();
-    const id = newId('host');
-    await writeFile(file, `${id}\n`, { flush: true });
-    return id;
-  });
 }

@@ -18,6 +18,7 @@ import type { SandboxHost } from './host.ts';
 import { recordRestoredFiles } from './manual-changes.ts';
 import type { OpenSandbox } from './open.ts';
 import { placeUpload } from './place-upload.ts';
+import { giveUpAbsentWork } from './placement.ts';
 import { restoreFiles, saveBeforeRestore, type Restore } from './restore.ts';
 import { getSandbox } from './sandboxes.ts';
 
@@ -140,6 +141,7 @@ async function restore(
 ): Promise<Outcome> {
   const slot = worker.sandboxes.slot(sandboxId);
   const work = (sandbox: OpenSandbox): Promise<Snapshot | undefined> => restoreFiles(worker, sandbox, wanted);
+  if (wanted.discardUnsaved) await giveUpAbsentWork(worker.db, sandboxId);
   // A refusal should not cost the programs that run there, as replacing all files does.
   if (!wanted.paths && !wanted.discardUnsaved && slot.connection) {
     await slot

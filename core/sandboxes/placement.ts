@@ -50,8 +50,33 @@ export async function place(db: Database, sandboxId: string, hostId: string): Pr
     if (!row) throw notFound('sandbox', sandboxId);
     if (row.hostId === hostId) return { ...row, settings: withDefaults('sandbox', row.settings) };
     if (row.hostId && row.leased) throw new SandboxElsewhere(row.hostId);
+    if (row.hostId && row.saveError) await refuseIfUnsaved(db, row);
     await claim(db, row, hostId);
   }
+}
+
+/** A crash costs only the last steps. Where snapshots were refused, the absent host may hold the work of days. */
+async function refuseIfUnsaved(db: Database, { id, hostId, saveError }: Row<'sandboxes'>): Promise<void> {
+  const unsaved = db.selectFrom('sandboxChanges').select('id').where('sandboxId', '=', id);
+  if (!(await unsaved.where('state', '=', 'finished').limit(1).executeTakeFirst())) return;
+  const { name } = await db.selectFrom('hosts').select('name').where('id', '=', hostId).executeTakeFirstOrThrow();
+  throw new Refusal(
+    'conflict',
+    `This sandbox has work that is in no snapshot, on a worker that is not running (${name}). ${saveError} ` +
+      'Start that worker again, with the same PERDURE_SANDBOX as before. ' +
+      'To give that work up, run `perdure files restore SNAPSHOT --discard-unsaved`.',
+  );
+}
+
+/** Lets another host take the sandbox over from one that is away, though that one has unsaved work. */
+export async function giveUpAbsentWork(db: Database, sandboxId: string): Promise<void> {
+  const absent = db.selectFrom('hosts').select('id').where('leaseExpiresAt', '<=', now);
+  await db
+    .updateTable('sandboxes')
+    .set({ saveError: null })
+    .where('id', '=', sandboxId)
+    .where('hostId', 'in', absent)
+    .execute();
 }
 
 /**

@@ -144,3 +144,42 @@ test('a run does not complete on a finished step that was lost with its sandbox:
   expect(await run.ended()).toMatchObject({ type: 'run.completed', text: 'It was lost' });
   expect(textOf(model.requests.at(-1)!.messages.at(-1)!)).toMatch(/is gone:\n- head -c 2000000/);
 });
+
+test('work that no snapshot would take waits for its host, unless someone gives it up', async ({ stack, model }) => {
+  const host = await addHost(stack);
+  const { sandboxes } = stack.client;
+  const leave = async (pid: number) => {
+    process.kill(pid, 'SIGKILL');
+    await stack.db
+      .updateTable('hosts')
+      .set({ leaseExpiresAt: new Date(0) })
+      .where('id', '=', host.id)
+      .execute();
+  };
+  await sandboxes.changeSettings({ quotaMb: 10_000 });
+  model.replies(bash('echo saved > small.txt'), say('done'));
+  await (await placeOn(host, stack, () => stack.start('go'))).until('run.completed');
+  const { id, snapshotId } = await ownSandbox(stack);
+  await sandboxes.changeSettings({ quotaMb: 1 });
+  model.replies(bash('head -c 3000000 /dev/urandom > thesis.bin'), say('done'));
+  await (await stack.start('go')).ended();
+  await expect.poll(async () => (await ownSandbox(stack)).saveError).toContain('quota');
+
+  await leave(host.pid);
+  model.replies(bash('ls'));
+  expect(JSON.stringify(await (await stack.start('go')).ended())).toMatch(
+    /run.failed.*on a worker that is not running/,
+  );
+  await expect(sandboxes.operate(id, { kind: 'reset' })).rejects.toThrow('--discard-unsaved');
+
+  const pid = await host.start();
+  model.replies(bash('wc -c thesis.bin'), say('done'));
+  const back = await stack.start('go');
+  await back.ended();
+  expect(back.results()[0]).toContain('3000000 thesis.bin');
+
+  await leave(pid);
+  await sandboxes.operate(id, { kind: 'restore', snapshotId: snapshotId!, discardUnsaved: true });
+  expect(await ownSandbox(stack)).toMatchObject({ state: 'running', saveError: null });
+  expect(await stack.readFile(back, 'small.txt')).toBe('saved\n');
+});

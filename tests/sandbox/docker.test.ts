@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
@@ -7,6 +7,7 @@ import { loadConfig } from '../../core/platform/config.ts';
 import { findEngine } from '../../core/sandboxes/backends/docker-engine.ts';
 import { createUnframer } from '../../core/sandboxes/backends/docker-relay.ts';
 import { chooseBackend } from '../../core/sandboxes/backends/index.ts';
+import { takeHostId } from '../../core/sandboxes/host-ids.ts';
 import { BASE_IMAGE, testEngine } from '../support/docker-images.ts';
 import { openSandboxes } from '../support/sandbox.ts';
 import { DOCKER, DOCKER_HOST } from './backends.ts';
@@ -62,6 +63,19 @@ test.runIf(process.platform === 'linux')(
     }
   },
 );
+
+test.runIf(process.platform === 'linux')('auto keeps the back end that the home used last', async () => {
+  const config = configure({ DOCKER_HOST: `unix://${scratch()}/absent.sock` });
+  const age = (name: string) => utimesSync(join(config.PERDURE_HOME, name), 1, 1);
+  const first = await takeHostId(config.PERDURE_HOME, 'bubblewrap');
+  age('host-id');
+  await takeHostId(config.PERDURE_HOME, 'docker');
+  await expect((await chooseBackend(config)).prepare(() => {})).rejects.toThrow('Start Docker');
+
+  age('host-id-docker');
+  expect(await takeHostId(config.PERDURE_HOME, 'bubblewrap')).toBe(first);
+  expect((await chooseBackend({ ...config, DOCKER_HOST })).name).toBe('bubblewrap');
+});
 
 test("Docker's framing is undone wherever the stream is cut", async () => {
   const frames = fc.array(fc.uint8Array({ maxLength: 40 }));
