@@ -103,8 +103,9 @@ test("a trigger's event is read and replayed, and its result is seen in a webhoo
   await button(page, 'View').click();
   await page.getByText('"text": "a slow disk"').waitFor();
   await button(page, 'Close').click();
-  await button(page, 'Replay').click();
+  await button(page, 'Replay').dblclick();
   await page.getByText('Completed').waitFor();
+  expect((await stack.client.triggers.history('Alerts')).items).toHaveLength(2);
   expect(await sidebar(page).getByRole('link', { name: 'Automations' }).getAttribute('aria-current')).toBe('page');
   await inspect(page, 'trigger');
 
