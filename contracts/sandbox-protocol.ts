@@ -27,6 +27,8 @@ export interface ProgramRequest {
   command: string;
   args: string[];
   environment: Record<string, string>;
+  /** It takes no input and is meant to end: the reply is whole if it exits with 0, and otherwise fails with its complaint. */
+  finite?: boolean;
 }
 
 export const CommandResult = z.object({

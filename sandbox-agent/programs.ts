@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { PassThrough } from 'node:stream';
+import { finished, PassThrough } from 'node:stream';
 import { MAX_JSON_BYTES, WORKSPACE } from '../contracts/sandbox-protocol-constants.ts';
 import type { ProgramRequest } from '../contracts/sandbox-protocol.ts';
 import { killSession } from './commands/processes.ts';
@@ -11,13 +11,13 @@ const LAST_OUTPUT_MS = 500;
 
 /**
  * A program that the worker talks to. The request is a line that describes it, and then its input; the reply is its
- * output. It ends with the request, and the reply always ends in a failure that says why.
+ * output. It ends with the request, and unless it is `finite` the reply always ends in a failure that says why.
  */
 export function programRoutes(beforeEach: () => void): Routes {
   async function start({ body }: AgentRequest): Promise<PassThrough> {
     const chunks = body[Symbol.asyncIterator]();
     const { line, rest } = await readFirstLine(chunks);
-    const { command, args, environment } = JSON.parse(line) as ProgramRequest;
+    const { command, args, environment, finite } = JSON.parse(line) as ProgramRequest;
     beforeEach();
     const program = spawn(command, args, { cwd: WORKSPACE, env: { ...process.env, ...environment }, detached: true });
     const output = new PassThrough();
@@ -28,9 +28,13 @@ export function programRoutes(beforeEach: () => void): Routes {
       end(error.code === 'ENOENT' ? `The sandbox has no program named ${command}.` : `${error.message}.`),
     );
     // Not on `close`, which a child that it left behind would hold back.
-    program.on('exit', (code, signal) =>
-      setTimeout(end, LAST_OUTPUT_MS, `It ended with ${signal ?? `exit code ${code}`}.`),
-    );
+    program.on('exit', (code, signal) => {
+      const how = `It ended with ${signal ?? `exit code ${code}`}.`;
+      if (!finite) setTimeout(end, LAST_OUTPUT_MS, how);
+      else if (code === 0) finished(program.stdout, () => output.end());
+      else if (signal === 'SIGKILL') end('It was stopped, perhaps for lack of memory.');
+      else setTimeout(() => end(complaints ? '' : how), LAST_OUTPUT_MS);
+    });
     program.stderr
       .setEncoding('utf8')
       .on('data', (text: string) => (complaints = (complaints + text).slice(-KEPT_ERROR_LENGTH)));
@@ -40,6 +44,7 @@ export function programRoutes(beforeEach: () => void): Routes {
     program.stdin.on('error', () => {}).write(rest);
     void (async () => {
       for await (const chunk of { [Symbol.asyncIterator]: () => chunks }) program.stdin.write(chunk);
+      if (finite) program.stdin.end();
     })().catch(() => output.destroy());
     return output;
   }

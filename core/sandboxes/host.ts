@@ -11,6 +11,7 @@ import { takeHostId } from './host-ids.ts';
 import { hostQueue, renewLease } from './placement.ts';
 import { SANDBOX_ID_PREFIX } from './sandboxes.ts';
 import { Slot, type IdleState } from './slot.ts';
+import { isThrowaway, openThrowaways, type UseThrowaway } from './throwaway.ts';
 import { watchLimits } from './watch-limits.ts';
 
 /** The sandboxes of this worker's data folder. They outlive the worker: a new one finds them again. */
@@ -19,6 +20,7 @@ export interface SandboxHost extends Disposable {
   /** Where activities go that need a sandbox of this host. */
   queue: string;
   slot(sandboxId: string): Slot;
+  throwaway: UseThrowaway;
   chores: Chore[];
   /** For a worker that is leaving, perhaps for good. */
   saveAll(): Promise<void>;
@@ -35,6 +37,7 @@ export async function openSandboxHost(
   const hostId = await takeHostId(config.PERDURE_HOME, backend.name);
   const slots = new Map<string, Slot>();
   const starting = new Set<string>();
+  const throwaways = openThrowaways(backend);
   const held = db.selectFrom('sandboxes').select('id').where('hostId', '=', hostId);
 
   function slot(sandboxId: string): Slot {
@@ -61,7 +64,7 @@ export async function openSandboxHost(
     const running = (await backend.list()).filter((sandbox) => sandbox.running).map(({ id }) => id);
     if (running.includes(sandboxId)) return;
     for (const id of starting) if (!slot(id).busy) starting.delete(id);
-    const others = new Set([...running, ...starting].filter((id) => id !== sandboxId));
+    const others = new Set([...running, ...starting].filter((id) => id !== sandboxId && !isThrowaway(id)));
     starting.add(sandboxId);
     if (others.size < config.PERDURE_SANDBOXES_PER_HOST) return;
     const unused = (await findUnused('running', 0)).find((id) => others.has(id));
@@ -100,9 +103,11 @@ export async function openSandboxHost(
   }
 
   async function reapOrphans(): Promise<void> {
-    const local = (await backend.list()).filter(({ id }) => id.startsWith(`${SANDBOX_ID_PREFIX}_`));
+    const all = (await backend.list()).map(({ id }) => id);
+    await throwaways.reap(all);
+    const local = all.filter((id) => id.startsWith(`${SANDBOX_ID_PREFIX}_`));
     const ours = new Set((await held.execute()).map(({ id }) => id));
-    for (const { id } of local) if (!ours.has(id)) await slot(id).reapIfOrphaned();
+    for (const id of local) if (!ours.has(id)) await slot(id).reapIfOrphaned();
     for (const [id, unused] of slots) if (!unused.busy && !unused.connection) slots.delete(id);
   }
 
@@ -126,6 +131,7 @@ export async function openSandboxHost(
     id: hostId,
     queue: hostQueue(hostId),
     slot,
+    throwaway: throwaways.use,
     saveAll: () => saveOverdue(0),
     chores: [
       { name: 'renew the lease', seconds: config.PERDURE_LEASE_SECONDS / 6, run: renew },

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import pLimit, { type LimitFunction } from 'p-limit';
 import type { WebQuery, WebResult } from '../../contracts/web.ts';
 import { guardedFetch } from '../egress/fetch.ts';
 import type { GuardDeps } from '../egress/guard.ts';
 import type { Asker } from '../egress/refusals.ts';
 import type { Database } from '../platform/database.ts';
+import { takeTurns } from '../platform/turns.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { download, parseAddress } from './download.ts';
 import { readInChildProcess } from './reader/child-process.ts';
@@ -77,13 +77,6 @@ export function createWeb(deps: GuardDeps & { db: Database }, limits = READER_LI
       },
     };
   };
-}
-
-/** A member has only as many jobs in the common line as it runs at once, so a flood holds up nobody else for long. */
-function takeTurns(atOnce: number): <T>(asker: Asker, job: () => Promise<T>) => Promise<T> {
-  const common = pLimit(atOnce);
-  const lines = new LRUCache<string, LimitFunction>({ max: 1000, memoMethod: () => pLimit(atOnce) });
-  return ({ memberId }, job) => lines.memo(memberId ?? '')(() => common(job));
 }
 
 /** Searches as the agent would, to show whether the settings work. */
