@@ -81,9 +81,13 @@ export interface ReadRequest {
   /** The first line, counted from 1. */
   offset: number;
   limit: number;
-  /** Of a PDF, to see as an image. */
-  page?: number;
+  /** To see as an image: a number, a range such as `3-7`, or `all`. */
+  page?: number | string;
   sheet?: string;
+  /** A file inside an archive, an email or a document. */
+  member?: string;
+  /** Also give the text of an image. */
+  ocr?: boolean;
   encoding?: string;
 }
 

@@ -16,6 +16,10 @@ dependencies:
   - pdfplumber=0.11.10
   - pypdfium2=5.13.0
   - chardet=7.4.3
+  - pillow-heif=1.3.0
+  - olefile=0.47
+  - markdownify=1.2.2
+  - defusedxml=0.7.1
   - nodejs=24.16.0
   - git=2.56.0
   - curl=8.23.0

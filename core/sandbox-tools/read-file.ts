@@ -7,7 +7,7 @@ import { defineTool } from '../tools/tool.ts';
 export const readFile = defineTool({
   name: 'read_file',
   description: [
-    'Read a file: text in any encoding, PDF, Word, Excel, PowerPoint, or an image.',
+    'Read a file: text, PDF, Office, OpenDocument, EPUB, email, zip, an image, a scan or a recording.',
     'A long one comes in parts. To compute over a large table, use Python instead.',
   ].join(' '),
   brief: 'Read a text, PDF, Word, Excel or PowerPoint file.',
@@ -15,8 +15,13 @@ export const readFile = defineTool({
     path: z.string().min(1).describe('Absolute, or relative to /workspace.'),
     offset: z.int().min(0).optional().describe('The first line to read, counted from 1.'),
     limit: z.int().min(1).optional().describe('How many lines.'),
-    page: z.int().min(1).optional().describe('Of a PDF: see this one page as an image.'),
+    page: z
+      .union([z.int().min(1), z.string().max(20)])
+      .optional()
+      .describe('See a page or slide as an image: 3, or "3-7" or "all" for a contact sheet.'),
     sheet: z.string().optional().describe('Of a workbook: read only this sheet.'),
+    member: z.string().optional().describe('A file inside a zip, an email or a document.'),
+    ocr: z.boolean().optional().describe('Of an image: also give its text.'),
     encoding: z.string().optional().describe('Only if the detected one is wrong.'),
   }),
   effect: 'reads',
@@ -25,11 +30,16 @@ export const readFile = defineTool({
   async run({ offset, limit = 2000, ...rest }, { sandbox }) {
     const first = offset || 1;
     const { path, text, notes, image, version, next, ends } = await sandbox.read({ ...rest, offset: first, limit });
+    const selected = rest.page || rest.sheet || rest.member;
     return {
       text: withNotes(text, notes),
       images: image && [image],
       view: { kind: 'file', path },
-      files: first === 1 && ends ? { shown: [version] } : { part: { version, first, next, ends } },
+      files: selected
+        ? undefined
+        : first === 1 && ends
+          ? { shown: [version] }
+          : { part: { version, first, next, ends } },
     };
   },
 });

@@ -1,9 +1,12 @@
 import { AGENT_FOLDER } from '../../contracts/sandbox-protocol-constants.ts';
 import type { FileRead } from '../../contracts/sandbox-protocol.ts';
+import { Failure } from '../failure.ts';
 import { runProgram, type ProgramOptions } from './program.ts';
 
 // Without the packages and settings of the workspace, which could break it.
 const CONVERTER = ['-E', '-s', '-B', '-W', 'ignore', `${AGENT_FOLDER}/convert/main.py`];
+/** Just over the converter's own limit, whose refusal says more. */
+const SECONDS = 280;
 
 export interface Converted extends Pick<FileRead, 'notes' | 'image'> {
   /** In UTF-8. Made only as far as it is read. */
@@ -12,8 +15,13 @@ export interface Converted extends Pick<FileRead, 'notes' | 'image'> {
   encoding?: string;
 }
 
-function runConverter(action: string, request: object, options: ProgramOptions): AsyncGenerator<Buffer> {
-  return runProgram('python3', [...CONVERTER, action, JSON.stringify(request)], options);
+async function* runConverter(action: string, request: object, options: ProgramOptions): AsyncGenerator<Buffer> {
+  try {
+    yield* runProgram('python3', [...CONVERTER, action, JSON.stringify(request)], { ...options, seconds: SECONDS });
+  } catch (error) {
+    // The lines before the refusal are progress.
+    throw error instanceof Failure ? new Failure(error.code, error.message.split('\n').at(-1) ?? '') : error;
+  }
 }
 
 /** `view` gives any file as text for reading. `decode` gives a text file exactly, so that it can be written back. */

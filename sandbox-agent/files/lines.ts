@@ -19,6 +19,7 @@ export async function takeLines(
   source: AsyncIterable<Buffer>,
   { offset, limit }: { offset: number; limit: number },
   countBytes: number,
+  onFull?: () => void,
 ): Promise<Page> {
   const kept = Buffer.allocUnsafe(PAGE_BYTES);
   const page = { length: 0, last: offset - 1, cut: false };
@@ -31,7 +32,18 @@ export async function takeLines(
     total,
   });
 
-  for await (const chunk of source) {
+  let broken = false;
+  async function* chunks(): AsyncIterable<Buffer> {
+    try {
+      yield* source;
+    } catch (error) {
+      // What goes wrong after these lines is for the call that gets there.
+      if (!full) throw error;
+      broken = true;
+    }
+  }
+
+  for await (const chunk of chunks()) {
     if (full && (counted += chunk.length) > countBytes) return finish();
     for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(NEWLINE, start);
@@ -43,11 +55,13 @@ export async function takeLines(
         const overflows = copied < end - start;
         if (overflows ? line === offset : !midLine) Object.assign(page, { length: used, last: line, cut: overflows });
         full = overflows || page.last === offset + limit - 1;
+        if (full) onFull?.();
       }
       if (!midLine) line++;
       start = end;
     }
   }
+  if (broken) return finish();
   if (midLine && line >= offset && !full) Object.assign(page, { length: used, last: line });
   return finish(midLine ? line : line - 1);
 }

@@ -10,6 +10,10 @@ import { requireRegularFile } from './write.ts';
 
 const COUNT_PLAIN_BYTES = 50_000_000;
 const COUNT_CONVERTED_BYTES = 300_000;
+/** Counting lines is not worth the OCR of more pages. */
+const COUNT_CONVERTED_MS = 2000;
+/** Documents that are made of text, but not to be read as they stand: PDF, RTF and email. */
+const MARKED_UP = /^(%PDF-|\{\\rtf|(received|return-path|delivered-to|mime-version|message-id|from): )/i;
 
 /** Plain UTF-8 is read here. All else goes through the converter, which takes a process. */
 export async function readPart(request: ReadRequest, signal: AbortSignal): Promise<FileRead> {
@@ -23,18 +27,26 @@ export async function readPart(request: ReadRequest, signal: AbortSignal): Promi
     ends: page.last === page.total && !page.cut,
     next: page.cut ? page.last : page.last + 1,
   });
-  if (!request.encoding && (await startsAsText(path))) {
+  if (!request.encoding && !request.member && (await startsAsText(path))) {
     const page = await takeLines(createReadStream(path, { signal }), request, COUNT_PLAIN_BYTES);
-    if (isPlain(page)) return { ...shown(page), notes: describePlace(page, request) };
+    const unused = request.page ? ['Text has no pages, so `page` was not used.'] : [];
+    if (isPlain(page)) return { ...shown(page), notes: [...unused, ...describePlace(page, request)] };
   }
-  const { text, notes, image } = await convert('view', request, signal);
-  const page = await takeLines(text, request, COUNT_CONVERTED_BYTES);
-  return { ...shown(page), notes: image ? notes : [...notes, ...describePlace(page, request)], image };
+  const enough = new AbortController();
+  const { text, notes, image } = await convert('view', request, AbortSignal.any([signal, enough.signal]));
+  const stopSoon = () => setTimeout(() => enough.abort(), COUNT_CONVERTED_MS).unref();
+  const page = await takeLines(text, request, COUNT_CONVERTED_BYTES, stopSoon);
+  const place = image && page.total === 0 ? [] : describePlace(page, request);
+  return { ...shown(page), notes: [...notes, ...place], image };
 }
 
 async function startsAsText(path: string): Promise<boolean> {
   const start = Buffer.concat(await Array.fromAsync<Buffer>(createReadStream(path, { end: 1023 })));
-  return isPlain({ bytes: start, cut: true }) && !start.toString().trimStart().startsWith('%PDF-');
+  return (
+    isPlain({ bytes: start, cut: true }) &&
+    !MARKED_UP.test(start.toString().trimStart()) &&
+    !/\.(eml|mht|mhtml)$/i.test(path)
+  );
 }
 
 function isPlain(page: Pick<Page, 'bytes' | 'cut'>): boolean {

@@ -93,3 +93,7 @@ def show(value):
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return "" if value is None else str(value)
+
+
+def read(request):
+    return (view if request.kind == "xlsx" else view_legacy)(request.path, request.sheet)

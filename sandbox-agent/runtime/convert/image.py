@@ -3,23 +3,28 @@ import io
 
 from PIL import Image, ImageOps
 
-from result import Unreadable, View
+from reading import Document, Unreadable
 
 # Providers scale anything larger down themselves, and every later request of the conversation carries the image.
 LONGEST_SIDE = 1568
 LARGEST_PNG_BYTES = 500_000
 
 
-def view(path):
+def read(request):
+    with open(request.path, "rb") as file:
+        if file.read(8).endswith(b"ftyp"):
+            import pillow_heif
+
+            pillow_heif.register_heif_opener()
     try:
-        picture = Image.open(path)
+        picture = Image.open(request.path)
     except Image.DecompressionBombError:
         raise Unreadable("the image has too many pixels. Scale it down with Python first") from None
     note = f"{picture.format} image, {picture.width} × {picture.height} pixels."
     if getattr(picture, "n_frames", 1) > 1:
         note += f" Only the first of its {picture.n_frames} frames is shown."
     picture.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
-    return View([note], image=for_model(ImageOps.exif_transpose(picture)))
+    return Document([note], image=for_model(ImageOps.exif_transpose(picture)))
 
 
 def for_model(picture):

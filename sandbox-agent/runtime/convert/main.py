@@ -1,85 +1,62 @@
-"""Usage: main.py view|decode|encode REQUEST
+"""Usage: main.py view|parts|decode|encode REQUEST
 
-`view` and `decode` print a line of JSON and then text in UTF-8. A failure is one sentence on standard error.
+REQUEST is JSON. `view` and `decode` print a line of JSON and then text in UTF-8, and `parts` prints only lines of JSON.
+A refusal is one sentence, the last line on standard error.
 """
 
+import io
 import json
 import sys
-import zipfile
+from typing import Any
 
-import text
-from result import Unreadable, View
-
-IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
-OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-
-
-# Each format's module is imported on need, since its library takes longer to load than most files take to read.
-def view(request):
-    path = request["path"]
-    with open(path, "rb") as file:
-        start = file.read(1024)
-    if start.lstrip().startswith(b"%PDF-") or (b"%PDF-" in start and path.lower().endswith(".pdf")):
-        import pdf
-
-        return pdf.view(path, request.get("page"))
-    if is_image(start):
-        import image
-
-        return image.view(path)
-    if start.startswith(b"PK\x03\x04"):
-        return view_package(path, request.get("sheet"))
-    if start.startswith(OLE_SIGNATURE):
-        import excel
-
-        return excel.view_legacy(path, request.get("sheet"))
-    return text.view(path, request.get("encoding"))
+import formats
+import limits
+from kinds import kind_of
+from output import print_parts, print_text
+from reading import Request, explain, parse_pages
 
 
-def is_image(start):
-    bitmap = start.startswith(b"BM") and start[6:10] == bytes(4)
-    return bitmap or start.startswith(IMAGE_SIGNATURES) or start[8:12] in (b"WEBP", b"avif")
+def read(action: str, given: dict[str, Any], name: str) -> None:
+    request = Request(
+        given["path"],
+        kind="text" if given.get("encoding") else kind_of(given["path"], name),
+        pages=parse_pages(given["page"]) if given.get("page") else None,
+        sheet=given.get("sheet"),
+        encoding=given.get("encoding"),
+        whole=action == "parts",
+        ocr=action == "parts" or bool(given.get("ocr")),
+        options=given,
+    )
+    if action == "parts":
+        print_parts(formats.read(request), request.kind)
+    else:
+        print_text(formats.read(request))
 
 
-def view_package(path, sheet):
-    with zipfile.ZipFile(path) as archive:
-        folders = {name.split("/")[0] for name in archive.namelist()}
-    if "[Content_Types].xml" in folders:
-        if "xl" in folders:
-            import excel
+def edit(action: str, given: dict[str, Any]) -> None:
+    import text
 
-            return excel.view(path, sheet)
-        if "word" in folders:
-            import word
-
-            return word.view(path)
-        if "ppt" in folders:
-            import slides
-
-            return slides.view(path)
-    raise Unreadable("it is a zip archive. List it with `unzip -l`")
+    if action == "encode":
+        sys.stdout.buffer.write(text.encode(sys.stdin.buffer.read().decode(), given["encoding"]))
+    else:
+        print_text(text.decode(given["path"]))
 
 
-def send(result: View):
-    header = {"notes": [note[:2000] for note in result.notes], "image": result.image, "encoding": result.encoding}
-    print(json.dumps({name: value for name, value in header.items() if value is not None}))
-    sys.stdout.writelines(result.text)
-
-
-def main(action, request):
-    sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
-    verb = "read" if action == "view" else "edit"
+def main(action: str, given: dict[str, Any]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    editing = action in ("decode", "encode")
+    name = given.get("name") or given["path"]
+    refusal = f"Cannot {'edit' if editing else 'read'} {name}"
+    limits.watch(refusal, given.get("seconds", limits.SECONDS), given.get("megabytes", limits.MEGABYTES))
     try:
-        if action == "encode":
-            sys.stdout.buffer.write(text.encode(sys.stdin.buffer.read().decode(), request["encoding"]))
+        if editing:
+            edit(action, given)
         else:
-            send(view(request) if action == "view" else text.decode(request["path"]))
-    except Unreadable as reason:
-        sys.exit(f"Cannot {verb} {request['path']}: {reason}.")
-    except MemoryError:
-        sys.exit(f"Cannot {verb} {request['path']}: it needs more memory than the sandbox has.")
-    except Exception as error:
-        sys.exit(f"Cannot {verb} {request['path']}: it is damaged or incomplete ({str(error)[:300]}).")
+            read(action, given, name)
+    except Exception as error:  # noqa: BLE001 - Each library has its own errors for a damaged file.
+        sys.exit(f"{refusal}: {' '.join(explain(error).splitlines())}.")
 
 
-main(sys.argv[1], json.loads(sys.argv[2]))
+if __name__ == "__main__":
+    main(sys.argv[1], json.loads(sys.argv[2]))

@@ -62,3 +62,7 @@ def is_picture(page, text):
 def ranges(numbers):
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def read(request):
+    return view(request.path, request.pages and request.pages.start)

@@ -1,21 +1,8 @@
-from collections.abc import Iterable
-from dataclasses import dataclass
+from reading import Document, Part, Unreadable, count
 
 
-class Unreadable(Exception):
-    """Its message completes "Cannot read <path>: "."""
-
-
-@dataclass
-class View:
-    notes: list[str]
-    text: Iterable[str] = ()
-    image: dict | None = None
-    encoding: str | None = None
-
-
-def count(number, noun):
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def View(notes, text=(), image=None):
+    return Document(notes, map(Part, text), image)
 
 
 def table(rows):

@@ -48,3 +48,7 @@ def chart_lines(chart):
             yield from table([["", *plot.categories], *rows])
     except (ValueError, NotImplementedError):
         yield "(its kind is not known, so its data is not shown)\n"
+
+
+def read(request):
+    return view(request.path)

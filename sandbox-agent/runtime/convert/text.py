@@ -4,7 +4,7 @@ from itertools import chain
 
 import chardet
 
-from result import Unreadable, View
+from reading import Document, Part, Unreadable
 
 CHUNK = 65536
 MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
@@ -14,20 +14,22 @@ WIDE_OR_BINARY = re.compile(rb"(?:[^\0]\0){3}|(?:[^\0]\0\0\0){3}|[\x01-\x06\x0e-
 WESTERN_HEAD_START = 0.01
 
 
-def view(path, chosen):
-    encoding = chosen or find_encoding(path)
+def read(request):
+    path = request.path
+    encoding = request.encoding or find_encoding(path)
     try:
         file = open(path, encoding=encoding, errors="replace")
     except LookupError:
         raise Unreadable(f'there is no encoding "{encoding}". Use a name that Python knows, such as cp1252') from None
-    start = file.read(CHUNK)
+    start = file.read(CHUNK) + file.readline(CHUNK)
     if encoding == "utf-8":
         note = "Read as UTF-8. Any bytes that are not valid are shown as \ufffd."
     else:
         # Only under the name without -le or -be does Python drop a byte order mark.
         name = re.sub("-[lb]e$", "", encoding) if start.startswith("\ufeff") else encoding
         note = f"Read as {name}, not UTF-8: give Python that encoding too. If letters look wrong, set another."
-    return View([note], chain([start.removeprefix("\ufeff")], iter(lambda: file.read(CHUNK), "")))
+    rest = iter(lambda: file.read(CHUNK) + file.readline(CHUNK), "")
+    return Document([note], map(Part, chain([start.removeprefix("\ufeff")], rest)))
 
 
 def decode(path):
@@ -37,7 +39,7 @@ def decode(path):
     text = content.decode(encoding, "replace")
     if text.encode(encoding, "replace") != content:
         raise Unreadable(f"some of its bytes are not valid {encoding}, and would be lost. Change it with a command")
-    return View([], [text], encoding=encoding)
+    return Document([], [Part(text)], encoding=encoding)
 
 
 def encode(text, encoding):

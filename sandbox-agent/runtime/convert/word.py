@@ -102,3 +102,7 @@ def tag(element):
 def attribute(element, name):
     items = () if element is None else element.items()
     return next((value for key, value in items if key.rpartition("}")[2] == name), "")
+
+
+def read(request):
+    return view(request.path)
