@@ -7,6 +7,8 @@ import { ensurePrograms } from '../launcher/programs.js';
 
 /** A skill's scripts find these modules beside them. */
 const SHARED_BY_SKILLS = 'skills/_shared';
+/** The layout check and the skills import the reader's modules. */
+const READER = 'sandbox-agent/runtime/convert';
 /** The files that ruff.toml leaves out have no types, nor have some libraries. New code may still call them. */
 const STRICT = ['--strict', '--follow-imports=silent', '--allow-untyped-calls', '--disable-error-code=import-untyped'];
 
@@ -27,7 +29,7 @@ async function checkTypes(): Promise<number[]> {
   for (const [folder, files] of Map.groupBy(sources, (path) => dirname(path))) {
     // For the types of the libraries that the code meets where it runs.
     const python = join(await ensurePrograms('sandbox', report), 'bin/python');
-    const env = { ...process.env, MYPYPATH: [folder, SHARED_BY_SKILLS].join(delimiter) };
+    const env = { ...process.env, MYPYPATH: [folder, SHARED_BY_SKILLS, READER].join(delimiter) };
     const options = [...STRICT, `--python-executable=${python}`, '--no-error-summary'];
     statuses.push(await runToEnd(join(programs, 'mypy'), [...options, ...files], { env }));
   }
