@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserStep } from '../../contracts/browser-protocol.ts';
 import { Failure } from '../failure.ts';
 import { resolvePath } from '../files/paths.ts';
+import { findLookAlike } from '../files/similar-names.ts';
 import { unlessRejected } from './devtools.ts';
 import { aimAt, callOn, findElement } from './elements.ts';
 import { BEGIN_TYPING, READY_FOR_KEYS } from './in-page.ts';
@@ -37,7 +38,7 @@ const STEPS: Record<BrowserStep['action'], Step> = {
   },
 
   async upload(tab, { target, text }, stop) {
-    const path = resolvePath(text);
+    const path = await findLookAlike(resolvePath(text));
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Failure('not_found', `${path} is no file.`);
     tab.fileChooser = undefined;
     await click(tab, target);

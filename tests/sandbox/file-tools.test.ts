@@ -19,6 +19,26 @@ onEachBackend((test) => {
       });
     });
 
+    test('opens a name that only looks the same, and otherwise names the nearest', async ({ sandbox }) => {
+      const shot = 'uploads/re\u0301sume\u0301s/Shot 9.41\u202fAM.txt';
+      for (const path of [shot, 'uploads/sales-2024.csv']) await sandbox.use(writeFile, { path, content: 'one' });
+      await sandbox.sh('touch a\u00a0b a\u3000b');
+      const path = 'uploads/résumés/Shot 9.41 AM.txt';
+      await sandbox.use(editFile, { path, old_string: 'one', new_string: 'two' });
+      expect(await sandbox.use(readFile, { path })).toMatchObject({
+        text: 'two',
+        view: { path: `/workspace/${shot}` },
+      });
+      await sandbox.use(writeFile, { path, content: 'three' });
+      expect((await sandbox.use(grep, { pattern: 'three', path: 'uploads/résumés' })).text).toContain(shot);
+
+      const failure = (missing: string) => expect(sandbox.use(readFile, { path: missing })).rejects;
+      await failure('Sales_2024.csv').toThrow(/folder\. Nearest: "\/workspace\/uploads\/sales-2024\.csv"$/);
+      await failure('upload/x').toThrow(/Nearest: "\/workspace\/uploads"$/);
+      await failure('a b').toThrow('"/workspace/a\\u00a0b", "/workspace/a\\u3000b"');
+      await failure('unlike.txt').toThrow(/no such file or folder\.$/);
+    });
+
     test('gives a long file in parts that join up', async ({ sandbox }) => {
       const whole = await sandbox.sh('seq 4500 | tee long');
       const parts = [];
