@@ -29,10 +29,13 @@ export class Bundle {
     throw new Refusal('too_large', `It unpacks to more than ${formatBytes(MAX_BYTES)}. Add the skill's folder alone.`);
   }
 
+  requireRoomFor(files: number): void {
+    if (files <= MAX_FILES) return;
+    throw new Refusal('too_large', `It has more than ${MAX_FILES} files. Add the skill's folder alone.`);
+  }
+
   add(path: string, content: Buffer): void {
-    if (this.#files.size >= MAX_FILES) {
-      throw new Refusal('too_large', `It has more than ${MAX_FILES} files. Add the skill's folder alone.`);
-    }
+    this.requireRoomFor(this.#files.size + 1);
     const checked = checkedPath(path);
     if (this.#files.has(checked)) throw new Refusal('invalid', `It holds ${checked} twice. Pack it again.`);
     this.#files.set(checked, content);

@@ -1,9 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader, ZipWriter } from '@zip.js/zip.js';
 import { MAX_SKILL_ARCHIVE_BYTES } from '../../contracts/skills.ts';
 import { messageOf, Refusal } from '../platform/errors.ts';
 import { formatBytes } from '../platform/text.ts';
-import { Bundle, checkedPath, isClutter, type SkillFile } from './bundle.ts';
+import { Bundle, isClutter, type SkillFile } from './bundle.ts';
+import { decodeNames, type Zipped } from './zip-names.ts';
 
 const FILE_TYPE = 0o170000;
 const LINK = 0o120000;
@@ -34,12 +34,14 @@ export async function readZip(content: Buffer): Promise<SkillFile[]> {
   const zip = new ZipReader(new Uint8ArrayReader(new Uint8Array(content)), {
     useWebWorkers: false,
     checkSignature: true,
+    filenameEncoding: 'cp437',
   });
+  const zipped: Zipped[] = [];
   try {
     for await (const entry of zip.getEntriesGenerator()) {
-      // macOS writes UTF-8 names without the flag that says so.
-      const path = isUtf8(entry.rawFilename) ? Buffer.from(entry.rawFilename).toString() : entry.filename;
-      if (entry.directory || path.endsWith('\\') || isClutter(checkedPath(path))) continue;
+      // Old Windows programs mark a folder with a backslash, which is also the last byte of some Japanese letters.
+      const isFolder = entry.filename.endsWith('\\') && entry.uncompressedSize === 0;
+      if (entry.directory || isFolder || isClutter(entry.filename)) continue;
       if (((entry.externalFileAttributes >>> 16) & FILE_TYPE) === LINK) continue;
       const pieces: Uint8Array[] = [];
       // Counted as they come, since the size that a zip declares can be false.
@@ -48,12 +50,13 @@ export async function readZip(content: Buffer): Promise<SkillFile[]> {
         pieces.push(piece);
       };
       await entry.getData(new WritableStream({ write }));
-      bundle.add(path, Buffer.concat(pieces));
+      bundle.requireRoomFor(zipped.push({ entry, content: Buffer.concat(pieces) }));
     }
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
     throw new Refusal('invalid', `The zip cannot be read: ${messageOf(cause)}. Pack it again.`, { cause });
   }
+  for (const file of decodeNames(zipped)) bundle.add(file.path, file.content);
   return bundle.files;
 }
 

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { TextReader, Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import * as fc from 'fast-check';
@@ -73,6 +73,28 @@ test('a zip from a Mac loads, with its wrapper, its clutter and its unflagged na
   };
   const { skills } = await discoverInUpload('mac.zip', await zip(files));
   expect(skills[0]!.files.map(({ path }) => path)).toEqual(['SKILL.md', '模板.txt']);
+});
+
+test('a zip from a Chinese Windows keeps its names', async () => {
+  const { skills } = await discoverInUpload('a.zip', readFileSync(join(import.meta.dirname, 'fixtures/gbk-skill.zip')));
+  expect(skills[0]!.files.map(({ path }) => path)).toEqual(['SKILL.md', '参考/报销标准.md']);
+});
+
+test.for([
+  ['GBK that is valid UTF-8 too', '目录', 'c4bfc2bc', '先看目录.md'],
+  ['GBK that the skill does not mention', '报销标准', 'b1a8cffab1ead7bc', ''],
+  ['Big5', '報銷標準', 'b3f8be50bcd0b7c7', '請見報銷標準.md'],
+  ['Shift JIS with a backslash byte', '料金表', '97bf8be0955c', '料金表.md を読む'],
+  ['EUC-KR', '경비기준', 'b0e6baf1b1e2c1d8', '경비 기준을 읽으세요'],
+  ['the Cyrillic code page', 'отчёт', 'aee2e7f1e2', 'См. отчёт.md'],
+  ['the Western code page', 'Gebühren', '476562816872656e', '├── Gebühren.md'],
+  ['the Western code page, not mentioned', 'Gebühren', '476562816872656e', ''],
+] as const)('a zip with a name in %s keeps it', async ([, name, hex, mention]) => {
+  const standIn = 'Q'.repeat(hex.length / 2);
+  const packed = await zip({ 'SKILL.md': markdown('a') + mention, [`${standIn}.md`]: 'x' });
+  const bytes = packed.toString('latin1').replaceAll(standIn, Buffer.from(hex, 'hex').toString('latin1'));
+  const { skills } = await discoverInUpload('a.zip', Buffer.from(bytes, 'latin1'));
+  expect(skills[0]!.files.map(({ path }) => path)).toContain(`${name}.md`);
 });
 
 test.for(['../x', 'a/../../x', '/x', 'a\\..\\..\\x', 'C:/x'])('a zip with the path %s is refused', async (path) => {
