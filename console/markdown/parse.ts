@@ -45,6 +45,8 @@ const hugeParagraph: TokenizerExtension = {
 
 const marked = new Marked({
   breaks: true,
+  // GitHub strikes through between single tildes too, which spoils ranges such as "3~5天，20~30元". False means "as usual".
+  tokenizer: { del: (source) => (source.startsWith('~~') ? false : undefined) },
   extensions: [
     math('block', BLOCK_MATH, /\n(?=\$\$|\\\[)/),
     math('inline', INLINE_MATH, /\$|\\\(/),
@@ -75,6 +77,9 @@ export function createGrowingParser(): (text: string) => Token[] {
 
     const last = blocks.at(-1);
     if (!last || last.type === 'code') return blocks;
-    return [...blocks.slice(0, -1), ...parse(remend(last.raw, { linkMode: 'text-only', htmlTags: false }))];
+    return [
+      ...blocks.slice(0, -1),
+      ...parse(remend(last.raw, { linkMode: 'text-only', htmlTags: false, singleTilde: false })),
+    ];
   };
 }

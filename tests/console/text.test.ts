@@ -14,6 +14,9 @@ test.for([
   ['Set `$a` and `$b`', ['text', 'codespan', 'text', 'codespan']],
   ['So $x^2$ and \\(y_1\\)', ['text', 'math', 'text', 'math']],
   ['**注意：**这很重要', ['strong', 'text']],
+  ['配送需要3~5天，运费20~30元。', ['text']],
+  ['~5 kg or ~6 kg, 1~2 of ~/a~', ['text']],
+  ['Now ~~3~5~~ 2~4', ['text', 'del', 'text']],
 ] as const)('%s is read as %s', ([text, types]) => {
   expect(inlineTypes(text)).toEqual(types);
 });
@@ -67,6 +70,16 @@ test.for([
   ['UTF-16', Buffer.from('\ufeff城市,é', 'utf16le'), '城市,é'],
   ['GBK', Buffer.from('b3c7cad02cb1b1bea9', 'hex'), '城市,北京'],
   ['Windows-1252', Buffer.from('Müller;Köln', 'latin1'), 'Müller;Köln'],
+  [
+    'Shift JIS',
+    Buffer.from('82b382c682a42c89638bc695942c82b182f182c982bf82cd82a082e882aa82c682a4', 'hex'),
+    'さとう,営業部,こんにちはありがとう',
+  ],
+  [
+    'UTF-8 with one accent',
+    Buffer.from('name;city\nAnna;Köln and the rest of the text'),
+    'name;city\nAnna;Köln and the rest of the text',
+  ],
   ['UTF-8 padded with NUL', Buffer.from('Köln\0,12'), 'Köln,12'],
   ['no text', Buffer.from([0x89, 0x50, 0, 1]), undefined],
 ] as const)('a file in %s is read right', ([, bytes, text]) => {
