@@ -1,6 +1,7 @@
 import { createWriteStream, existsSync, openAsBlob } from 'node:fs';
-import { access, constants, readFile, rename, rm, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { access, constants, mkdtemp, readFile, rename, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { Client } from '../client/index.ts';
@@ -9,8 +10,10 @@ import { codeOf, messageOf } from '../core/platform/errors.ts';
 import { formatBytes } from '../core/platform/text.ts';
 import { UsageError } from './exit.ts';
 import { report } from './output.ts';
+import { listFolder, writeTar } from './pack-folder.ts';
 
 const WORTH_MENTIONING_BYTES = 10_000_000;
+const MOST_NAMED = 10;
 
 export const nameOf = (path: string): string => (path === '-' ? 'The input' : path);
 
@@ -33,19 +36,38 @@ export async function checkReadable(paths: string[]): Promise<void> {
     const found = await access(path, constants.R_OK)
       .then(() => stat(path))
       .catch(refuseUnreadable(path));
-    if (found.isDirectory()) throw new UsageError(`${path} is a folder. Name its files, or zip it.`);
-    if (!found.isFile()) throw new UsageError(`${path} is not a regular file. Save its content to one first.`);
+    if (found.isDirectory()) await listFolder(path);
+    else if (!found.isFile()) throw new UsageError(`${path} is not a regular file. Save its content to one first.`);
   }
 }
 
 export async function uploadFiles(client: Client, paths: string[]): Promise<string[]> {
   const ids: string[] = [];
   for (const path of paths) {
-    const content = await openAsBlob(path);
-    if (content.size > WORTH_MENTIONING_BYTES) report(`Uploading ${path} (${formatBytes(content.size)})`);
-    ids.push((await client.files.upload(basename(path), content)).id);
+    const isFolder = (await stat(path)).isDirectory();
+    ids.push(await (isFolder ? uploadFolder(client, path) : upload(client, basename(path), path)));
   }
   return ids;
+}
+
+async function upload(client: Client, name: string, path: string): Promise<string> {
+  const content = await openAsBlob(path);
+  if (content.size > WORTH_MENTIONING_BYTES) report(`Uploading ${name} (${formatBytes(content.size)})`);
+  return (await client.files.upload(name, content)).id;
+}
+
+async function uploadFolder(client: Client, folder: string): Promise<string> {
+  const { files, leftOut } = await listFolder(folder);
+  const more = leftOut.length > MOST_NAMED ? ` and ${leftOut.length - MOST_NAMED} more` : '';
+  if (leftOut.length > 0) report(`Left out of ${folder}: ${leftOut.slice(0, MOST_NAMED).join(', ')}${more}`);
+  const scratch = await mkdtemp(join(tmpdir(), 'perdure-upload-'));
+  try {
+    const tar = join(scratch, 'folder.tar');
+    await writeTar(folder, files, tar);
+    return await upload(client, `${basename(resolve(folder))}/`, tar);
+  } finally {
+    await rm(scratch, { recursive: true });
+  }
 }
 
 /** To `output`, into it if it is a folder, or to standard output if it is `-`. A file appears whole or not at all. */

@@ -29,7 +29,7 @@ export function addFileCommands(program: Cli): void {
     .option('-o, --output <path>', 'a file, a folder, or - for standard output')
     .option('--force', 'replace a local file of the same name')
     .remote(get);
-  command('put <paths...>', 'Add files to /workspace/uploads/').action(put);
+  command('put <paths...>', 'Add files or folders to /workspace/uploads/').action(put);
   command('history <path>', 'List the versions of a file').table(history, {
     SNAPSHOT: ({ snapshotId }) => snapshotId,
     TIME: ({ createdAt }) => createdAt,

@@ -25,7 +25,7 @@ export function addRunCommands(program: Cli): void {
     .sub('run', 'Run a task and stream it, starting the services if they are down')
     .argument('<task>', 'what the agent should do')
     .option('-c, --conversation <id>', 'continue this conversation')
-    .option('-f, --file <path>', 'put a file in /workspace/uploads/ (repeatable)', collect)
+    .option('-f, --file <path>', 'put a file or folder in /workspace/uploads/ (repeatable)', collect)
     .option('--role <name>', 'start the conversation with this role as its lead')
     .option('--schema <path>', 'a JSON Schema file that the answer must fit')
     .option('--model <provider/model>', 'use this model in the conversation from now on')
@@ -97,7 +97,7 @@ async function run(
   { conversation, file: paths = [], queue, role, schema, model, effort, ...options }: RunOptions,
 ): Promise<void> {
   if (!task.trim()) throw new UsageError('The task is empty. Say what the agent should do.');
-  await checkReadable(schema ? [...paths, schema] : paths);
+  await checkReadable(paths);
   const resultSchema = schema ? await readSchema(schema) : undefined;
   const client = await connect();
   const uploadIds = await uploadFiles(client, paths);

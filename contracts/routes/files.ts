@@ -9,8 +9,9 @@ import { Upload, UploadQuery } from '../uploads.ts';
 export const files = {
   upload: route('POST /uploads', {
     id: 'upload',
-    summary: 'Upload a file of up to 1 GiB, to attach to a task',
-    description: 'The request body is the bytes of the file.',
+    summary: 'Upload a file or folder of up to 1 GiB, to attach to a task',
+    description:
+      'The request body is the bytes of the file. For a folder, end the name with a slash, and send an uncompressed tar of its content.',
     query: UploadQuery,
     body: 'bytes',
     status: 201,

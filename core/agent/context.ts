@@ -19,7 +19,7 @@ export const SHARE = {
 // Low on purpose: figures and code take more tokens than prose, and a guess that is too small overflows.
 export const BYTES_PER_TOKEN = 3;
 const TOKENS_PER_MESSAGE = 12;
-const TOKENS_PER_IMAGE = 1500;
+export const TOKENS_PER_IMAGE = 1500;
 const MIN_RESULT_BYTES = 500;
 
 export function isSummary({ message }: Entry): boolean {
@@ -66,7 +66,7 @@ export function countTokens(view: Entry[], { system, tools }: Omit<ModelRequest,
 export function guessTokens(message: ModelMessage): number {
   const calls = message.role === 'assistant' ? message.calls.map((call) => call.name + call.arguments).join() : '';
   const reasoning = message.role === 'assistant' ? message.reasoning : '';
-  const images = message.role === 'tool' ? (message.images?.length ?? 0) : 0;
+  const images = message.role === 'assistant' ? 0 : (message.images?.length ?? 0);
   const bytes = Buffer.byteLength(message.text + reasoning + calls);
   return TOKENS_PER_MESSAGE * (calls ? 2 : 1) + bytes / BYTES_PER_TOKEN + images * TOKENS_PER_IMAGE;
 }

@@ -27,7 +27,7 @@ export interface PastCall extends ProposedCall {
 }
 
 export type ModelMessage =
-  | { role: 'user'; text: string }
+  | { role: 'user'; text: string; images?: ModelImage[] }
   | { role: 'assistant'; text: string; reasoning: string; calls: PastCall[]; providerState?: ProviderState }
   | { role: 'tool'; callId: string; text: string; images?: ModelImage[] };
 

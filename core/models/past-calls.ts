@@ -1,9 +1,19 @@
 import { hash } from 'node:crypto';
 import { isJsonObject } from './chat/tool-calls.ts';
-import type { PastCall } from './model.ts';
+import type { ModelImage, PastCall } from './model.ts';
 
-export const UNSEEN_IMAGE =
-  '\n[The image is left out: the model cannot view it. Inspect the file with a command instead.]';
+const UNSEEN_IMAGE =
+  '\n[The image is left out: the model cannot view it. For the text in an image file, call read_file with ocr=true.]';
+
+/** A message's text and images, as a model that can or cannot see gets them. */
+export function asSeen(
+  { text, images = [] }: { text: string; images?: ModelImage[] },
+  isBlind: boolean,
+): { text: string; images: ModelImage[] } {
+  return isBlind && images.length > 0 ? { text: text + UNSEEN_IMAGE, images: [] } : { text, images };
+}
+
+export const dataUrl = ({ mediaType, base64 }: ModelImage): string => `data:${mediaType};base64,${base64}`;
 
 /** Servers refuse a whole request over one past call that is malformed. Its result tells the model what was wrong. */
 export function wellFormed(call: PastCall): { name: string; arguments: string } {

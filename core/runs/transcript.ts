@@ -70,7 +70,7 @@ function toModelMessage(message: Message, modelOnly: ModelOnly): ModelMessage {
     case 'user':
       return { role: 'user', text: author ? attributed(author, text ?? message.text) : (text ?? message.text) };
     case 'note':
-      return { role: 'user', text: text ?? `<notice>\n${message.text}\n</notice>` };
+      return { role: 'user', text: text ?? `<notice>\n${message.text}\n</notice>`, images };
     case 'tool':
       return { role: 'tool', callId: message.callId, text: text ?? message.text, images };
     case 'assistant': {

@@ -98,6 +98,12 @@ export async function readPart(connection: AgentConnection, json: ReadRequest, s
   return { ...read, text: capped(read.text), notes: read.notes.map(storable) };
 }
 
+export async function listFiles(connection: AgentConnection, path: string, signal: AbortSignal): Promise<Found> {
+  const json: GlobRequest = { pattern: '**', path };
+  const found = await connection.json({ method: 'POST', path: '/files/glob', json, signal }, Found);
+  return { ...found, text: capped(found.text) };
+}
+
 function capped(text: string): string {
   return storable(truncate(text, RESULT_BYTES));
 }

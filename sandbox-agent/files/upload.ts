@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { link, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { link, lstat, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { GRACE_BYTES } from '../../contracts/disk-room.ts';
@@ -8,10 +8,18 @@ import { MAX_UPLOAD_BYTES, UPLOADS } from '../../contracts/sandbox-protocol-cons
 import type { Placed } from '../../contracts/sandbox-protocol.ts';
 import { Failure, systemCode, toFailure } from '../failure.ts';
 import { keepReserve } from '../limits/reserve.ts';
+import { runProgram } from './program.ts';
 
 // On disk, so that a key still counts after the sandbox restarts. Outside the workspace, which holds the user's files.
 const RECEIPTS = '/tmp/.perdure-uploads';
 const NAME_BYTES = 255;
+/** A plain tar only, so that a folder is no larger than its upload. The filter lets nothing lead out of it. */
+const UNPACK = `
+import sys, tarfile
+try:
+    tarfile.open(sys.argv[1], "r:").extractall(sys.argv[2], filter="data")
+except (tarfile.TarError, OSError) as error:
+    sys.exit(f"It cannot be unpacked: {error}. A folder is uploaded as an uncompressed tar.")`;
 
 interface Receipt {
   path: string;
@@ -21,6 +29,7 @@ interface Receipt {
 
 let lastPublished: Promise<unknown> = Promise.resolve();
 
+/** A name that ends with a slash is that of a folder, and the body a tar of its content. */
 export async function placeUpload(key: string, name: string, body: AsyncIterable<Buffer>): Promise<Placed> {
   const draft = join(UPLOADS, `.perdure-${randomUUID()}`);
   try {
@@ -28,6 +37,7 @@ export async function placeUpload(key: string, name: string, body: AsyncIterable
     if (placed) return placed;
     await makeUploadsFolder();
     await pipeline(body, capSize, createWriteStream(draft, { flags: 'wx' }));
+    if (name.endsWith('/')) await unpack(draft);
     // One at a time, or two attempts at one key would each take a name.
     const published = lastPublished.then(async () => (await findPlaced(key)) ?? publish(key, name, draft));
     lastPublished = Promise.allSettled([published]);
@@ -35,8 +45,16 @@ export async function placeUpload(key: string, name: string, body: AsyncIterable
   } catch (error) {
     throw toFailure(error, `put ${name} in ${UPLOADS}`);
   } finally {
-    await Promise.allSettled([rm(draft, { force: true })]);
+    await Promise.allSettled([draft, `${draft}.tar`].map((path) => rm(path, { force: true, recursive: true })));
   }
+}
+
+async function unpack(draft: string): Promise<void> {
+  const tar = `${draft}.tar`;
+  await rename(draft, tar);
+  keepReserve((await lstat(tar)).size, 'unpack the folder');
+  await mkdir(draft);
+  await Array.fromAsync(runProgram('python3', ['-I', '-c', UNPACK, tar, draft]));
 }
 
 async function* capSize(body: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
@@ -67,8 +85,8 @@ async function publish(key: string, name: string, draft: string): Promise<Placed
     // The receipt comes first: one without its file counts for nothing, while a file without one would be doubled.
     await writeFile(receiptPath(key), JSON.stringify({ path, identity } satisfies Receipt));
     try {
-      // Unlike rename, link never replaces.
-      await link(draft, path);
+      // Unlike rename, link and mkdir never replace.
+      await (name.endsWith('/') ? mkdir(path).then(() => rename(draft, path)) : link(draft, path));
       return { path };
     } catch (error) {
       if (systemCode(error) !== 'EEXIST') throw error;
@@ -99,7 +117,7 @@ function uploadName(given: string, copy: number): string {
   const last = given.split(/[/\\]/).findLast((part) => !['', '.', '..'].includes(part)) ?? 'upload';
   const name = last.toWellFormed().replaceAll(/\p{Cc}/gu, '_');
   const suffix = /.(\.tar\.\w{1,4})$/.exec(name)?.[1] ?? extname(name);
-  const extension = suffix.length <= 20 ? suffix : '';
+  const extension = suffix.length <= 20 && !given.endsWith('/') ? suffix : '';
   const ending = `${copy > 1 ? ` (${copy})` : ''}${extension}`;
   const stem = Array.from(name.slice(0, name.length - extension.length)).slice(0, NAME_BYTES);
   while (Buffer.byteLength(stem.join('') + ending) > NAME_BYTES) stem.pop();

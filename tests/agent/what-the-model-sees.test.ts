@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { bash, call, calls, say, textOf, type ChatRequest } from '../support/scripted-model.ts';
 import { test, type Stack } from '../support/stack.ts';
@@ -39,6 +41,24 @@ describe('attachments', () => {
     expect(sent).not.toMatch(/The file \S+(program\.bin|picture\.png)/);
     expect(sent.length).toBeLessThan(12_000);
     expect(JSON.stringify(run.events), 'people see the names').not.toContain('row 1');
+  });
+
+  test('an image comes with the message, and stays as it was sent', async ({ stack, model }) => {
+    model.replies(bash('true'), say('done'));
+    const receipt = readFileSync(join(import.meta.dirname, 'receipt.heic'));
+    const run = await stack.run(
+      'What did it cost?',
+      await attach(stack, { 'receipt.heic': receipt, 'torn.jpg': '\0' }),
+    );
+
+    const [first, second] = model.requests.map(({ messages }) => messages[1]);
+    expect(first!.content).toMatchObject([
+      { text: 'What did it cost?' },
+      { text: expect.stringMatching(/image 1 is \S+receipt\.heic[^]*torn\.jpg is not shown/) },
+      { image_url: { url: expect.stringMatching(/^data:image\/(png|jpeg);base64,/) } },
+    ]);
+    expect(second).toEqual(first);
+    expect(JSON.stringify(run.events)).not.toContain('base64');
   });
 
   test("a file's text cannot leave its fence, and holds no stored secret", async ({ stack, model }) => {

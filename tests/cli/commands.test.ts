@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { bash, call, chunk, fail, hold, raw, say } from '../support/scripted-model.ts';
@@ -35,6 +35,19 @@ test('a task on a file is answered on standard output, and its chart can be fetc
     exitCode: 1,
     stderr: expect.stringContaining('--force'),
   });
+});
+
+test('a folder arrives with its layout, and without its secrets and links', async ({ stack, model }) => {
+  const folder = join(stack.folder, 'claims.2024');
+  mkdirSync(join(folder, '三月'), { recursive: true });
+  for (const name of ['a.txt', '三月/b.txt', '.env']) writeFileSync(join(folder, name), `${name}\n`);
+  symlinkSync('.env', join(folder, 'link'));
+  model.replies(bash('cat uploads/claims*/*.txt uploads/claims*/*/*; ls -A uploads/claims.2024'), say('done'));
+
+  const run = await stack.cli(['run', 'go', '--file', 'claims.2024', '--file', 'claims.2024/']);
+  expect(run.stderr).toContain('Left out of claims.2024: .env, link');
+  expect(JSON.stringify(model.requests[0])).toContain('uploads/claims.2024 (2)/三月/b.txt');
+  expect(model.lastToolResult()).toBe('a.txt\na.txt\n三月/b.txt\n三月/b.txt\na.txt\n三月\n');
 });
 
 test('a detached run can be stopped, attached to and resumed', async ({ stack, model }) => {
@@ -86,7 +99,7 @@ test('a retried stream is not printed twice, and escape sequences never reach th
 test.for([
   [['run', ' '], 2, 'The task is empty'],
   [['run', 'go', '--file', 'absent.csv'], 2, 'absent.csv: there is no such file'],
-  [['run', 'go', '--file', '.'], 2, 'is a folder'],
+  [['run', 'go', '--file', '/dev/null'], 2, 'is not a regular file'],
   [['run'], 2, 'missing required argument'],
   [['run', 'go', '--conversation', 'cnv_none'], 1, 'no conversation cnv_none'],
   [['attach', 'run_none'], 1, 'no run run_none'],

@@ -5,6 +5,7 @@ import type { Model } from '../../core/models/model.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import { EVENTS, REPORTED, startOtherFormat, type OtherFormat } from '../support/other-formats.ts';
 import { bash, call, calls, cutOff, fail, raw, say, think } from '../support/scripted-model.ts';
+import { FORMATS, onFormat } from './any-format.ts';
 import { ask, failureOf, round, TASK } from './fixtures.ts';
 
 async function setUp(format: OtherFormat, settings: NodeJS.ProcessEnv = {}) {
@@ -19,6 +20,18 @@ async function setUp(format: OtherFormat, settings: NodeJS.ProcessEnv = {}) {
   });
   return { server, model: named('one'), other: named('two'), sent: () => JSON.stringify(server.requests.at(-1)) };
 }
+
+test.for(FORMATS)("in the %s API, a person's image follows their words, or a note does", async (format) => {
+  const { server, sent, ask: send } = await onFormat(format);
+  server.replies(say('seen'));
+  const messages = [{ role: 'user' as const, text: 'Look', images: [{ mediaType: 'image/png', base64: 'AAAA' }] }];
+  await send({ messages });
+  expect(sent()).toMatch(/"role":"user","content":\[\{"type":"\w*text","text":"Look"\},\{"type":"\w*image[^\]]*AAAA/);
+  server.replies(fail(400, 'This model does not support image input.'), say('unseen'));
+  await send({ messages });
+  expect(sent()).toContain('Look\\n[The image is left out');
+  expect(sent()).not.toContain('AAAA');
+});
 
 describe.for(['responses', 'messages'] as const)('the %s API', (format) => {
   test('parallel calls stay apart, and an id that repeats in the next round is still paired', async () => {

@@ -127,6 +127,7 @@ onEachBackend((test) => {
       ['报告 (final).pdf', '报告 (final) (2).pdf', 'x'].map((name) => `/workspace/uploads/${name}`),
     );
     expect(await place('1', '报告 (final).pdf')).toBe(paths[0]);
+    await expect(place('4', 'folder/')).rejects.toThrow('as an uncompressed tar');
     expect(await sandbox.sh(`cat '${paths.join("' '")}'; find . -type f | wc -l`)).toBe('1233\n');
   });
 

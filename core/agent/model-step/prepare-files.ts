@@ -63,7 +63,8 @@ async function placeAttachments(agent: Agent, ref: RunRef, run: ActiveRun, repor
     const attached: Attached[] = [];
     for (const upload of uploads) {
       try {
-        const path = await placeUpload(agent, sandbox, upload, { conversationId, runId: run.id });
+        const place = await placeUpload(agent, sandbox, upload, { conversationId, runId: run.id });
+        const path = upload.name.endsWith('/') ? `${place}/` : place;
         attached.push({ path, bytes: upload.bytes ?? 0 });
         placed.push(`- ${path} (${formatBytes(upload.bytes ?? 0)})`);
       } catch (error) {
@@ -86,7 +87,8 @@ async function placeAttachments(agent: Agent, ref: RunRef, run: ActiveRun, repor
       .where('id', 'in', ids)
       .executeTakeFirst();
     if (announced.numUpdatedRows === 0n) return;
-    const modelOnly = { text: forModel, files: { shown: shown.versions } };
+    const images = shown.images.length > 0 ? shown.images : undefined;
+    const modelOnly = { text: forModel, images, files: { shown: shown.versions } };
     log.addMessage(run.id, { id: newId('msg'), role: 'note', subject: 'uploads', text, modelOnly });
   });
 }

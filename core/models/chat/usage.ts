@@ -37,7 +37,7 @@ function estimateRequestTokens({ system, tools, messages }: ModelRequest): numbe
 
 function messageTokens(message: ModelMessage): number {
   if (message.role === 'assistant') return writtenTokens(message);
-  const images = message.role === 'tool' ? (message.images?.length ?? 0) : 0;
+  const images = message.images?.length ?? 0;
   return tokensIn(message.text) + images * TOKENS_PER_IMAGE;
 }
 

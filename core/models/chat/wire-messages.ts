@@ -2,8 +2,8 @@ import type {
   ChatCompletionContentPart as WirePart,
   ChatCompletionMessageParam as WireMessage,
 } from 'openai/resources/chat/completions';
-import type { ModelMessage, ModelRequest, PastCall } from '../model.ts';
-import { inventedId, UNSEEN_IMAGE, wellFormed } from '../past-calls.ts';
+import type { ModelImage, ModelMessage, ModelRequest, PastCall } from '../model.ts';
+import { asSeen, dataUrl, inventedId, wellFormed } from '../past-calls.ts';
 import type { Quirks } from './quirks.ts';
 
 type AssistantMessage = Extract<ModelMessage, { role: 'assistant' }>;
@@ -30,20 +30,17 @@ export function toWireMessages(request: ModelRequest, model: string, quirks: Qui
 
   for (const [position, message] of request.messages.entries()) {
     if (message.role === 'user') {
-      addUser(message.text);
+      const { text, images: attached } = asSeen(message, quirks.has('no-images'));
+      addUser(attached.length > 0 ? [{ type: 'text', text }, ...attached.map(toWireImage)] : text);
     } else if (message.role === 'assistant') {
       roundIds = wireIds(message.calls);
       if (message.text || message.calls.length > 0) wire.push(toWireAssistant(message, roundIds, model, quirks));
     } else {
       const id = roundIds.get(message.callId) ?? inventedId(message.callId);
-      const unseen = message.images?.length && quirks.has('no-images');
-      wire.push({ role: 'tool', tool_call_id: id, content: unseen ? message.text + UNSEEN_IMAGE : message.text });
-      for (const { mediaType, base64 } of unseen ? [] : (message.images ?? [])) {
-        images.push(
-          { type: 'text', text: `Image from tool call ${id}:` },
-          { type: 'image_url', image_url: { url: `data:${mediaType};base64,${base64}` } },
-        );
-      }
+      const seen = asSeen(message, quirks.has('no-images'));
+      wire.push({ role: 'tool', tool_call_id: id, content: seen.text });
+      for (const image of seen.images)
+        images.push({ type: 'text', text: `Image from tool call ${id}:` }, toWireImage(image));
       // Only a user message may carry images, and none may come between the results of one round.
       if (images.length > 0 && request.messages[position + 1]?.role !== 'tool') {
         addUser(images);
@@ -52,6 +49,10 @@ export function toWireMessages(request: ModelRequest, model: string, quirks: Qui
     }
   }
   return wire;
+}
+
+function toWireImage(image: ModelImage): WirePart {
+  return { type: 'image_url', image_url: { url: dataUrl(image) } };
 }
 
 function toWireAssistant(

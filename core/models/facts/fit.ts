@@ -1,5 +1,5 @@
 import { ModelError, type ModelMessage, type ModelRequest } from '../model.ts';
-import { UNSEEN_IMAGE } from '../past-calls.ts';
+import { asSeen } from '../past-calls.ts';
 import type { Facts } from './merge.ts';
 
 /** A conversation is summarised at this share of its room, which leaves the rest for the reply. */
@@ -54,6 +54,5 @@ export function fitRequest(request: ModelRequest, model: string, facts: Facts): 
 }
 
 function withoutImages(message: ModelMessage): ModelMessage {
-  if (!('images' in message) || !message.images?.length) return message;
-  return { ...message, text: message.text + UNSEEN_IMAGE, images: undefined };
+  return message.role === 'assistant' ? message : { ...message, ...asSeen(message, true) };
 }

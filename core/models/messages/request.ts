@@ -9,7 +9,7 @@ import type {
 } from '@anthropic-ai/sdk/resources/messages';
 import { parseExact } from '../../platform/exact-json.ts';
 import type { ModelMessage, ModelRequest } from '../model.ts';
-import { uniqueWireIds, UNSEEN_IMAGE, wellFormed } from '../past-calls.ts';
+import { asSeen, uniqueWireIds, wellFormed } from '../past-calls.ts';
 
 export type Quirk = 'no-past-thinking' | 'all-thinking' | 'thinking-budget' | 'no-thinking' | 'no-images';
 type Quirks = ReadonlySet<Quirk>;
@@ -72,15 +72,14 @@ function toTurns(messages: readonly ModelMessage[], model: string, quirks: Quirk
   const turns: Turn[] = [];
 
   function blocksOf(message: ModelMessage): ContentBlockParam[] {
-    if (message.role === 'user') return said(message.text);
-    if (message.role === 'tool') {
-      const { text, images = [] } = message;
-      const unseen = images.length > 0 && quirks.has('no-images');
-      const shown = (unseen ? [] : images).map(({ mediaType, base64: data }) => ({
+    if (message.role !== 'assistant') {
+      const { text, images } = asSeen(message, quirks.has('no-images'));
+      const shown = images.map(({ mediaType, base64: data }) => ({
         type: 'image' as const,
         source: { type: 'base64', media_type: mediaType, data } as Base64ImageSource,
       }));
-      const content = [...said(unseen ? text + UNSEEN_IMAGE : text), ...shown];
+      const content = [...said(text), ...shown];
+      if (message.role === 'user') return content;
       return [{ type: 'tool_result', tool_use_id: idOf(message.callId), ...(content.length > 0 && { content }) }];
     }
     const own = message.providerState?.messagesModel === model;

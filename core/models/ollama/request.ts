@@ -1,7 +1,7 @@
 import { parseExact } from '../../platform/exact-json.ts';
 import { toWireTool } from '../chat/request.ts';
 import type { ModelMessage, ModelRequest } from '../model.ts';
-import { uniqueWireIds, UNSEEN_IMAGE, wellFormed } from '../past-calls.ts';
+import { asSeen, uniqueWireIds, wellFormed } from '../past-calls.ts';
 
 export type Quirk = 'no-levels' | 'no-thinking' | 'no-images';
 type Quirks = ReadonlySet<Quirk>;
@@ -43,12 +43,12 @@ function toMessages(messages: readonly ModelMessage[], model: string, quirks: Qu
         ...(calls.length > 0 && { tool_calls: calls }),
       };
     }
-    const images = ('images' in message && message.images?.map(({ base64 }) => base64)) || [];
-    const shown = images.length > 0 && (quirks.has('no-images') ? { content: content + UNSEEN_IMAGE } : { images });
+    const { text, images } = asSeen(message, quirks.has('no-images'));
+    const shown = images.length > 0 && { images: images.map(({ base64 }) => base64) };
     const answers = message.role === 'tool' && {
       tool_call_id: idOf(message.callId),
       tool_name: names.get(message.callId),
     };
-    return { role, content, ...answers, ...shown };
+    return { role, content: text, ...answers, ...shown };
   });
 }

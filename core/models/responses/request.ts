@@ -4,7 +4,7 @@ import type {
   ResponseReasoningItem,
 } from 'openai/resources/responses/responses';
 import type { ModelMessage, ModelRequest } from '../model.ts';
-import { uniqueWireIds, UNSEEN_IMAGE, wellFormed } from '../past-calls.ts';
+import { asSeen, dataUrl, uniqueWireIds, wellFormed } from '../past-calls.ts';
 
 export type Quirk = 'no-past-reasoning' | 'no-summary' | 'no-effort' | 'no-reasoning' | 'no-images';
 
@@ -41,18 +41,14 @@ export function toBody(
 function toInput(messages: readonly ModelMessage[], model: string, quirks: ReadonlySet<Quirk>): ResponseInputItem[] {
   const idOf = uniqueWireIds();
   return messages.flatMap((message): ResponseInputItem[] => {
-    if (message.role === 'user') return [{ role: 'user', content: message.text }];
-    if (message.role === 'tool') {
-      const { text, images = [] } = message;
-      const result = { type: 'function_call_output', call_id: idOf(message.callId) } as const;
-      if (images.length === 0) return [{ ...result, output: text }];
-      if (quirks.has('no-images')) return [{ ...result, output: text + UNSEEN_IMAGE }];
-      const shown = images.map(({ mediaType, base64 }) => ({
-        type: 'input_image' as const,
-        detail: 'auto' as const,
-        image_url: `data:${mediaType};base64,${base64}`,
-      }));
-      return [{ ...result, output: [{ type: 'input_text' as const, text }, ...shown] }];
+    if (message.role !== 'assistant') {
+      const { text, images } = asSeen(message, quirks.has('no-images'));
+      const shown = images.map(
+        (image) => ({ type: 'input_image', detail: 'auto', image_url: dataUrl(image) }) as const,
+      );
+      const content = shown.length > 0 ? [{ type: 'input_text' as const, text }, ...shown] : text;
+      if (message.role === 'user') return [{ role: 'user', content }];
+      return [{ type: 'function_call_output', call_id: idOf(message.callId), output: content }];
     }
     const own = message.providerState?.responsesModel === model;
     const { reasoning = [], phase } = (own ? message.providerState : {}) as Partial<ResponsesState>;

@@ -1,6 +1,6 @@
 import type { ChatHistoryItem, ChatModelFunctionCall, ChatModelResponse } from 'node-llama-cpp';
 import type { ModelRequest } from '../../model.ts';
-import { UNSEEN_IMAGE, wellFormed } from '../../past-calls.ts';
+import { asSeen, wellFormed } from '../../past-calls.ts';
 
 /** Ends with the model's turn, which holds all its calls and their results since the person last spoke. */
 export function toHistory({ system, messages }: ModelRequest): ChatHistoryItem[] {
@@ -20,11 +20,12 @@ export function toHistory({ system, messages }: ModelRequest): ChatHistoryItem[]
     if (message.role === 'user') {
       // A turn that ended on a result would be written as an empty reply, for the model to imitate.
       if (last?.type === 'model' && typeof last.response.at(-1) !== 'string') last.response.push('Noted.');
-      if (last?.type === 'user') last.text += `\n\n${message.text}`;
-      else history.push({ type: 'user', text: message.text });
+      const { text } = asSeen(message, true);
+      if (last?.type === 'user') last.text += `\n\n${text}`;
+      else history.push({ type: 'user', text });
     } else if (message.role === 'tool') {
       const call = calls.get(message.callId);
-      if (call) call.result = message.images?.length ? message.text + UNSEEN_IMAGE : message.text;
+      if (call) call.result = asSeen(message, true).text;
     } else {
       if (message.text) modelTurn().push(message.text);
       for (const [position, past] of message.calls.entries()) {
