@@ -1,123 +1,187 @@
-"""One description of a chart, which each kind of document draws in its own way."""
+"""One description of a chart, drawn as a picture for a report or a page, and as an editable chart in a deck."""
 
-import io
-import math
-import textwrap
-from dataclasses import dataclass
+import json
+import re
+from typing import TYPE_CHECKING, Any
 
-from common import INK, RULE, SERIES, SOFT, Problem, width_of
+from chart_data import (
+    Locate,
+    Spec,
+    as_list,
+    find_label,
+    is_number,
+    label_text,
+    read_dates,
+    read_figures,
+    reorder,
+    settle_totals,
+)
+from chart_model import SERIES_COLOURS, Annotation, Band, Chart
+from choices import choose
+from common import CJK, Problem
 
-KINDS = ("bar", "barh", "stacked", "line", "pie", "scatter")
+if TYPE_CHECKING:
+    from brand import Brand
+
+__all__ = ["KINDS", "Chart", "draw", "to_chart"]
+
+KINDS = ("bar", "barh", "stacked", "stackedh", "line", "waterfall", "pie", "scatter")
+BARS = ("bar", "barh", "stacked", "stackedh")
+WITH_AXES = (*BARS, "line", "waterfall", "scatter")
+# Each option, and the types that can show it.
+OPTIONS = {
+    **dict.fromkeys(("type", "title", "unit", "data", "x", "y", "labels", "series"), KINDS),
+    **dict.fromkeys(("highlight", "colors", "decimals"), KINDS),
+    **dict.fromkeys(("annotations", "bands", "lines"), WITH_AXES),
+    **dict.fromkeys(("y2", "unit2"), ("bar", "stacked", "line")),
+    "sort": (*BARS, "pie"),
+    "totals": ("waterfall",),
+}
+COLOURS = {"accent": "series1", "contrast": "series2", "good": "good", "bad": "bad", "muted": "muted"}
 
 
-@dataclass
-class Chart:
-    kind: str
-    title: str
-    unit: str
-    labels: list
-    series: dict
-    x_name: str
-
-    @property
-    def decimals(self):
-        values = [abs(value) for values in self.series.values() for value in values if value is not None]
-        if all(value % 1 == 0 for value in values) or max(values) >= 1000:
-            return 0
-        return 1 if max(values) >= 10 else 2 if max(values) >= 0.1 else 4
-
-
-def to_chart(spec, locate=lambda path: path):
-    if not isinstance(spec, dict) or spec.get("type", "bar") not in KINDS:
+def to_chart(spec: object, locate: Locate = str) -> Chart:
+    if not isinstance(spec, dict):
         raise Problem(f'A chart is an object whose "type" is one of {", ".join(KINDS)}.')
-    labels, series = from_file(spec, locate) if "data" in spec else (spec.get("labels"), spec.get("series"))
-    if not (isinstance(labels, list) and labels and isinstance(series, dict) and series):
-        raise Problem('A chart needs "data", "x" and "y", or else "labels": […] and "series": {"name": […]}.')
-    for name, values in series.items():
-        if not isinstance(values, list) or len(values) != len(labels) or not all(isinstance(value, (int, float, type(None))) for value in values):
-            raise Problem(f'The series "{name}" must be a list of {len(labels)} numbers, one for each label.')
-    kind = spec.get("type", "bar")
-    if kind == "pie" and (len(series) > 1 or any(not value or value < 0 for values in series.values() for value in values)):
-        raise Problem("A pie takes one series of positive numbers. Use a bar chart.")
-    if kind == "scatter" and not all(isinstance(label, (int, float)) for label in labels):
-        raise Problem("A scatter chart needs a number for each x.")
-    labels = labels if kind == "scatter" else [str(label) for label in labels]
-    return Chart(kind, str(spec.get("title", "")), str(spec.get("unit", "")), labels, series, str(spec.get("x", "")))
+    kind = check_options(spec)
+    labels, series = read_figures(spec, locate)
+    chart = Chart(kind, str(spec.get("title", "")), str(spec.get("unit", "")), list(map(label_text, labels)), series)
+    chart.x_name, chart.second_unit = str(spec.get("x", "")), str(spec.get("unit2", ""))
+    chart.chinese = bool(CJK.search(json.dumps([chart.title, chart.unit, *series], ensure_ascii=False)))
+    chart.decimals = spec.get("decimals")
+    if chart.decimals is not None and (type(chart.decimals) is not int or not 0 <= chart.decimals <= 8):
+        raise Problem('"decimals" is a whole number from 0 to 8.')
+    by_folded = {name.casefold(): name for name in series}
+    chart.second = [choose(by_folded.get(str(y).casefold(), y), series, "series") for y in as_list(spec.get("y2"))]
+    if not chart.first or ("unit2" in spec and not chart.second):
+        raise Problem('"y2" names the series of the second axis, and at least one must stay on the first.')
+    arrange(chart, spec, labels)
+    set_colours(chart, spec)
+    chart.annotations = [to_annotation(chart, entry) for entry in entries(spec, "annotations", "x", "text", "series")]
+    chart.bands = [to_band(chart, entry) for entry in entries(spec, "bands", "x", "y", "text")]
+    chart.bands += [to_line(entry) for entry in entries(spec, "lines", "y", "text")]
+    return chart
 
 
-def from_file(spec, locate):
-    from tables import column_of, read_table, table_options
+def draw(
+    chart: Chart, file_format: str = "png", size: tuple[float, float] = (8, 4.2), brand: "Brand | None" = None
+) -> bytes:
+    """A PNG or an SVG of that many inches. A chart of many rows is made taller."""
+    # Only here, because matplotlib is slow to load and a deck does without it.
+    from chart_picture import draw_picture
 
-    table = read_table(locate(spec["data"]), **table_options(spec))
-    x = column_of(table, spec.get("x", table.columns[0]))
-    wanted = spec.get("y") or [name for name in table.select_dtypes("number") if name != x]
-    names = [column_of(table, name, numeric=True) for name in ([wanted] if isinstance(wanted, str) else wanted)]
-    is_scatter = spec.get("type") == "scatter"
-    if not is_scatter and table[x].duplicated().any():
-        raise Problem(f'Values of "{x}" repeat in {spec["data"]}. Summarise it first, to one row for each.')
-    series = {name: [None if math.isnan(value) else value for value in table[name].tolist()] for name in names}
-    return (table[x] if is_scatter else table[x].astype(str)).tolist(), series
+    return draw_picture(chart, file_format, size, brand)
 
 
-def draw(chart, file_format="png", size=(8, 4.2)):
-    """The bytes of a PNG or an SVG."""
-    import matplotlib.pyplot as plt
+def check_options(spec: Spec) -> str:
+    kind = choose(spec.get("type", "bar"), KINDS, "chart type")
+    of_table: tuple[str, ...] = ()
+    if "data" in spec:
+        import tables
 
-    look = {"font.size": 10.5, "text.color": f"#{INK}", "text.parse_math": False, "axes.axisbelow": True, "svg.fonttype": "none"}
-    with plt.rc_context(look):
-        height = max(size[1], 0.26 * len(chart.labels)) if chart.kind == "barh" else size[1]
-        figure, axes = plt.subplots(figsize=(size[0], min(height, 11)), layout="constrained")
-        axes.set_prop_cycle(color=[f"#{colour}" for colour in SERIES])
-        (draw_pie if chart.kind == "pie" else draw_on_axes)(axes, chart)
-        if chart.title:
-            figure.suptitle(textwrap.fill(chart.title, int(size[0] * 8.5 * len(chart.title) / width_of(chart.title))), x=0.01, ha="left", weight="bold", size=12.5)
-        if len(chart.series) > 1:
-            figure.legend(frameon=False, loc="outside lower center", ncols=4)
-        image = io.BytesIO()
-        figure.savefig(image, format=file_format, dpi=180)
-        plt.close(figure)
-    return image.getvalue()
+        of_table = tuple(tables.OPTIONS)
+    for option in spec:
+        kinds = OPTIONS.get(choose(option, [*OPTIONS, *of_table], "chart option"), KINDS)
+        if kind not in kinds:
+            raise Problem(f'"{option}" does not go with the type {kind}, only with {", ".join(kinds)}.')
+    return kind
 
 
-def draw_pie(axes, chart):
-    [values] = chart.series.values()
-    labels = [f"{label}  {value / sum(values):.0%}" for label, value in zip(chart.labels, values)]
-    axes.pie(values, labels=labels, startangle=90, counterclock=False, wedgeprops={"width": 0.42, "edgecolor": "white"})
-
-
-def draw_on_axes(axes, chart):
-    count, sideways = len(chart.labels), chart.kind == "barh"
-    value_axis, label_axis = (axes.xaxis, axes.yaxis) if sideways else (axes.yaxis, axes.xaxis)
-    above, below = [0] * count, [0] * count
-    for index, (name, given) in enumerate(chart.series.items()):
-        values = [math.nan if value is None else value for value in given]
-        if chart.kind == "scatter":
-            axes.scatter(chart.labels, values, label=name, s=22, alpha=0.75, linewidths=0)
-        elif chart.kind == "line":
-            axes.plot(values, label=name, linewidth=2.2, marker="o" if count <= 24 else None, markersize=4)
-        elif chart.kind == "stacked":
-            bottoms = [down if value < 0 else up for value, up, down in zip(values, above, below)]
-            axes.bar(range(count), values, 0.68, bottom=bottoms, label=name)
-            above = [up + max(value or 0, 0) for up, value in zip(above, given)]
-            below = [down + min(value or 0, 0) for down, value in zip(below, given)]
-        else:
-            width = 0.72 / len(chart.series)
-            places = [place - 0.36 + width * (index + 0.5) for place in range(count)]
-            bars = (axes.barh if sideways else axes.bar)(places, values, width, label=name)
-            if count * len(chart.series) <= (30 if sideways else 12):
-                axes.bar_label(bars, fmt=f"{{:,.{chart.decimals}f}}", padding=3, size=9)
+def arrange(chart: Chart, spec: Spec, labels: list[Any]) -> None:
+    rows = range(len(labels))
     if chart.kind == "scatter":
-        label_axis.set_label_text(chart.x_name, color=f"#{SOFT}")
-    else:
-        step = math.ceil(count / (40 if sideways else 12 if chart.kind == "line" else 24))
-        shown = chart.labels[::step]
-        crowded = not sideways and max(map(width_of, shown)) * len(shown) > axes.figure.get_figwidth() * 9
-        label_axis.set_ticks(range(0, count, step), shown, **({"rotation": 35, "ha": "right"} if crowded else {}))
-    if sideways:
-        axes.invert_yaxis()
-    axes.margins(**{"x" if sideways else "y": 0.1})
-    value_axis.set_major_formatter("{x:,.12g}")
-    value_axis.set_label_text(chart.unit or (next(iter(chart.series)) if len(chart.series) == 1 else ""), color=f"#{SOFT}")
-    value_axis.grid(color=f"#{RULE}", linewidth=0.7)
-    axes.tick_params(length=0, pad=6, labelcolor=f"#{SOFT}")
-    axes.spines[:].set_visible(False)
+        if not all(map(is_number, labels)):
+            raise Problem("A scatter chart needs a number for each x.")
+        chart.x_values = labels
+    elif chart.kind == "waterfall":
+        settle_totals(chart, spec.get("totals"))
+    elif "sort" in spec:
+        sign = -1 if choose(spec["sort"], ("descending", "ascending"), "order") == "descending" else 1
+        names = chart.first if chart.is_stacked else chart.first[:1]
+        reorder(chart, sorted(rows, key=lambda row: sign * sum(chart.series[name][row] or 0 for name in names)))
+    elif chart.kind in ("bar", "stacked", "line"):
+        chart.dates = read_dates(chart.labels)
+        if chart.dates:
+            reorder(chart, sorted(rows, key=chart.dates.__getitem__))
+    if chart.kind == "pie":
+        if len(chart.series) > 1 or any(not value or value < 0 for value in chart.series[chart.first[0]]):
+            raise Problem("A pie takes one series of positive numbers. Use a bar chart.")
+        if len(labels) > len(SERIES_COLOURS):
+            raise Problem(f"A pie of {len(labels)} parts cannot be read. Use barh, or join the small ones.")
+    if len(chart.series) > len(SERIES_COLOURS):
+        raise Problem(f"{len(chart.series)} series cannot be told apart. Show at most {len(SERIES_COLOURS)}.")
+
+
+def to_colour(given: object) -> str:
+    if re.fullmatch(r"#?[0-9a-fA-F]{6}", str(given)):
+        return str(given).lstrip("#").upper()
+    try:
+        return COLOURS[choose(given, COLOURS, "colour")]
+    except Problem as problem:
+        raise Problem(f"{problem} Or give one as in #B5485D.") from None
+
+
+def set_colours(chart: Chart, spec: Spec) -> None:
+    wanted = as_list(spec.get("highlight"))
+    picked = [name for name in wanted if isinstance(name, str) and name in chart.series]
+    chart.highlighted = {find_label(chart, name) for name in wanted if name not in picked}
+    coloured = dict(zip(picked or chart.series, SERIES_COLOURS, strict=False))
+    chart.series_colours = {name: coloured.get(name, "muted") for name in chart.series}
+    values = chart.series[chart.first[0]]
+    by_point = len(chart.first) == 1 and chart.kind not in ("line", "scatter")
+    colours = spec.get("colors", {})
+    for index, value in enumerate(values if by_point else []):
+        if chart.highlighted and index not in chart.highlighted and index not in chart.totals:
+            chart.point_colours[index] = "muted"
+        elif chart.kind == "pie":
+            chart.point_colours[index] = SERIES_COLOURS[
+                sum(other < index for other in chart.highlighted or range(index))
+            ]
+        elif (colours == "sign" or chart.kind == "waterfall") and index not in chart.totals:
+            chart.point_colours[index] = "bad" if (value or 0) < 0 else "good"
+    if colours == "sign" and by_point:
+        return
+    if isinstance(colours, list) and len(colours) == len(chart.labels if by_point else chart.series):
+        colours = dict(zip(chart.labels if by_point else chart.series, colours, strict=True))
+    if not isinstance(colours, dict):
+        raise Problem('"colors" is as in {"North": "accent", "South": "#B5485D"}, or "sign" for one series of bars.')
+    for name, colour in colours.items():
+        if name in chart.series or not by_point:
+            chart.series_colours[choose(name, chart.series, "series")] = to_colour(colour)
+        else:
+            chart.point_colours[find_label(chart, name)] = to_colour(colour)
+
+
+def entries(spec: Spec, option: str, *keys: str) -> list[Spec]:
+    found = as_list(spec.get(option))
+    for entry in found:
+        if not isinstance(entry, dict):
+            raise Problem(f'"{option}" is a list of objects with {", ".join(keys)}.')
+        for key in entry:
+            choose(key, keys, f'key of "{option}"')
+    return found
+
+
+def to_annotation(chart: Chart, entry: Spec) -> Annotation:
+    if "x" not in entry or not entry.get("text"):
+        raise Problem('An annotation is as in {"x": "2025-03", "text": "Price rise"}.')
+    name, index = choose(entry.get("series", chart.first[0]), chart.series, "series"), find_label(chart, entry["x"])
+    if chart.series[name][index] is None:
+        raise Problem(f'"{name}" has no value at "{entry["x"]}" for the annotation to point to.')
+    return Annotation(name, index, str(entry["text"]))
+
+
+def to_band(chart: Chart, entry: Spec) -> Band:
+    axis = "x" if "x" in entry else "y"
+    ends = as_list(entry.get(axis))
+    if axis == "x" and chart.kind != "scatter":
+        ends = [find_label(chart, end) for end in ends]
+    if ("x" in entry) == ("y" in entry) or len(ends) != 2 or not all(map(is_number, ends)):
+        raise Problem('A band is as in {"x": ["2025-06", "2025-08"], "text": "Strike"}, or has "y": [90, 110].')
+    return Band(axis, min(ends), max(ends), str(entry.get("text", "")))
+
+
+def to_line(entry: Spec) -> Band:
+    if not is_number(entry.get("y")):
+        raise Problem('A line is as in {"y": 100, "text": "Target"}.')
+    return Band("y", entry["y"], entry["y"], str(entry.get("text", "")))

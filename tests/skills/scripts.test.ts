@@ -60,7 +60,7 @@ describe.runIf(process.platform === 'linux')('the built-in skills', () => {
     await sandbox
       .call()
       .write('long.md', `# T\n## A\n${lines((n) => `- point ${n}`)}\n## B\n|a|\n|-|\n${lines((n) => `|row ${n}|`)}`);
-    expect(await sandbox.sh(`${slides} long.md a.pptx`)).toMatch(/"A" took 3 slides[^]*"B" took 4 slides/);
+    expect(await sandbox.sh(`${slides} long.md a.pptx`)).toMatch(/"A" took 3 slides[^]*"B" took 3 slides/);
     expect(await textOf(sandbox, 'a.pptx')).toMatch(/point 29[^]*row 29/);
     await sandbox.call().write('bad.md', '# T\n## A\n```chart\n{"labels": ["a"], "series": {"s": [1, 2]}}\n```');
     await expect(sandbox.sh(`${slides} bad.md a.pptx`)).rejects.toThrow(

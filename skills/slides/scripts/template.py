@@ -1,77 +1,185 @@
-"""The look is set in the theme and the layouts, so that slides which people add later match."""
+"""What a template offers: which of its layouts serves which purpose, where content may go, and how text looks there."""
 
-import copy
 import re
+from dataclasses import dataclass
+from typing import Any
 
+from brand import Brand, open_template
+from choices import choose
+from common import Problem
+from geometry import Box
+from markup import EMU, box_of, first, remove
+from masters import from_theme
+from palette import Palette
 from pptx import Presentation
-from pptx.dml.color import RGBColor
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
-from pptx.oxml.ns import nsdecls, qn
-from pptx.util import Pt
 
-from common import ACCENT, INK, OFFICE_CJK_FONT, SERIES, width_of
-
-WIDTH, HEIGHT, MARGIN = 960, 540, 54
-INNER = WIDTH - 2 * MARGIN
-TITLE, BODY = (MARGIN, 26, INNER, 78), (MARGIN, 120, INNER, 372)
-LAYOUTS = {"cover": 0, "content": 1}
-SLIDE_NUMBER = 12
-
-rgb = RGBColor.from_string
-
-
-def place(shape, box):
-    shape.left, shape.top, shape.width, shape.height = map(Pt, box)
+TITLES = ("title", "ctrTitle")
+FEET = ("dt", "ftr", "sldNum", "hdr")
+FOR_TEXT = ("obj", "body", "subTitle")
+NAMES = {
+    "cover": r"cover|title slide|titelfolie|封面|标题幻灯片",
+    "section": r"section|divider|chapter|abschnitt|节标题|章节|过渡",
+    "agenda": r"agenda|contents|目录|议程",
+    "quote": r"quot|引用|引言",
+    "closing": r"closing|thank|\bend\b|结束|结尾|封底",
+}
 
 
-def dress(shape, box, size, colour, anchor, bold=False):
-    place(shape, box)
-    body = shape.text_frame._txBody
-    body.bodyPr.set("anchor", anchor)
-    body.find(qn("a:lstStyle"))[:] = [
-        parse_xml(
-            f'<a:lvl1pPr {nsdecls("a")} marL="0" indent="0" algn="l"><a:buNone/><a:defRPr sz="{size * 100}" b="{int(bold)}">'
-            f'<a:solidFill><a:srgbClr val="{colour}"/></a:solidFill></a:defRPr></a:lvl1pPr>'
+@dataclass(frozen=True)
+class TextStyle:
+    """Of a placeholder, or of a shape of ours. Sizes and indents go by level."""
+
+    family: str
+    sizes: tuple[float, ...] = (18, 16, 15, 15, 15)
+    indents: tuple[float, ...] = (16, 32, 48, 64, 80)
+    bold: bool = False
+    capitals: bool = False
+    spacing: float = 1
+    # The height of a line in points, where the template fixes it.
+    exact_line: float = 0
+    insets: tuple[float, ...] = (0, 0, 0, 0)
+    # The levels that have a bullet of their own.
+    bulleted: tuple[bool, ...] = (False,) * 5
+    inherited: bool = False
+
+
+def kind_of(shape: Any) -> str:
+    return str(shape.element.ph.get("type", "obj"))
+
+
+def title_of(page: Any) -> Any:
+    return next((shape for shape in page.placeholders if kind_of(shape) in TITLES), None)
+
+
+def bodies_of(page: Any, kinds: tuple[str, ...] = FOR_TEXT) -> list[Any]:
+    """The largest first, and of equals the one at the left."""
+    shapes = [shape for shape in page.placeholders if kind_of(shape) in kinds]
+    return sorted(shapes, key=lambda shape: (-round(area_of(box_of(shape)) / 2000), box_of(shape).left))
+
+
+def area_of(box: Box) -> float:
+    return box.width * box.height
+
+
+class Template:
+    def __init__(self, brand: Brand) -> None:
+        self.brand = brand
+        self.deck: Any = Presentation(open_template(brand.template)) if brand.template else from_theme(brand)
+        self.drop_slides()
+        self.page = Box(0, 0, *(int(self.deck.element.sldSz.get(side)) / EMU for side in ("cx", "cy")))
+        # Sizes are meant for a page that is 540 points high.
+        self.zoom = min(self.page.height / 540, self.page.width / 720)
+        self.layouts = [layout for master in self.deck.slide_masters for layout in master.slide_layouts]
+        self.roles = self.find_roles()
+        content = self.roles["content"]
+        body = next(iter(self.large_bodies(content)), None)
+        self.area = self.free_area(content)
+        self.theme = parse_xml(content.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME).blob)
+        styles = self.inheritance(content, body)[1] if body else []
+        self.insets = self.style_of(content, body).insets if body else (0, 0, 0, 0)
+        self.title_size = self.style_of(content, title_of(content)).sizes[0]
+        self.palette = Palette(self.theme, [content.element, content.slide_master.element], styles, brand)
+        self.body_font, self.heading_font = self.family("+mn-lt"), self.family("+mj-lt")
+
+    def drop_slides(self) -> None:
+        """A template's sample slides, and the sections and shows that list them."""
+        root = self.deck.element
+        for entry in root.xpath("p:sldIdLst/p:sldId"):
+            remove(entry)
+            self.deck.part.rels.pop(entry.rId)
+        for listing in root.xpath("p:extLst/p:ext[*[local-name()='sectionLst']] | p:custShowLst"):
+            remove(listing)
+
+    def large_bodies(self, layout: Any) -> list[Any]:
+        upright = (shape for shape in bodies_of(layout) if shape.element.ph.get("orient") != "vert")
+        return [shape for shape in upright if area_of(box_of(shape)) > 0.15 * area_of(self.page)]
+
+    def find_roles(self) -> dict[str, Any]:
+        titled = [layout for layout in self.layouts if title_of(layout)]
+        if not titled:
+            raise Problem(
+                f"No layout of {self.brand.template} has a place for a title, so slides cannot be built on it. "
+                "Use --theme, or copy and fill its slides with the office-editing skill."
+            )
+
+        def named(role: str, kind: str = "") -> list[Any]:
+            typed = [layout for layout in titled if layout.element.get("type") == kind]
+            return typed + [layout for layout in self.layouts if re.search(NAMES[role], layout.name, re.I)]
+
+        def places(layout: Any) -> int:
+            return sum(kind_of(shape) not in TITLES + FEET for shape in layout.placeholders)
+
+        covers = named("cover", "title") + [one for one in titled if kind_of(title_of(one)) == "ctrTitle"]
+        special = covers + named("section", "secHead") + named("agenda") + named("quote") + named("closing")
+        plain = sorted((layout for layout in titled if layout not in special), key=places) or titled
+        single = [layout for layout in plain if len(self.large_bodies(layout)) == 1]
+        content = min(
+            single, key=lambda one: (one.element.get("type") not in ("obj", "tx"), places(one)), default=plain[0]
         )
-    ]
+        area = self.free_area(content)
+        alike = [one for one in plain if one.slide_master == content.slide_master]
+        alike = [one for one in alike if not box_of(title_of(one)).meets(area.padded(4))]
+        candidates = {
+            "cover": [*covers, titled[0]],
+            "section": [*named("section", "secHead"), *covers, titled[0]],
+            "content": [content],
+            "two": [*(one for one in alike if len(self.large_bodies(one)) == places(one) == 2), content],
+            "title": [*(one for one in alike if not places(one)), content],
+            "agenda": [one for one in named("agenda") if self.large_bodies(one)],
+            "quote": [one for one in named("quote") if bodies_of(one)],
+        }
+        return {role: layouts[0] for role, layouts in candidates.items() if layouts}
 
+    def free_area(self, layout: Any) -> Box:
+        boxes = [box_of(shape) for shape in self.large_bodies(layout)]
+        if boxes:
+            corner = min(box.left for box in boxes), min(box.top for box in boxes)
+            return Box.between(corner, (max(box.right for box in boxes), max(box.bottom for box in boxes)))
+        margin = self.page.width * 0.06
+        top = box_of(title_of(layout)).bottom + 12 if title_of(layout) else margin
+        return self.page.inset(margin, min(top, self.page.height / 2), margin, self.page.height * 0.11)
 
-def new_deck(title):
-    deck = Presentation()
-    deck.core_properties.title, deck.core_properties.last_modified_by, deck.core_properties.comments = title[:255], "", ""
-    deck.slide_width, deck.slide_height = Pt(WIDTH), Pt(HEIGHT)
-    for layout in list(deck.slide_layouts)[len(LAYOUTS) :]:
-        deck.slide_layouts.remove(layout)
-    set_theme(deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME))
-    feet = [(left, HEIGHT - 38, 200, 24) for left in (MARGIN, WIDTH / 2 - 100, WIDTH - MARGIN - 200)]
-    for shape, box in zip(deck.slide_master.placeholders, [TITLE, BODY, *feet]):
-        place(shape, box)
+    def layout_named(self, name: str) -> Any:
+        by_name = {layout.name: layout for layout in reversed(self.layouts)}
+        return by_name[choose(name, reversed(by_name), "layout")]
 
-    cover, content = deck.slide_layouts
-    cover.background.fill.solid()
-    cover.background.fill.fore_color.rgb = rgb(ACCENT)
-    dress(cover.placeholders[0], (80, 130, 800, 170), 42, "FFFFFF", "b", bold=True)
-    dress(cover.placeholders[1], (80, 310, 800, 90), 20, "D6E4F0", "t")
-    dress(content.placeholders[0], TITLE, 28, ACCENT, "ctr", bold=True)
-    return deck
+    def family(self, typeface: str) -> str:
+        group = {"+mj": "majorFont", "+mn": "minorFont"}.get(typeface[:3])
+        return str(first([self.theme], f".//a:{group}/a:latin/@typeface") or "") if group else typeface
 
+    def inheritance(self, layout: Any, shape: Any) -> tuple[list[Any], list[Any]]:
+        """The shapes that a placeholder takes after, and the styles that its text does, the nearest first."""
+        is_title, master = kind_of(shape) in TITLES, layout.slide_master
+        own = [one for one in layout.placeholders if one.element.ph_idx == shape.element.ph_idx][:1]
+        above = [one for one in master.placeholders if kind_of(one) == ("title" if is_title else "body")]
+        shapes = [one.element for one in own + above]
+        styles = [style for one in shapes for style in one.xpath("p:txBody/a:lstStyle")]
+        return shapes, styles + master.element.xpath(f"p:txStyles/p:{'title' if is_title else 'body'}Style")
 
-def set_theme(part):
-    theme = part.blob.decode()
-    for name, colour in {"dk1": INK, "hlink": ACCENT, **{f"accent{index}": SERIES[index - 1] for index in range(1, 7)}}.items():
-        theme = re.sub(f"<a:{name}>.*?</a:{name}>", f'<a:{name}><a:srgbClr val="{colour}"/></a:{name}>', theme, flags=re.S)
-    part._blob = theme.replace('<a:ea typeface=""/>', f'<a:ea typeface="{OFFICE_CJK_FONT}"/>').encode()
+    def style_of(self, layout: Any, shape: Any) -> TextStyle:
+        shapes, styles = self.inheritance(layout, shape)
 
+        def levels(path: str) -> list[Any]:
+            return [first(styles, f"a:lvl{level}pPr/{path}") for level in range(1, 6)]
 
-def add_slide(deck, kind, title):
-    layout = deck.slide_layouts[LAYOUTS[kind]]
-    slide = deck.slides.add_slide(layout)
-    slide.shapes.title.text = title
-    if width_of(title) > 70:
-        slide.shapes.title.text_frame.paragraphs[0].runs[0].font.size = Pt(32 if kind == "cover" else 22)
-    if kind == "content":
-        number = copy.deepcopy(layout.placeholders.get(SLIDE_NUMBER).element)
-        number.nvSpPr.cNvPr.set("id", "1000")
-        slide.shapes._spTree.append(number)
-    return slide
+        def inset(side: str) -> float:
+            return int(first(shapes, f"p:txBody/a:bodyPr/@{side}Ins") or (91440 if side in "lr" else 45720)) / EMU
+
+        bullets = levels("*[self::a:buNone or self::a:buChar or self::a:buBlip or self::a:buAutoNum]")
+        spacing = levels("a:lnSpc/*")[0]
+        is_exact = spacing is not None and spacing.tag.endswith("Pts")
+        amount = 1e5 if spacing is None else float(spacing.get("val").replace("%", "000"))
+        return TextStyle(
+            family=self.family(levels("a:defRPr/a:latin/@typeface")[0] or "+mn-lt"),
+            sizes=tuple(int(size or 1800) / 100 for size in levels("a:defRPr/@sz")),
+            indents=tuple(int(indent or 0) / EMU for indent in levels("@marL")),
+            bold=levels("a:defRPr/@b")[0] in ("1", "true"),
+            capitals=levels("a:defRPr/@cap")[0] in ("all", "small"),
+            spacing=1 if is_exact else amount / 1e5,
+            exact_line=amount / 100 if is_exact else 0,
+            insets=tuple(map(inset, "ltrb")),
+            bulleted=tuple(bullet is not None and not bullet.tag.endswith("buNone") for bullet in bullets),
+            inherited=True,
+        )
