@@ -178,8 +178,9 @@ class Package:
                 entry = copy.copy(self._entries.get(part)) or zipfile.ZipInfo(part)
                 archive.writestr(entry, self.read(part), zipfile.ZIP_DEFLATED)
 
-    def save(self, path: Path) -> None:
+    def save(self, target: str | Path) -> None:
         """The file is replaced whole or not at all."""
+        path = Path(target)
         draft = path.with_name(f".{path.name}.part")
         try:
             self.pack(draft)

@@ -22,7 +22,7 @@ def store_values(path: str | Path) -> list[str]:
     """For a workbook that was just written. Returns what its reader should be told."""
     package = Package(path)
     notes = Calculation(Book(package), is_new=True).finish()
-    package.save(Path(path))
+    package.save(path)
     return notes
 
 
