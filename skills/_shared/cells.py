@@ -4,12 +4,13 @@ import datetime
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 import pandas as pd
 
 from common import Problem
 
-MISSING = {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "nan"}
+MISSING = {"", "-", "--", "–", "—", "n/a", "null", "nan"}
 # In a column of text these are values: NA is Namibia, or North America.
 MISSING_NUMBER = {"na", "none", "n.a.", ".", "?"}
 CURRENCY = re.compile(r"US\$|R\$|[$€£¥₹₩元]|(?<![A-Z])(?:USD|EUR|GBP|CHF|CNY|RMB|JPY|CAD|AUD|INR)(?![A-Z])")
@@ -17,6 +18,8 @@ SPELLINGS = {
     ".": re.compile(r"(\d+|[1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"),
     ",": re.compile(r"(\d+|[1-9]\d{0,2}([. ']\d{3})+|(?=,\d))(,\d+)?([eE][-+]?\d+)?"),
 }
+# As Excel and LibreOffice write them in any language: #DIV/0!, #WERT!, #¡VALOR!, Err:502, or #### for a narrow column.
+ERROR = re.compile(r"#[¡¿]?[^\W\d_a-z][^\sa-z!?]{1,14}[!?]|#(N/[ABD]|NV|Н/Д|N/B|I/T|YOK|GETTING_DATA|ERROR)|#{3,}|Err:\d{3}")
 CODE = re.compile(r"0\d+|\d{16,}")
 SHORT_DATE = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:,? .*)?")
 CLEAR_DATE = re.compile(r"\d{4}([./-])\d\d?\1\d\d?([ T].*)?|(\d\d?[ -][A-Z][a-z]{2,8}\.?|[A-Z][a-z]{2,8}\.? \d\d?),?[ -]\d{2,4}( .*)?", re.I)
@@ -24,15 +27,26 @@ CLEAR_DATE = re.compile(r"\d{4}([./-])\d\d?\1\d\d?([ T].*)?|(\d\d?[ -][A-Z][a-z]
 
 def tidy(cell):
     if not isinstance(cell, str):
-        return None if pd.isna(cell) else cell
-    text = re.sub(r"[\u200b\ufeff\0]", "", unicodedata.normalize("NFC", cell)).strip()
-    text = re.sub(r'^="(.*)"$', r"\1", text)
+        return cell
+    text = cell if cell.isascii() else re.sub(r"[\u200b\ufeff]", "", unicodedata.normalize("NFC", cell))
+    text = text.replace("\0", "").strip()
+    text = text[2:-1] if len(text) > 2 and text.startswith('="') and text.endswith('"') else text
     return None if text.lower() in MISSING else text
 
 
+def is_error(cell):
+    return isinstance(cell, str) and cell[:1] in "#E" and bool(ERROR.fullmatch(cell))
+
+
+@lru_cache(2**18)
 def to_number(cell, decimal):
     if not isinstance(cell, str):
-        return cell if isinstance(cell, (int, float)) and not isinstance(cell, bool) else None
+        return cell if isinstance(cell, (int, float)) else None
+    if cell.isascii() and cell.isdigit() and len(cell) < 16:
+        return float(cell)
+    # Raised digits and fractions would turn into ordinary digits: 10⁵ is not 105.
+    if not cell.isascii() and any(unicodedata.category(character) == "No" for character in cell):
+        return None
     text = CURRENCY.sub("", unicodedata.normalize("NFKC", cell)).replace("−", "-").replace("’", "'").strip(" '")
     negative = re.fullmatch(r"\((.*)\)|[-–](.*)|(.*)-", text)
     text = (negative[negative.lastindex] if negative else text.removeprefix("+")).strip()
@@ -50,12 +64,14 @@ def date_text(cell):
 
 
 def is_date(cell):
+    if not isinstance(cell, str):
+        return isinstance(cell, datetime.date)
     text = date_text(cell)
-    return isinstance(cell, datetime.date) or bool(SHORT_DATE.fullmatch(text) or CLEAR_DATE.fullmatch(text))
+    return bool(SHORT_DATE.fullmatch(text) or CLEAR_DATE.fullmatch(text))
 
 
 def is_number(cell):
-    return any(to_number(cell, mark) is not None for mark in SPELLINGS)
+    return to_number(cell, ".") is not None or to_number(cell, ",") is not None
 
 
 def numeric_cells(cells):
@@ -78,9 +94,9 @@ def type_columns(columns, decimal, dates, separator, notes):
     for name, cells in columns.items():
         filled = {line: cell for line, cell in cells.items() if cell is not None}
         if numeric[name]:
-            mark = choose_mark(name, numeric[name], fitting[name], {decimal} if decimal else proven, separator)
+            mark = choose_mark(name, numeric[name], fitting[name], {decimal} if decimal else proven or mark_by_size(name, numeric[name], notes), separator)
             typed[name] = read_numbers(name, cells, mark, notes)
-        elif filled and all(map(is_date, filled.values())):
+        elif filled and all(map(is_date, set(filled.values()))):
             typed[name] = read_dates(name, cells, dates)
         else:
             strays = [(line, cell) for line, cell in filled.items() if not is_number(cell)]
@@ -88,6 +104,21 @@ def type_columns(columns, decimal, dates, separator, notes):
                 notes.append(f'"{name}" stays text, because line {strays[0][0]} has "{strays[0][1]}", which is no number.')
             typed[name] = pd.Series([cell if cell is None else str(cell) for cell in cells.values()], dtype="str")
     return typed
+
+
+def mark_by_size(name, numbers, notes):
+    """In a workbook's column of whole numbers, a stray text such as "59,551" is whole too, if that fits their range."""
+    stored = [cell for cell in numbers.values() if not isinstance(cell, str)]
+    unclear = {line: cell for line, cell in numbers.items() if to_number(cell, ".") != to_number(cell, ",")}
+    if not unclear or len(stored) < 4 * len(unclear) or any(cell % 1 for cell in stored):
+        return set()
+    low, high = min(map(abs, stored)) / 2, max(map(abs, stored)) * 2
+    marks = {mark for mark in SPELLINGS if all(low <= abs(to_number(cell, mark) or 0) <= high for cell in unclear.values())}
+    line, cell = next(iter(unclear.items()))
+    if len(marks) != 1 or (value := to_number(cell, min(marks))) is None or value % 1:
+        return set()
+    notes.append(f'"{cell}" on line {line} of "{name}" is text, read as {value:.12g} like the numbers around it.')
+    return marks
 
 
 def choose_mark(name, numbers, fitting, hinted, separator):
@@ -137,6 +168,9 @@ def read_dates(name, cells, order):
         if cell in known:
             continue
         try:
+            if isinstance(cell, datetime.date):
+                known[cell] = pd.Timestamp(cell).tz_localize(None)
+                continue
             if line in short and int(short[line][3 if day_first else 1]) > 12:
                 raise ValueError
             known[cell] = pd.to_datetime(date_text(cell), dayfirst=day_first and line in short).tz_localize(None)

@@ -1,23 +1,30 @@
 """Reads a table as people save it. Where it could be read in two ways, it says so instead of guessing."""
 
-import csv
-import io
-import re
 import sys
-from collections import Counter
+from argparse import ArgumentParser
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import Any
 
-import chardet
+import numpy as np
 import pandas as pd
-
-from cells import is_date, is_number, tidy, type_columns
+from cells import type_columns
 from common import Problem
+from table_columns import Column, fill_down, fill_merged_numbers, is_unfilled, list_lines, take_errors, unify_labels
+from table_grid import Cells, Grid, cell_at, filled, load_grid
+from table_header import column_names, header_lines
+from table_rows import HEADING, Lines, find_clutter, find_totals, parse_lines, tell_left_out
 
-TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|totale|合计|总计|小计|總計|合計)\s*[:：]?", re.I)
-OPTIONS = {
+OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"help": "of a workbook"},
-    "header": {"type": int, "help": "the line that names the columns; 0 if none does"},
+    "table": {"help": "the name of a workbook's table, or the number of a document's"},
+    "cells": {"help": "the range that holds the table, such as A3:F40"},
+    "header": {"help": "the line that names the columns, or lines such as 3-4; 0 if none does"},
+    "skip": {"help": "lines to leave out, such as 7,12,20-25"},
+    "keep": {"help": "lines to count, though they look like totals"},
+    "fill": {"action": "append", "help": "a column whose empty cells mean the same as the one above"},
+    "hidden": {"choices": ["keep", "skip"], "help": "rows that are hidden or filtered out; kept unless told"},
+    "labels": {"choices": ["alike", "exact"], "help": "exact keeps apart labels that differ in case or spacing"},
     "decimal": {"choices": [".", ","]},
     "dates": {"choices": ["dmy", "mdy"]},
     "encoding": {},
@@ -25,151 +32,154 @@ OPTIONS = {
 }
 
 
-def add_table_options(parser):
+def add_table_options(parser: ArgumentParser) -> None:
     for name, settings in OPTIONS.items():
         parser.add_argument(f"--{name}", **settings)
 
 
-def table_options(given):
+def table_options(given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: given.get(name) for name in OPTIONS}
 
 
-def read_table(path, sheet=None, header=None, decimal=None, dates=None, encoding=None, separator=None):
-    """A DataFrame of numbers, dates and text. Whatever was left out or assumed is told on standard error."""
-    notes = []
-    content = Path(path).read_bytes()
-    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        rows = read_workbook(content, sheet, notes)
-    else:
-        rows, separator = read_delimited(decode(content, encoding, notes), separator)
-    rows = {line: [tidy(cell) for cell in row] for line, row in rows.items()}
-    rows = {line: row for line, row in rows.items() if filled(row)}
-    if not rows:
-        raise Problem(f"{path} is empty.")
-    columns = to_columns(rows, find_header(rows) if header is None else header, notes)
-    table = pd.DataFrame(type_columns(columns, decimal, dates, separator, notes))
-    for note in notes:
+def read_table(path: str | Path, sheet: str | None = None, header: int | str | None = None, **options: Any) -> Any:
+    """A DataFrame of numbers, dates and text. Whatever was left out or assumed is told on standard error.
+
+    Its `attrs` give, by column, the `units` of number formats and the rows that held `errors`.
+    """
+    check_options(options)
+    choice = {"sheet": sheet, "table": options.get("table"), "encoding": options.get("encoding")}
+    choice = {name: None if value is None else str(value) for name, value in choice.items()}
+    grid = load_grid(str(path), choice, options.get("cells"), options.get("separator"))
+    lines = header_lines(grid, header)
+    names = name_columns(grid, lines)
+    body, headings = choose_rows(grid, lines, names, options)
+    columns = {name: {line: cell_at(row, at) for line, row in body.items()} for at, name in enumerate(names) if name}
+    errors = {name: take_errors(name, cells, grid.notes) for name, cells in columns.items()}
+    if headings:
+        columns = add_sections(grid, columns, headings)
+    mend_columns(grid, columns, names, options)
+    table = pd.DataFrame(
+        type_columns(columns, options.get("decimal"), options.get("dates"), grid.separator, grid.notes)
+    )
+    table.attrs["errors"] = {
+        name: [at for at, line in enumerate(body) if line in bad] for name, bad in errors.items() if bad
+    }
+    table.attrs["units"] = {name: grid.units[at] for at, name in enumerate(names) if at in grid.units}
+    tell_total_columns(table, grid.notes)
+    for note in grid.notes:
         print(f"Note: {note}", file=sys.stderr)
     return table
 
 
-def column_of(table, name, numeric=False):
-    found = [column for column in table if column == name] or [column for column in table if column.lower() == str(name).lower()]
-    if not found:
-        raise Problem(f'There is no column "{name}". There are: {", ".join(table)}.')
-    if numeric and not pd.api.types.is_numeric_dtype(table[found[0]]):
+def check_options(options: Mapping[str, Any]) -> None:
+    for name, value in options.items():
+        if name not in OPTIONS:
+            raise Problem(f'There is no option "{name}". There are: {", ".join(OPTIONS)}.')
+        if value is not None and value not in OPTIONS[name].get("choices", [value]):
+            raise Problem(f'"{name}" is {" or ".join(map(repr, OPTIONS[name]["choices"]))}, not {value!r}.')
+
+
+def column_of(table: Any, name: object, numeric: bool = False) -> str:
+    found = find_name(table, name)
+    if numeric and not pd.api.types.is_numeric_dtype(table[found]):
         raise Problem(f'"{name}" does not hold only numbers. Mend it in a copy of the file.')
+    return found
+
+
+def find_name(names: Iterable[str], wanted: object) -> str:
+    """Under a header of several rows, a column also answers to its last name, unless another has that too."""
+
+    def loose(name: object) -> str:
+        return " ".join(str(name).casefold().replace("/", " ").split())
+
+    names = list(names)
+    found = [name for name in names if name == wanted] or [name for name in names if loose(name) == loose(wanted)]
+    found = found or [name for name in names if loose(name.rpartition(" / ")[2]) == loose(wanted)]
+    if len(found) != 1:
+        raise Problem(
+            f'There is {"more than one" if found else "no"} column "{wanted}". There are: {", ".join(found or names)}.'
+        )
     return found[0]
 
 
-def filled(row):
-    return [cell for cell in row if cell is not None]
+def name_columns(grid: Grid, header: list[int]) -> list[str]:
+    """A column that is empty throughout has no name."""
+    given, last, names = column_names(grid, header), max(header, default=0), list[str]()
+    used = {at for line, row in grid.rows.items() if line > last for at, cell in enumerate(row) if cell is not None}
+    for at in range(max(len(given), max(used, default=0) + 1)):
+        name = cell_at(given, at) or (f"column {at + 1}" if at in used else "")
+        names.append(f"{name} ({at + 1})" if name and name in names else name)
+    if len(set(filter(None, given))) < len(list(filter(None, given))):
+        grid.notes.append("Some columns have the same name. If tables stand side by side, give --cells for one.")
+    return names
 
 
-def read_workbook(content, sheet, notes):
-    try:
-        sheets = pd.read_excel(io.BytesIO(content), sheet_name=None, header=None, dtype=object, keep_default_na=False)
-    except (ValueError, KeyError, BadZipFile, ImportError) as error:
-        raise Problem(f"The workbook cannot be read ({error}). Save it again as .xlsx or CSV.") from None
-    candidates = [name for name, grid in sheets.items() if min(grid.shape) > 1] or list(sheets)[:1]
-    if sheet is None and len(candidates) > 1:
-        raise Problem(f"Ambiguous: several sheets hold data. Give --sheet with one of: {', '.join(candidates)}.")
-    name = sheet or candidates[0]
-    if name not in sheets:
-        raise Problem(f'There is no sheet "{name}". There are: {", ".join(sheets)}.')
-    if len(sheets) > 1:
-        notes.append(f'Read the sheet "{name}", of {len(sheets)}.')
-    return dict(enumerate(sheets[name].values.tolist(), 1))
-
-
-def decode(content, encoding, notes):
-    if not encoding:
-        guess = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(content) or 1)
-        encoding = guess["encoding"] or "utf-8"
-        if not content.isascii() and not encoding.lower().startswith("utf"):
-            notes.append(f"Read as {encoding}. If letters look wrong, give --encoding.")
-    try:
-        return content.decode(encoding).removeprefix("\ufeff").rstrip("\x1a")
-    except (UnicodeError, LookupError):
-        raise Problem(f"The file is not {encoding} text. If it is a table, give --encoding.") from None
-
-
-def read_delimited(text, separator):
-    declared = re.match(r'"?sep=(.)"?(?=[\r\n])', text)
-    if declared:
-        text, separator = text[declared.end() :], separator or declared[1]
-
-    def split(part, mark):
-        reader = csv.reader(io.StringIO(part, newline=""), delimiter=mark, skipinitialspace=True)
-        return {reader.line_num: row for row in reader}
-
-    def regularity(mark):
-        widths = Counter(len(row) for row in split(text[:100_000], mark).values() if len(row) > 1)
-        return max(widths.values(), default=0)
-
-    # Of equals the first wins, and commas also occur within cells.
-    separator = (separator or max("\t;|,", key=regularity)).replace("\\t", "\t")
-    try:
-        return split(text, separator), separator
-    except (csv.Error, TypeError) as error:
-        raise Problem(f"The file cannot be split into cells ({error}). Look for a quote that is never closed.") from None
-
-
-def has_values(row):
-    """A year can name a column."""
-    return any((is_number(cell) or is_date(cell)) and not re.fullmatch(r"(19|20)\d\d", str(cell)) for cell in filled(row))
-
-
-def find_header(rows):
-    """The first row of names that is about as wide as the table. Titles above it are narrower."""
-    start = list(rows.items())[:50]
-    widths = Counter(len(filled(row)) for _, row in start)
-    # One row that is wider than all others is more likely broken than the measure of the table.
-    width = max([size for size, count in widths.items() if count > 1 and size > 1] or widths)
-    for line, row in start:
-        names = filled(row)
-        # A header may leave a column unnamed, but then the data follows at once.
-        is_wide = len(names) >= width or (len(row) >= width and len(names) > width / 2 and has_values(rows.get(line + 1, [])))
-        if is_wide and not has_values(names) and not str(names[0]).startswith("# "):
-            return line
-        if len(names) == width > 2:
-            break
-    raise Problem("Ambiguous: no line clearly names the columns. Give --header with its number, or --header 0 for none.")
-
-
-def holds_units(row, below):
-    """Such as `kg` or `€`, above figures and nowhere else."""
-    pairs = [(cell, figure) for cell, figure in zip(row, below) if cell is not None]
-    return bool(pairs) and not any(is_number(cell) or is_date(cell) or not has_values([figure]) for cell, figure in pairs)
-
-
-def to_columns(rows, header, notes):
-    if header and header not in rows:
-        raise Problem(f"Line {header} is empty, so it cannot name the columns.")
-    names = rows.get(header, [])
-    body = {line: row for line, row in rows.items() if line > header}
-    left_out = {line: "above the header" for line in rows if line < header}
-    if header and holds_units(*(rows.get(header + below, []) for below in (1, 2))):
-        left_out[header + 1] = "units"
-    for line, row in reversed(body.items()):
-        if len(filled(names)) < 3 or len(filled(row)) > 1 or not isinstance(filled(row)[0], str):
-            break
-        left_out[line] = "a remark below the table"
-    for line, row in body.items():
-        if row == names:
-            left_out[line] = "the header again"
-        elif TOTAL.fullmatch(str(filled(row)[0])) and all(map(is_number, filled(row)[1:])):
-            left_out[line] = "a total"
-        elif header and line not in left_out and filled(row[len(names) :]):
-            raise Problem(f"Line {line} has more cells than the header on line {header}. Quote the cell that holds a separator, or give --header.")
-    notes += [f"Left out line {line} ({why}): {' '.join(map(str, filled(rows[line])))[:80]}" for line, why in sorted(left_out.items())]
+def choose_rows(
+    grid: Grid, header: list[int], names: list[str], options: Mapping[str, Any]
+) -> tuple[dict[int, Cells], list[int]]:
+    given: dict[str, Lines] = {name: options.get(name) for name in ("keep", "skip")}
+    keep, skip = (parse_lines(lines, name, max(grid.rows)) for name, lines in given.items())
+    clutter = find_clutter(grid, header, len(list(filter(None, names))))
+    left_out = {line: why for line, why in clutter.items() if line not in keep}
+    body = {line: row for line, row in grid.rows.items() if line > max(header, default=0) and line not in left_out}
+    if header and grid.separator:
+        width = max(len(grid.rows[line]) for line in header)
+        if wide := next((line for line, row in body.items() if filled(row[width:]) and line not in skip), None):
+            raise Problem(
+                f"Line {wide} has more cells than the header on line {header[-1]}. "
+                "Quote the cell that holds a separator, or give --header."
+            )
+    mark = options.get("decimal") or ("," if grid.separator == ";" else ".")
+    left_out |= find_totals(grid, body, names, mark, keep, skip) | dict.fromkeys(skip & body.keys(), "as asked")
+    if options.get("hidden") == "skip":
+        left_out = dict.fromkeys(grid.hidden & body.keys() - keep, "hidden") | left_out
+    tell_left_out(grid, left_out)
     body = {line: row for line, row in body.items() if line not in left_out}
+    if hidden := grid.hidden & body.keys():
+        grid.notes.append(
+            f"Hidden or filtered rows are counted: {list_lines(hidden)}. To leave them out, give --hidden skip."
+        )
+    if struck := grid.struck & body.keys():
+        grid.notes.append(
+            f"Rows that are struck through are counted: {list_lines(struck)}. To leave them out, give --skip."
+        )
+    return body, [line for line, why in left_out.items() if why == HEADING]
 
-    columns = {}
-    for index in range(max(map(len, rows.values()))):
-        cells = {line: row[index] if index < len(row) else None for line, row in body.items()}
-        given = names[index] if index < len(names) else None
-        if given is not None or filled(cells.values()):
-            name = f"column {index + 1}" if given is None else " ".join(str(given).split())
-            columns[f"{name} ({index + 1})" if name in columns else name] = cells
-    return columns
+
+def add_sections(grid: Grid, columns: dict[str, Column], headings: list[int]) -> dict[str, Column]:
+    lines = next(iter(columns.values())).keys()
+    sections: Column = dict.fromkeys(sorted([*lines, *headings])) | {at: filled(grid.rows[at])[0] for at in headings}
+    fill_down(sections)
+    name = "heading" if "section" in map(str.lower, columns) else "section"
+    grid.notes.append(f'The headings between the rows are in the column "{name}".')
+    return {name: {line: sections[line] for line in lines}} | columns
+
+
+def mend_columns(grid: Grid, columns: dict[str, Column], names: list[str], options: Mapping[str, Any]) -> None:
+    asked = options.get("fill") or []
+    to_fill = {find_name(columns, name) for name in ([asked] if isinstance(asked, str) else asked)}
+    for at, name in enumerate(names):
+        cells = columns.get(name, {})
+        covered = {line: value for (line, column), value in grid.covered.items() if column == at and line in cells}
+        if name in to_fill:
+            fill_down(cells)
+        elif covered:
+            fill_merged_numbers(name, cells, covered, grid.notes)
+        elif name == next(filter(None, names)) and is_unfilled(cells):
+            grid.notes.append(f'"{name}" is often empty. If that means the same as above, give --fill "{name}".')
+        if name and any(at in span for span in grid.hidden_columns):
+            grid.notes.append(f'"{name}" is a hidden column.')
+        if grid.units.get(at) == ("", " hours"):
+            grid.notes.append(f'"{name}" holds durations, given in hours.')
+        unify_labels(name, cells, options.get("labels") == "exact", grid.notes)
+
+
+def tell_total_columns(table: Any, notes: list[str]) -> None:
+    numbers = table.head(1000).select_dtypes("number")
+    values = numbers.fillna(0).to_numpy(float)
+    for at in range(2, values.shape[1] if len(table) > 1 else 0):
+        sums = values[:, :at][:, ::-1][:, :50].cumsum(axis=1)
+        widths = np.flatnonzero(np.isclose(sums, values[:, [at]], rtol=1e-9).all(axis=0))
+        if len(widths) and widths[0] and np.count_nonzero(values[:, at]) > 1:
+            first, last, name = (numbers.columns[place] for place in (at - 1 - widths[0], at - 1, at))
+            notes.append(f'"{name}" is the sum of the columns "{first}" to "{last}". Do not add it to them.')

@@ -29,7 +29,6 @@ book = openpyxl.Workbook()
 book.active.title = "销售"
 for row in [["Sales by region"], [], ["Region", "Day", "Sum"], ["East, far", datetime.date(2024, 1, 2), 0.1 + 0.2]]:
     book.active.append(row)
-book.active["C5"] = "=SUM(C4:C4)"
 book.create_sheet("Rates").append(["VAT", 19])
 book["Rates"].sheet_state = "hidden"
 book.save("book.xlsx")

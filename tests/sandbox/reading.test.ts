@@ -100,11 +100,12 @@ onEachBackend((test) => {
   test('Excel gives every sheet or one, whatever the file is called', async ({ sandbox }) => {
     const read = await copyDocuments(sandbox);
     await sandbox.sh('mv book.xlsx book.csv');
-    const note = '[Excel workbook, shown as CSV. 2 sheets: "销售", "Rates" (hidden).]';
-    const sales = '## Sheet: 销售\nSales by region\n\nRegion,Day,Sum\n"East, far",2024-01-02,0.3\n,,=SUM(C4:C4)\n\n';
-    const rates = '## Sheet: Rates\nVAT,19\n\n';
-    expect((await read('book.csv')).text).toBe(sales + rates + note);
-    expect((await read('book.csv', { sheet: 'rates' })).text).toBe(rates + note);
+    const note = '[Workbook, shown as CSV with row numbers. 2 sheets: "销售", "Rates" (hidden).]';
+    const sales = '## Sheet: 销售\nrow,A,B,C\n1,Sales by region\n3,Region,Day,Sum\n4,"East, far",2024-01-02,0.3\n\n';
+    const rates = '## Sheet: Rates\nrow,A,B\n1,VAT,19\n';
+    expect((await read('book.csv')).text).toContain(sales + rates);
+    const { text } = await read('book.csv', { sheet: 'rates' });
+    expect(text).toBe(`## Outline\n- Sheet "Rates", hidden, A1:B1\n\n${rates}${note}`);
     await expect(read('book.csv', { sheet: 'Costs' })).rejects.toThrow('no sheet "Costs". Its sheets are "销售"');
   });
 

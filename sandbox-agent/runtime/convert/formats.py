@@ -14,8 +14,10 @@ MODULES = {
     "pdf": "pdf",
     "docx": "word",
     "pptx": "slides",
-    "xlsx": "excel",
-    "xls": "excel",
+    "xlsx": "workbooks",
+    "xls": "workbooks",
+    "xlsb": "workbooks",
+    "ods": "workbooks",
 }
 
 

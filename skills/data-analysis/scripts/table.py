@@ -43,6 +43,9 @@ def summarise(table, args):
             name = column_of(table, given, numeric=True)
             # A group with no values has no sum, which is not the same as a sum of 0.
             figures[f"{measure} of {name}"] = groups[name].sum(min_count=1) if measure == "sum" else groups[name].agg(measure)
+            # Beside the figure, so that it is not lost with the notes.
+            if errors := table.attrs["errors"].get(name):
+                figures[f"errors in {name}"] = pd.Series(table.index.isin(errors)).groupby(keys, dropna=False).sum()
     return pd.DataFrame(figures).reset_index()
 
 
