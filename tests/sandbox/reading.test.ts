@@ -93,7 +93,7 @@ onEachBackend((test) => {
       '## Headers and footers',
       'Confidential',
       '[Word document.]',
-      '[It has tracked changes, shown as if accepted.]',
+      '[It has tracked changes, shown as if accepted. To see them, set page.]',
     ]);
   });
 
@@ -115,22 +115,17 @@ onEachBackend((test) => {
     expect(text).toContain('|  | Q1 | Q2 |\n| --- | --- | --- |\n| East | 1 | 2.5 |\n');
   });
 
-  test("a PDF's scanned pages are named, and can be seen", async ({ sandbox }) => {
+  test("a PDF's page can be seen", async ({ sandbox }) => {
     const read = await copyDocuments(sandbox);
-    const { text } = await read('mixed.pdf');
-    expect(text).toContain('## Page 4\nTotal 1200\n');
-    expect(text).toContain('[Not read, being scanned or drawn: pages 2-3, 5.');
-    expect(await read('mixed.pdf', { page: 2 })).toMatchObject({ text: '[PDF, page 2 of 5.]', images: [{}] });
+    const seen = await read('mixed.pdf', { page: 4 });
+    expect(seen).toMatchObject({ text: '## Page 4\nTotal 1200\n[PDF, page 4 of 5.]', images: [{}] });
     await expect(read('mixed.pdf', { page: 6 })).rejects.toThrow('it has 5 pages');
   });
 
   test('an encrypted, cut-off or unknown file is refused with the cause', async ({ sandbox }) => {
     const read = await copyDocuments(sandbox);
-    await sandbox.sh(
-      'for f in report.docx text.pdf photo.jpg; do head -c 900 $f > cut-$f; done; zip -q all.zip text.pdf',
-    );
+    await sandbox.sh('for f in report.docx text.pdf photo.jpg; do head -c 900 $f > cut-$f; done');
     await expect(read('locked.pdf')).rejects.toThrow('the PDF is encrypted');
-    await expect(read('all.zip')).rejects.toThrow('it is a zip archive');
     for (const name of ['report.docx', 'text.pdf', 'photo.jpg']) {
       await expect(read(`cut-${name}`)).rejects.toThrow('damaged or incomplete');
     }

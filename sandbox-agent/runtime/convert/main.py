@@ -6,6 +6,7 @@ A refusal is one sentence, the last line on standard error.
 
 import io
 import json
+import logging
 import sys
 from typing import Any
 
@@ -17,12 +18,16 @@ from reading import Request, explain, parse_pages
 
 
 def read(action: str, given: dict[str, Any], name: str) -> None:
+    kind = kind_of(given["path"], name)
+    # Naming an encoding shows the source of a format that is made of text.
+    is_source = given.get("encoding") and not given.get("member") and kind in ("rtf", "eml", "html")
     request = Request(
         given["path"],
-        kind="text" if given.get("encoding") else kind_of(given["path"], name),
+        kind="text" if is_source else kind,
         pages=parse_pages(given["page"]) if given.get("page") else None,
         sheet=given.get("sheet"),
         encoding=given.get("encoding"),
+        member=given.get("member") or "",
         whole=action == "parts",
         ocr=action == "parts" or bool(given.get("ocr")),
         options=given,
@@ -45,6 +50,7 @@ def edit(action: str, given: dict[str, Any]) -> None:
 def main(action: str, given: dict[str, Any]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    logging.disable()
     editing = action in ("decode", "encode")
     name = given.get("name") or given["path"]
     refusal = f"Cannot {'edit' if editing else 'read'} {name}"

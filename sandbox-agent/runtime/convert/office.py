@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from reading import Unreadable
+from scratch import new_folder
 
 CACHE = Path(tempfile.gettempdir(), ".cache", "converted")
 KEPT_FILES = 20
@@ -21,10 +22,9 @@ def converted(path: str, extension: str) -> str:
         target.touch()
         return str(target)
     CACHE.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder:
-        made = Path(folder, target.name)
-        run_converter(path, made)
-        os.replace(made, target)
+    made = new_folder() / target.name
+    run_converter(path, made)
+    os.replace(made, target)
     for old in sorted(CACHE.iterdir(), key=os.path.getmtime)[:-KEPT_FILES]:
         old.unlink(missing_ok=True)
     return str(target)

@@ -29,6 +29,8 @@ class Request:
     pages: range | None = None
     sheet: str | None = None
     encoding: str | None = None
+    #: The file inside it that is wanted.
+    member: str = ""
     #: All of it is wanted as text, by a caller that shows no pictures and cannot ask again.
     whole: bool = False
     #: Give the text of an image.
