@@ -19,6 +19,7 @@ import { addModelCommands } from './commands/models.ts';
 import { addNetworkCommands } from './commands/network.ts';
 import { addOperationsCommands } from './commands/operations.ts';
 import { addPreviewCommands } from './commands/previews.ts';
+import { addProgramCommands } from './commands/programs.ts';
 import { addProviderCommands } from './commands/providers.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSandboxCommands } from './commands/sandbox.ts';
@@ -63,6 +64,7 @@ const COMMANDS = [
   addUsageCommands,
   addAuditCommand,
   addStackCommands,
+  addProgramCommands,
   addOperationsCommands,
   addBackupCommands,
   addCallCommand,

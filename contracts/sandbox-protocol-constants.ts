@@ -13,6 +13,12 @@ export const AGENT_FOLDER = '/perdure/agent';
 export const SKILLS_FOLDER = '/perdure/skills';
 /** The programs of environments/sandbox.yml, read-only. */
 export const TOOLS_FOLDER = '/perdure/tools';
+/** A link for each set of environments/on-need, which leads nowhere until the set has been fetched. */
+export const PROGRAMS_FOLDER = '/perdure/programs';
+/** What those links lead to: the sets that the host has, in every version, read-only. */
+export const SETS_FOLDER = '/perdure/sets';
+/** The longest that fetching one may take. */
+export const FETCH_SECONDS = 30 * 60;
 /** Included by sandbox-agent/runtime/gitconfig. */
 export const GIT_SETTINGS = '/tmp/.perdure-git/config';
 

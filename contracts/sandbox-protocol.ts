@@ -50,6 +50,13 @@ export const CommandEvent = z.union([
 ]);
 export type CommandEvent = z.infer<typeof CommandEvent>;
 
+/** A set of programs that something in the sandbox waits for. */
+export const Need = z.object({ name: z.string().max(50) });
+export type Need = z.infer<typeof Need>;
+
+/** How its fetch goes, or how it ended. */
+export type NeedNews = Need & ({ progress: string } | { failure: string | null });
+
 export interface LimitsRequest {
   diskMb: number;
 }

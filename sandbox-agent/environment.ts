@@ -1,4 +1,10 @@
-import { AGENT_FOLDER, PACKAGES, TOOLS_FOLDER, WORKSPACE } from '../contracts/sandbox-protocol-constants.ts';
+import {
+  AGENT_FOLDER,
+  PACKAGES,
+  PROGRAMS_FOLDER,
+  TOOLS_FOLDER,
+  WORKSPACE,
+} from '../contracts/sandbox-protocol-constants.ts';
 
 const CACHE = '/tmp/.cache';
 const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
@@ -47,6 +53,8 @@ export function commandEnvironment(imagePath: string | undefined, cpus: number):
     NPM_CONFIG_AUDIT: 'false',
     NPM_CONFIG_FUND: 'false',
     NPM_CONFIG_FETCH_RETRIES: '0',
-    NODE_PATH: `${PACKAGES}/lib/node_modules`,
+    NODE_PATH: [`${PACKAGES}/lib`, `${PROGRAMS_FOLDER}/extras`, `${AGENT_FOLDER}/on-need`]
+      .map((folder) => `${folder}/node_modules`)
+      .join(':'),
   };
 }

@@ -12,6 +12,7 @@ import { fileRoutes } from './files/routes.ts';
 import { guideRoutes } from './guides.ts';
 import { createJournal } from './journal.ts';
 import { startGuard } from './limits/guard.ts';
+import { needRoutes } from './needs.ts';
 import { portRoutes } from './ports.ts';
 import { programRoutes } from './programs.ts';
 import { createAgentServer } from './server.ts';
@@ -54,6 +55,7 @@ const server = createAgentServer({
   ...guard.routes,
   ...programRoutes(tunnel.mendTrust),
   ...tunnel.routes,
+  ...needRoutes(),
   ...portRoutes,
   ...writerRoutes,
   ...terminalRoutes(tunnel.mendTrust),

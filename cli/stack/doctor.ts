@@ -9,7 +9,7 @@ import { openDatabase } from '../../core/platform/database.ts';
 import { codeOf, messageOf } from '../../core/platform/errors.ts';
 import { openObjectStore } from '../../core/platform/objects.ts';
 import { formatBytes } from '../../core/platform/text.ts';
-import { checkSandbox } from '../../core/sandboxes/check.ts';
+import { checkSandbox, describeSets } from '../../core/sandboxes/check.ts';
 import { findInstaller, programsFolder, programsInstalled } from '../../launcher/programs.js';
 import { printable, type Report } from '../output.ts';
 import { checkPort } from './address.ts';
@@ -132,7 +132,7 @@ async function checkService(
 
 async function describeSandbox(config: Config, report: Report): Promise<Outcome> {
   const { backend, notes } = await checkSandbox(config, report);
-  return [`Ran Python in a ${backend} sandbox.`, ...notes].join('\n');
+  return [`Ran Python in a ${backend} sandbox.`, ...notes, await describeSets(config)].join('\n');
 }
 
 async function checkUnsavedWork(config: Config): Promise<Outcome> {

@@ -1,6 +1,7 @@
 import { connect, type ClientHttp2Session, type ClientHttp2Stream, type Http2Session } from 'node:http2';
 import { PassThrough, Readable } from 'node:stream';
 import type { z } from 'zod';
+import { FetchWaits } from '../../contracts/fetch-waits.ts';
 import { HTTP2_OPTIONS, HTTP2_SESSION_WINDOW, PROTOCOL_VERSION } from '../../contracts/sandbox-protocol-constants.ts';
 import { Hello } from '../../contracts/sandbox-protocol.ts';
 import { parseFailure, parseReply, readCapped, tooSlow } from './agent-replies.ts';
@@ -31,6 +32,7 @@ export interface AgentConnection {
   /** New each time the sandbox starts. Its journal knows only the calls sent under this id. */
   readonly bootId: string;
   readonly closed: boolean;
+  readonly fetching: FetchWaits;
   close(): void;
   /** The reply's body, which ends only if it is whole. The agent's failures are Refusals. */
   request(request: AgentRequest): Promise<Readable>;
@@ -63,9 +65,10 @@ export async function connectAgent(
   // A frozen agent still counts as running, and would never be started afresh.
   onSilence(session, pingIntervalMs, () => void Promise.allSettled([backend.stop(id)]).then(close));
 
+  const fetching = new FetchWaits();
   const json: AgentConnection['json'] = async (request, schema, maxBytes = JSON_REPLY_BYTES) =>
     parseReply(
-      (await readCapped(await send(session, { seconds: DEADLINE_SECONDS, ...request }), maxBytes)).toString(),
+      (await readCapped(await send(session, fetching, { seconds: DEADLINE_SECONDS, ...request }), maxBytes)).toString(),
       schema,
     );
 
@@ -81,7 +84,8 @@ export async function connectAgent(
         return session.closed || session.destroyed;
       },
       close,
-      request: (request) => send(session, request),
+      fetching,
+      request: (request) => send(session, fetching, request),
       json,
       join: (path, query) => join(session, { method: 'POST', path, query }, pingIntervalMs * SILENT_INTERVALS),
     };
@@ -102,7 +106,7 @@ export function onSilence(session: Http2Session, intervalMs: number, giveUp: () 
   session.on('close', () => clearInterval(timer));
 }
 
-async function send(session: ClientHttp2Session, request: AgentRequest): Promise<Readable> {
+async function send(session: ClientHttp2Session, fetching: FetchWaits, request: AgentRequest): Promise<Readable> {
   const { signal, seconds = DEADLINE_SECONDS } = request;
   signal?.throwIfAborted();
   const body = request.json === undefined ? request.body : Buffer.from(JSON.stringify(request.json));
@@ -119,9 +123,9 @@ async function send(session: ClientHttp2Session, request: AgentRequest): Promise
   const onAbort = (): void => fail(signal?.reason);
   signal?.addEventListener('abort', onAbort);
   // Pings show only that the agent lives. One call can hang in it while others are answered.
-  const deadline = setTimeout(() => whole || fail(tooSlow(seconds)), seconds * 1000).unref();
+  const cancelDeadline = fetching.deadline(seconds, () => whole || fail(tooSlow(seconds)));
   reply.on('error', fail).on('close', () => {
-    clearTimeout(deadline);
+    cancelDeadline();
     signal?.removeEventListener('abort', onAbort);
     // Unlike close(), this does not first end the request's body, which the agent would take for a whole one.
     if (!whole || !stream.writableEnded) reset.abort();
@@ -130,7 +134,7 @@ async function send(session: ClientHttp2Session, request: AgentRequest): Promise
 
   stream.on('response', (headers) => {
     status.resolve(headers[':status']);
-    if (request.seconds === undefined && headers[':status'] === 200) clearTimeout(deadline);
+    if (request.seconds === undefined && headers[':status'] === 200) cancelDeadline();
     let outcome = headers.trailer ? undefined : 'complete';
     stream.on('trailers', (trailers) => (outcome = String(trailers.outcome)));
     stream.on('end', () => {

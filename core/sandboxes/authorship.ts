@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { sql, type RawBuilder } from 'kysely';
 import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
+import { withoutAlias } from '../../contracts/user-data.ts';
 import type { Database, Row } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
 import type { Pair } from '../snapshots/changes.ts';
@@ -147,7 +148,7 @@ async function namedBy(tree: Tree, snapshot: Snapshot, changes: Change[]): Promi
   const named = new Set<string>();
   for (const { kind, paths } of changes) {
     for (const given of paths ?? []) {
-      const path = posix.relative(WORKSPACE, posix.resolve(WORKSPACE, given));
+      const path = posix.relative(WORKSPACE, withoutAlias(posix.resolve(WORKSPACE, given)));
       named.add(kind === 'restore' ? path : await throughLinks(tree, snapshot, path));
     }
   }

@@ -5,6 +5,7 @@ import { connectAgent } from './agent-connection.ts';
 import { DEFAULT_LIMITS, type Report, type SandboxBackend } from './backends/backend.ts';
 import { chooseBackend } from './backends/index.ts';
 import { bindCall } from './call-sandbox.ts';
+import { surveySets } from './on-need/fetch.ts';
 
 const CHECK_TIMEOUT_SECONDS = 60;
 const DISK_NOTE = 'Disk is limited for each sandbox by its guard, which also keeps a reserve for the services.';
@@ -21,6 +22,13 @@ export async function checkSandbox(config: Config, report: Report): Promise<{ ba
     await backend.destroy(id);
   }
   return { backend: backend.name, notes: [...(await backend.describeLimits()), DISK_NOTE] };
+}
+
+export async function describeSets(config: Config): Promise<string> {
+  const backend = await chooseBackend(config);
+  const missing = (await surveySets(backend)).filter(({ fetched }) => !fetched).map(({ name }) => name);
+  if (missing.length === 0) return 'Every set of on-need programs has been fetched.';
+  return `To be fetched on first need: ${missing.join(', ')}. \`perdure programs fetch\` gets them now.`;
 }
 
 async function tryCommand(backend: SandboxBackend, id: string): Promise<void> {

@@ -4,6 +4,7 @@ import { restoreSnapshot } from '../snapshots/index.ts';
 import { connectAgent, type AgentConnection } from './agent-connection.ts';
 import type { Report, SandboxBackend } from './backends/backend.ts';
 import { attachEgress } from './egress.ts';
+import { servePrograms } from './on-need/serve.ts';
 import { claim, place, updateHeld, type Placement } from './placement.ts';
 import { openReadOnlyFolders, type ReadOnlyFolders } from './read-only.ts';
 import { createSaver, type Saver } from './saver.ts';
@@ -52,7 +53,7 @@ export async function openSandbox(
       });
     }
     if (seed) await restoreSnapshot(deps, { ...seed, connection });
-    await attachEgress(deps, placement, connection);
+    await Promise.all([attachEgress(deps, placement, connection), servePrograms(backend, connection)]);
     await updateHeld(db, placement, { state: 'running' });
   } catch (error) {
     connection.close();

@@ -7,6 +7,7 @@ import { takeTurns } from '../platform/turns.ts';
 import { connectAgent, type AgentConnection } from './agent-connection.ts';
 import { DEFAULT_LIMITS, type Report, type SandboxBackend } from './backends/backend.ts';
 import { placeFile } from './call-sandbox.ts';
+import { servePrograms } from './on-need/serve.ts';
 
 /** A sandbox for one job on files that nobody has vouched for. It has no network, no snapshots and nobody's files. */
 export interface Throwaway {
@@ -53,7 +54,8 @@ export function openThrowaways(backend: SandboxBackend): {
       await backend.start({ id, limits: LIMITS }, report);
       const connection = await connectAgent(backend, id);
       ending.defer(() => connection.close());
-      return await work(bind(connection, signal));
+      await servePrograms(backend, connection);
+      return await connection.fetching.watch(report, () => work(bind(connection, signal)));
     });
 
   async function reap(localIds: string[]): Promise<void> {
@@ -71,15 +73,18 @@ function bind(connection: AgentConnection, signal?: AbortSignal): Throwaway {
     },
     async *run(command, args, { seconds }) {
       const program: ProgramRequest = { command, args, environment: {}, finite: true };
-      const late = AbortSignal.timeout(seconds * 1000);
+      const late = new AbortController();
+      const cancelDeadline = connection.fetching.deadline(seconds, () => late.abort());
       const body = Buffer.from(`${JSON.stringify(program)}\n`);
-      const either = AbortSignal.any(signal ? [signal, late] : [late]);
+      const either = AbortSignal.any(signal ? [signal, late.signal] : [late.signal]);
       try {
         yield* await connection.request({ method: 'POST', path: '/programs', body, signal: either });
       } catch (error) {
-        if (!late.aborted) throw error;
+        if (!late.signal.aborted) throw error;
         const limit = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} minutes`;
         throw new Refusal('too_large', `It takes over ${limit} to read.`);
+      } finally {
+        cancelDeadline();
       }
     },
   };

@@ -94,6 +94,8 @@ export async function placeSkills(
     if (revokedIn && !wanted.some((skill) => skill.folder === folder)) await readOnly.remove(folder);
   }
   for (const { folder, versionId } of wanted) await readOnly.put(folder, () => readFiles(db, versionId));
+  const latest = new Map(wanted.map(({ name, folder }) => [name, folder]));
+  for (const [name, folder] of latest) await readOnly.alias(folder, name);
 }
 
 async function describeSecrets(db: Database, run: Reader, required: string[]): Promise<string[]> {

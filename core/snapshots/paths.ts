@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
+import { withoutAlias } from '../../contracts/user-data.ts';
 import { Refusal } from '../platform/errors.ts';
 
 /** The names from the top down, of a path that is relative to /workspace or absolute under it. */
 export function splitPath(path: string): string[] {
-  const whole = posix.resolve(WORKSPACE, path);
+  const whole = withoutAlias(posix.resolve(WORKSPACE, path));
   if (whole !== WORKSPACE && !whole.startsWith(`${WORKSPACE}/`)) {
     throw new Refusal('invalid', `${path} is outside ${WORKSPACE}. Only files in that folder are saved.`);
   }

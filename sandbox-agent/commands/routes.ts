@@ -1,5 +1,8 @@
+import { mkdirSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
+import { attempt } from '../../contracts/attempt.ts';
 import type { CommandEvent, CommandRequest, CommandResult } from '../../contracts/sandbox-protocol.ts';
+import { USER_DATA } from '../../contracts/user-data.ts';
 import { describeFailure, Failure, toFailure } from '../failure.ts';
 import type { Journal } from '../journal.ts';
 import type { Guard } from '../limits/guard.ts';
@@ -24,6 +27,9 @@ export function commandRoutes(journal: Journal, guard: Guard, beforeEach: () => 
     await untilReleased();
     guard.beforeCommand();
     beforeEach();
+    // Not even `mkdir -p` gets through a link that leads nowhere.
+    if (request.command.includes('/mnt/'))
+      for (const folder of Object.values(USER_DATA)) attempt(() => mkdirSync(folder));
     const record = recordOutput(SPILL_FOLDER, request.callId);
     try {
       const ending = await runShell(request, await takePipe(), stop, (chunk) => {

@@ -5,6 +5,7 @@ import { Socket } from 'node:net';
 import { attempt } from '../../contracts/attempt.ts';
 import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
 import type { CommandRequest, CommandResult } from '../../contracts/sandbox-protocol.ts';
+import { fetchWaits } from '../needs.ts';
 import type { Pipe } from './pipes.ts';
 import { killSession } from './processes.ts';
 import { noteSession } from './writers.ts';
@@ -21,7 +22,6 @@ const SHELL_SCRIPT = [
   'eval "$__command"',
 ].join('; ');
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LARGEST_PIPE_BYTES = 2 ** 20;
 
 /** Ends when the shell does, whatever it leaves running. */
@@ -42,12 +42,12 @@ export async function runShell(
     if (shell.pid) killSession(shell.pid);
   };
   const onStop = (): void => end('stopped');
-  const timer = setTimeout(end, Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS), 'timed_out');
+  const cancelDeadline = fetchWaits.deadline(timeoutSeconds, () => end('timed_out'));
   stop.addEventListener('abort', onStop);
   if (stop.aborted) onStop();
 
   await once(shell, 'exit');
-  clearTimeout(timer);
+  cancelDeadline();
   stop.removeEventListener('abort', onStop);
   if (!reader.destroyed) drain(pipe.readEnd, onOutput);
   // Still read, and dropped: a server left in the background would die of a closed pipe, or block on a full one.

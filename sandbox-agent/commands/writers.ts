@@ -6,6 +6,8 @@ import { fieldOf, listProc, listProcesses, readProc } from './processes.ts';
 
 /** Linux counts no write to this file system. */
 const TMPFS = 0x01021994;
+/** The LibreOffice that office-convert leaves running. It writes only to /tmp. */
+const WARM_OFFICE = 'perdure-office';
 
 const callsBySession = new Map<number, string>();
 
@@ -24,6 +26,7 @@ function listWriters(): Writer[] {
     const callId = callsBySession.get(session) ?? null;
     // The browser, connectors and Docker's relay are Perdure's own, and act only within a call.
     if (!callId && members.some(({ parent }) => parent === process.pid || parent === 0)) return [];
+    if (!callId && members.some(({ name }) => name === WARM_OFFICE)) return [];
     const ran = sum(members.map(({ pid }) => runningTimeOf(pid)));
     return [{ session, callId, ran, activity: countsWrites ? sum(members.map(({ pid }) => activityOf(pid))) : ran }];
   });

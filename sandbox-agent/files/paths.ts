@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
+import { withoutAlias } from '../../contracts/user-data.ts';
 import { Failure, systemCode, toFailure } from '../failure.ts';
 import { findLookAlike, nearestPaths } from './similar-names.ts';
 
 /** A path as the model means it. Nothing is confined here: the sandbox is the boundary, as it is for commands. */
 export function resolvePath(path: string): string {
   if (path.includes('\0')) throw new Failure('invalid', 'A path cannot hold a NUL character.');
-  return resolve(WORKSPACE, path.replace(/^~(?=\/|$)/, WORKSPACE));
+  return withoutAlias(resolve(WORKSPACE, path.replace(/^~(?=\/|$)/, WORKSPACE)));
 }
 
 /** Runs `work` on the file that is meant, and words a system error as "Cannot <verb> <path>: <cause>." */

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { attempt } from '../../contracts/attempt.ts';
 import { TOOLS_FOLDER, WORKSPACE } from '../../contracts/sandbox-protocol-constants.ts';
 import { Failure } from '../failure.ts';
+import { fetchWaits } from '../needs.ts';
 
 const TIME_LIMIT_SECONDS = 120;
 const COMPLAINT_LENGTH = 1500;
@@ -26,7 +27,7 @@ export async function* runProgram(name: string, args: string[], options: Program
   const kill = (): void => {
     if (child.kill('SIGKILL') && child.pid) attempt(() => process.kill(-Number(child.pid), 'SIGKILL'));
   };
-  const timer = setTimeout(kill, seconds * 1000);
+  const cancelDeadline = fetchWaits.deadline(seconds, kill);
   signal?.addEventListener('abort', kill);
   let complaint = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (complaint = (complaint + text).slice(-COMPLAINT_LENGTH)));
@@ -40,7 +41,7 @@ export async function* runProgram(name: string, args: string[], options: Program
     }
     if (child.exitCode !== 0 && !tolerate?.(child.exitCode, complaint)) throw new Failure('invalid', complaint.trim());
   } finally {
-    clearTimeout(timer);
+    cancelDeadline();
     signal?.removeEventListener('abort', kill);
     kill();
   }

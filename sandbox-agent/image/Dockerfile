@@ -12,4 +12,4 @@ USER root
 COPY --from=tools /perdure/tools /perdure/tools
 COPY prepare.sh /perdure/prepare.sh
 RUN sh /perdure/prepare.sh /perdure/tools
-ENV PATH=${PATH}:/perdure/tools/bin
+ENV PATH=${PATH}:/perdure/tools/bin:/perdure/agent/on-need/bin

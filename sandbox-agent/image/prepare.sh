@@ -20,6 +20,13 @@ echo 'sandbox:x:1000:' >>/etc/group
 
 # A new volume starts as a copy of the folder that it covers, owner included.
 rm -rf /workspace
-mkdir -p /workspace /perdure/agent
+mkdir -p /workspace /perdure/agent /perdure/sets
 chown 1000:1000 /workspace
 chmod 1777 /tmp
+
+ln -s /perdure/agent/programs /perdure/programs
+mkdir -p /mnt
+for name in skills user-data; do
+  [ -e /mnt/$name ] || ln -s /perdure/agent/mnt/$name /mnt/$name
+done
+for folder in "$tools"/lib/python3.??/site-packages; do echo /perdure/agent/python >"$folder/perdure.pth"; done

@@ -13,6 +13,7 @@ import type { SandboxBackend, SandboxSpec } from '../../core/sandboxes/backends/
 import { chooseBackend } from '../../core/sandboxes/backends/index.ts';
 import { bindCall } from '../../core/sandboxes/call-sandbox.ts';
 import type { CallBinding, CallSandbox } from '../../core/sandboxes/call-sandbox.ts';
+import { servePrograms } from '../../core/sandboxes/on-need/serve.ts';
 import type { Tool, SandboxToolContext, ToolResult } from '../../core/tools/tool.ts';
 
 export interface TestSandbox {
@@ -63,7 +64,9 @@ export async function openSandboxes(settings: Record<string, string> = {}): Prom
 async function startSandbox(backend: SandboxBackend, spec: SandboxSpec): Promise<TestSandbox> {
   async function connect() {
     await backend.start(spec, () => {});
-    return connectAgent(backend, spec.id);
+    const connection = await connectAgent(backend, spec.id);
+    await servePrograms(backend, connection);
+    return connection;
   }
   const results: Parameters<typeof seenFiles>[0] = [];
   const sandbox: TestSandbox = {

@@ -100,7 +100,9 @@ async function runInSandbox(agent: Agent, running: InSandbox, open: OpenSandbox)
   const result = unknown
     ? { text: unknown, failed: true }
     : await execute(db, running, () =>
-        tool.run(input, { ...running, sandbox: { ...open, ...bind(agent, running, open) } }),
+        connection.fetching.watch(running.progress, async () =>
+          tool.run(input, { ...running, sandbox: { ...open, ...bind(agent, running, open) } }),
+        ),
       );
 
   const reader = { conversationId: run.conversationId, callId: call.id };

@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { Refusal } from '../../platform/errors.ts';
+import type { ProgramSet } from '../on-need/sets.ts';
 
 export interface SandboxLimits {
   memoryMb: number;
@@ -28,6 +29,11 @@ export interface ReadOnlyFile {
   content: Buffer;
 }
 
+export interface AgentFile extends ReadOnlyFile {
+  /** Makes it a symbolic link. */
+  linkTo?: string;
+}
+
 export interface SandboxBackend {
   name: 'bubblewrap' | 'docker';
   /** Installs programs or builds the image, unless that is done. */
@@ -38,7 +44,12 @@ export interface SandboxBackend {
   open(id: string): Promise<Duplex>;
   /** Shows files to a running sandbox in /perdure/skills/<name>, which it cannot change, until it next starts. */
   putReadOnly(id: string, name: string, files: ReadOnlyFile[]): Promise<void>;
+  /** Makes /mnt/skills/public/<alias> lead to that folder. */
+  aliasReadOnly(id: string, name: string, alias: string): Promise<void>;
   removeReadOnly(id: string, name: string): Promise<void>;
+  hasSet(set: ProgramSet): Promise<boolean>;
+  /** Builds it, and shows it whole in /perdure/sets to every sandbox, also those that are running. */
+  addSet(set: ProgramSet, report: Report): Promise<void>;
   /** Its processes end, its files stay. */
   stop(id: string): Promise<void>;
   /** Stops it, and deletes what is in its /tmp. */

@@ -1,8 +1,16 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { AGENT_FOLDER, SKILLS_FOLDER, TOOLS_FOLDER, WORKSPACE } from '../../../contracts/sandbox-protocol-constants.ts';
+import {
+  AGENT_FOLDER,
+  PROGRAMS_FOLDER,
+  SETS_FOLDER,
+  SKILLS_FOLDER,
+  TOOLS_FOLDER,
+  WORKSPACE,
+} from '../../../contracts/sandbox-protocol-constants.ts';
 import { cacheFolder, packageRoot } from '../../../launcher/paths.js';
+import { setsFolder } from '../on-need/build.ts';
 import type { SandboxLimits } from './backend.ts';
 import type { Host } from './bubblewrap-host.ts';
 
@@ -47,7 +55,8 @@ export function bubblewrapArguments(host: Host, layout: Layout, limits: SandboxL
     host.ownUsers
       ? ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP'].flatMap((capability) => ['--cap-add', capability])
       : ['--unshare-user', '--uid', String(user), '--gid', String(user)],
-    ['--clearenv', '--setenv', 'PATH', `${TOOLS_FOLDER}/bin:/usr/bin:/bin:/usr/sbin:/sbin`],
+    // The host's own LibreOffice, and its like, would crash without the host's /etc.
+    ['--clearenv', '--setenv', 'PATH', `${TOOLS_FOLDER}/bin:${AGENT_FOLDER}/on-need/bin:/usr/bin:/bin:/usr/sbin:/sbin`],
 
     ...SYSTEM_FOLDERS.filter((path) => existsSync(path)).map(mirror),
     ...hidden.map((path) => ['--tmpfs', path]),
@@ -63,6 +72,9 @@ export function bubblewrapArguments(host: Host, layout: Layout, limits: SandboxL
     readOnly(join(folder, 'skills'), SKILLS_FOLDER),
     readOnly(tools, TOOLS_FOLDER),
     toolsAtTheirOwnPath(tools),
+    readOnly(setsFolder(), SETS_FOLDER),
+    ['--symlink', `${AGENT_FOLDER}/programs`, PROGRAMS_FOLDER],
+    ['--symlink', `${AGENT_FOLDER}/mnt`, '/mnt'],
     ...[...hidden, '/dev', '/'].map((path) => ['--remount-ro', path]),
     ['--chdir', '/'],
   ].flat();

@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createReadStream, existsSync } from 'node:fs';
-import { chmod, chown, mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, chown, mkdir, open, readdir, readFile, rename, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,8 +10,9 @@ import { promisify } from 'node:util';
 import { withFileLock, withFileLockUnlessFull } from '../../../launcher/lock.js';
 import { ensurePrograms } from '../../../launcher/programs.js';
 import { codeOf, Refusal } from '../../platform/errors.ts';
-import { agentAnswers, agentCommand, readAgentFiles } from './agent-files.ts';
-import { checkedId, type ReadOnlyFile, type Report, type SandboxBackend, type SandboxLimits } from './backend.ts';
+import { buildOnHost, isBuilt, makeSetsFolder } from '../on-need/build.ts';
+import { agentAnswers, agentCommand, BY_NAME, readAgentFiles } from './agent-files.ts';
+import { checkedId, type AgentFile, type Report, type SandboxBackend, type SandboxLimits } from './backend.ts';
 import { bubblewrapArguments, dropPrivileges, mountPointInTmp, ownSettings } from './bubblewrap-arguments.ts';
 import type { Layout } from './bubblewrap-arguments.ts';
 import {
@@ -49,6 +50,8 @@ export function createBubblewrapBackend(home: string): SandboxBackend {
       await installPrograms(report);
     },
     describeLimits: async () => describeHost(await (inspected ??= inspectHost())),
+    hasSet: async (set) => isBuilt(set),
+    addSet: buildOnHost,
     open: async (id) => connectIn(folderOf(id)),
     stop: async (id) => ending(id, async () => {}),
     emptyScratch: async (id) => ending(id, () => removeTree(join(folderOf(id), 'tmp'))),
@@ -68,6 +71,7 @@ export function createBubblewrapBackend(home: string): SandboxBackend {
     },
 
     putReadOnly: async (id, name, files) => locked(id, () => addSkillFolder(folderOf(id), name, files)),
+    aliasReadOnly: async (id, name, alias) => locked(id, () => linkSkillFolder(folderOf(id), name, alias)),
     removeReadOnly: async (id, name) =>
       locked(id, () => rm(join(folderOf(id), 'skills', name), { recursive: true, force: true })),
 
@@ -124,26 +128,36 @@ async function layOut(host: Host, { folder, tools, user }: Layout): Promise<void
   await writeForAll(join(folder, 'etc'), settings);
   await writeForAll(join(folder, 'agent'), await readAgentFiles());
   await writeForAll(join(folder, 'skills'), []);
+  await makeSetsFolder();
 }
 
 /** It appears whole or not at all. One that is there stays, since a command may be using it. */
-async function addSkillFolder(folder: string, name: string, files: ReadOnlyFile[]): Promise<void> {
+async function addSkillFolder(folder: string, name: string, files: AgentFile[]): Promise<void> {
   const [arriving, target] = [join(folder, 'arriving'), join(folder, 'skills', name)];
   if (existsSync(target)) return;
   await writeForAll(arriving, files);
   await rename(arriving, target);
 }
 
+async function linkSkillFolder(folder: string, name: string, alias: string): Promise<void> {
+  const [arriving, links] = [join(folder, 'arriving'), join(folder, 'skills', BY_NAME)];
+  if (!existsSync(links)) await writeForAll(links, []);
+  await rm(arriving, { recursive: true, force: true });
+  await symlink(`../${name}`, arriving);
+  await rename(arriving, join(links, alias));
+}
+
 /** Readable by the sandbox's user whatever our umask. */
-async function writeForAll(folder: string, files: ReadOnlyFile[]): Promise<void> {
+async function writeForAll(folder: string, files: AgentFile[]): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder);
-  for (const { path, content } of files) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), content);
-  }
+  const folders = new Set(files.map(({ path }) => dirname(join(folder, path))));
+  for (const path of folders) await mkdir(path, { recursive: true });
+  for (const { path, content, linkTo } of files) if (!linkTo) await writeFile(join(folder, path), content);
   const written = await readdir(folder, { recursive: true });
   await Promise.all(['', ...written].map((name) => chmod(join(folder, name), 0o755)));
+  // Last, since chmod would follow them.
+  for (const { path, linkTo } of files) if (linkTo) await symlink(linkTo, join(folder, path));
 }
 
 async function launch(bwrap: string, host: Host, layout: Layout, limits: SandboxLimits): Promise<void> {

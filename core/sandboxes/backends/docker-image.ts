@@ -100,7 +100,7 @@ async function build(docker: Docker, base: string, tag: string, report: Report):
 }
 
 /** Copying needs no network in the engine, and shares one download between both back ends and every base image. */
-function canCopyTools(engine: EngineInfo): boolean {
+export function canCopyTools(engine: EngineInfo): boolean {
   const installable = programsInstalled('sandbox') || ['micromamba', 'mamba', 'conda'].some(findOnPath);
   // A sandbox's own /tmp would cover them.
   const covered = programsFolder('sandbox').startsWith('/tmp/');

@@ -2,19 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type Docker from 'dockerode';
-import { pack } from 'tar-stream';
 import { AGENT_FOLDER, SKILLS_FOLDER, WORKSPACE } from '../../../contracts/sandbox-protocol-constants.ts';
 import { withFileLock, withFileLockUnlessFull } from '../../../launcher/lock.js';
 import type { Config } from '../../platform/config.ts';
 import { Refusal } from '../../platform/errors.ts';
-import { agentAnswers, agentCommand, readAgentFiles } from './agent-files.ts';
-import { checkedId, type ReadOnlyFile, type SandboxBackend, type SandboxLimits } from './backend.ts';
+import { agentAnswers, agentCommand, archiveOf, BY_NAME, readAgentFiles } from './agent-files.ts';
+import { checkedId, type Report, type SandboxBackend, type SandboxLimits } from './backend.ts';
 import { requireEngine, unlessStatus, type Engine, type EngineInfo } from './docker-engine.ts';
 import { ensureImage } from './docker-image.ts';
 import { AGENT_SOCKET, createUnframer, openRelay } from './docker-relay.ts';
+import { addToVolume, SETS_MOUNT, volumeHas, type Helper } from './docker-sets.ts';
 
 const OWNER_LABEL = 'perdure.owner';
 const ID_LABEL = 'perdure.sandbox';
@@ -74,14 +73,36 @@ export function createDockerBackend(config: Config, engine: Engine): SandboxBack
       Healthcheck: { Test: ['NONE'] },
       // A read-only root takes files only into a volume. These are root's, and go with the container.
       Volumes: { [AGENT_FOLDER]: {}, [SKILLS_FOLDER]: {} },
-      HostConfig: { ...confinement(limits, info), Mounts, Runtime: config.PERDURE_SANDBOX_RUNTIME },
+      HostConfig: {
+        ...confinement(limits, info),
+        Mounts: [...Mounts, { ...SETS_MOUNT, ReadOnly: true }],
+        Runtime: config.PERDURE_SANDBOX_RUNTIME,
+      },
     });
     await container.putArchive(archiveOf(await readAgentFiles()), { path: AGENT_FOLDER });
     await container.start();
   }
 
+  /** Always on the installation's image: a workspace's own must not write to what all sandboxes run. */
+  async function withHelper<Result>(
+    task: string,
+    report: Report,
+    work: (helper: Helper) => Promise<Result>,
+  ): Promise<Result> {
+    const image = await ensureImage(patient, config.PERDURE_SANDBOX_IMAGE, report);
+    const name = await nameOf(task);
+    return withFileLock(join(root, `${task}.lock`), () => work({ docker: patient, name, image }));
+  }
+
   return {
     name: 'docker',
+    hasSet: (set) =>
+      withHelper(
+        `find-${set.name}`,
+        () => {},
+        (helper) => volumeHas(helper, set),
+      ),
+    addSet: (set, report) => withHelper(`fetch-${set.name}`, report, (helper) => addToVolume(helper, set, report)),
     open: async (id) => openRelay(await containerOf(id)),
     stop: async (id) => removeWith(id, []),
     emptyScratch: async (id) => removeWith(id, ['tmp']),
@@ -119,6 +140,11 @@ export function createDockerBackend(config: Config, engine: Engine): SandboxBack
       const entries = files.map(({ path, content }) => ({ path: `${name}/${path}`, content }));
       entries.push({ path: mark, content: Buffer.of() });
       await container.putArchive(archiveOf(entries), { path: SKILLS_FOLDER });
+    },
+
+    async aliasReadOnly(id, name, alias) {
+      const link = { path: `${BY_NAME}/${alias}`, content: Buffer.of(), linkTo: `../${name}` };
+      await (await containerOf(id)).putArchive(archiveOf([link]), { path: SKILLS_FOLDER });
     },
 
     async removeReadOnly(id, name) {
@@ -179,13 +205,6 @@ function describeEngine(info: EngineInfo): string[] {
     info.CpuCfsQuota ? 'CPU is limited for each sandbox.' : 'CPU is not limited: this Docker engine cannot.',
     `Processes are limited for each sandbox${by(info.PidsLimit)}.`,
   ];
-}
-
-function archiveOf(files: ReadOnlyFile[]): NodeJS.ReadableStream {
-  const archive = pack();
-  for (const { path, content } of files) archive.entry({ name: path, mode: 0o755 }, content);
-  archive.finalize();
-  return Readable.from(archive, { objectMode: false });
 }
 
 /** Whether it succeeded. Root has no capabilities there, but owns the read-only volumes. */

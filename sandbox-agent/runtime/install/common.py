@@ -2,10 +2,11 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 PACKAGES = Path("/workspace/.perdure")
-TOOLS = Path("/perdure/tools/bin")
+TOOLS = Path(sys.executable).parent
 CACHE = Path("/tmp/.cache")
 MARK = "# Written by install-program."
 

@@ -52,13 +52,13 @@ def is_on_path(path, root):
     return path.parent.parent in (root, root / "usr") and path.is_file()
 
 
-def sources():
+def sources(release=None):
     if named := os.environ.get("PERDURE_APT_SOURCES"):
         return named
     system = platform.freedesktop_os_release()
     # A Debian system has the keys of its own release. Any other has none, and relies on HTTPS alone.
     signed = system.get("ID") == "debian" and KEYRING.exists()
-    release = system.get("VERSION_CODENAME", "stable") if signed else "stable"
+    release = release or (system.get("VERSION_CODENAME", "stable") if signed else "stable")
     trust = f"[signed-by={KEYRING}]" if signed else "[trusted=yes]"
     return (
         f"deb {trust} https://deb.debian.org/debian {release} main\n"
@@ -66,36 +66,36 @@ def sources():
     )
 
 
-def download(packages):
+def download(packages, work=WORK, release=None):
     """apt is told that nothing is installed, so it fetches everything down to the C library."""
-    shutil.rmtree(WORK, ignore_errors=True)
+    shutil.rmtree(work, ignore_errors=True)
     for folder in ("etc/apt.conf.d", "etc/preferences.d", "etc/sources.list.d", "lists/partial", "archives/partial"):
-        (WORK / folder).mkdir(parents=True)
-    (WORK / "etc/sources.list").write_text(f"{sources()}\n")
+        (work / folder).mkdir(parents=True)
+    (work / "etc/sources.list").write_text(f"{sources(release)}\n")
     provides = ", ".join(f"{name} (= 99:0)" for name in NOT_NEEDED)
-    (WORK / "status").write_text(
+    (work / "status").write_text(
         f"Package: sandbox\nStatus: install ok installed\nVersion: 1\nArchitecture: all\nProvides: {provides}\n"
     )
     settings = {
-        "Dir::Etc": WORK / "etc",
-        "Dir::State": WORK,
-        "Dir::State::status": WORK / "status",
-        "Dir::Cache": WORK,
-        "Dir::Log": WORK,
+        "Dir::Etc": work / "etc",
+        "Dir::State": work,
+        "Dir::State::status": work / "status",
+        "Dir::Cache": work,
+        "Dir::Log": work,
         "Acquire::Languages": "none",
         "Acquire::https::CaInfo": os.environ.get("SSL_CERT_FILE", ""),
         "APT::Install-Recommends": "false",
         "APT::Update::Error-Mode": "any",
         "Debug::NoLocking": "true",
     }
-    (WORK / "apt.conf").write_text("".join(f'{name} "{value}";\n' for name, value in settings.items()))
-    environment = {**os.environ, "APT_CONFIG": str(WORK / "apt.conf")}
+    (work / "apt.conf").write_text("".join(f'{name} "{value}";\n' for name, value in settings.items()))
+    environment = {**os.environ, "APT_CONFIG": str(work / "apt.conf")}
 
     say(f"Downloading {', '.join(packages)} from Debian")
     run(["apt-get", "-qq", "update"], "Debian's list of packages could not be fetched.", env=environment)
     fetch = ["apt-get", "-qq", "install", "--download-only", "--", *packages]
     run(fetch, "Nothing was installed.", env=environment)
-    return sorted((WORK / "archives").glob("*.deb"))
+    return sorted((work / "archives").glob("*.deb"))
 
 
 def unpack(archive, folder):

@@ -1,0 +1,53 @@
+"""Hands a job to the engine, and starts one if none is running."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from job import ADDRESS, NO_START, OFFICE, TAKEN, Job, Problem
+
+# An engine that ends drops those who wait for it, and a batch may hold many documents that each end one.
+TRIES = 100
+# No proxy and no secret: the engine serves later commands too, and has no business with the network.
+ENVIRONMENT = {
+    "PATH": "/usr/bin:/bin",
+    "LANG": "C.UTF-8",
+    "FONTCONFIG_FILE": "/perdure/agent/office/fonts.conf",
+    "SAL_USE_VCLPLUGIN": "svp",
+    "PYTHONPATH": f"{OFFICE}/debian/usr/lib/python3/dist-packages",
+}
+
+
+def start_engine() -> None:
+    """It is given a socket that already listens, so that of two who start one, only one does, and neither polls."""
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            listener.bind(ADDRESS)
+        except OSError:
+            return
+        listener.listen(1000)
+        command = [f"{OFFICE}/debian/usr/bin/python3", "-SB", str(Path(__file__).with_name("engine.py"))]
+        quiet = subprocess.DEVNULL
+        if subprocess.call(command, env=ENVIRONMENT, cwd="/", stdin=listener.fileno(), stdout=quiet, stderr=quiet):
+            raise Problem(NO_START)
+
+
+def ask_engine(job: Job) -> None:
+    for attempt in range(TRIES):
+        with socket.socket(socket.AF_UNIX) as engine, engine.makefile("rb") as replies:
+            taken = False
+            with contextlib.suppress(ConnectionError):
+                engine.connect(ADDRESS)
+                engine.sendall(f"{json.dumps(job)}\n".encode())
+                taken = replies.readline() == TAKEN
+            if taken:
+                reply = replies.readline()
+                if problem := json.loads(reply) if reply else "ended LibreOffice, perhaps for lack of memory.":
+                    raise Problem(problem)
+                return
+        time.sleep(0.002 * attempt)
+        start_engine()
+    raise Problem(NO_START)
