@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { ExactNumber, isRounded, parseExact, stringifyExact } from '../../contracts/exact-json.ts';
 import { packNumber, parsePacked } from '../../core/platform/exact-json.ts';
 import { writtenJson } from '../support/written-json.ts';
@@ -48,8 +48,8 @@ test('a runtime without JSON.rawJSON, as Node 20 is, reads and writes the same',
   const rawJSON = Object.getOwnPropertyDescriptor(JSON, 'rawJSON')!;
   onTestFinished(() => void Object.defineProperty(JSON, 'rawJSON', rawJSON));
   Reflect.deleteProperty(JSON, 'rawJSON');
-  vi.resetModules();
-  const older = await import('../../contracts/exact-json.ts');
+  // A copy of its own, since the files that run after this one share the modules.
+  const older = await import('../../contracts/exact-json.ts?older');
   const value = older.parseExact('[1846203957716452353]');
   expect([older.stringifyExact(value), JSON.stringify(value)]).toEqual([
     '[1846203957716452353]',
