@@ -1,6 +1,6 @@
 about: more libraries for Python and Node
 pypi:
-  - duckdb==2.0.1
+  - duckdb==1.5.5
   - markitdown==0.1.10
   # For markitdown's Word files. Its other formats need only what the sandbox has.
   - mammoth==1.13.1
