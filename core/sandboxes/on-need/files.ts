@@ -11,7 +11,9 @@ export function standInsFor(sets: ProgramSet[]): AgentFile[] {
   return sets.flatMap((set) => [
     { path: `programs/${set.name}`, content: Buffer.of(), linkTo: `${SETS_FOLDER}/${set.version}` },
     ...set.programs.map((program) => file(`on-need/bin/${basename(program)}`, launcher(set, program))),
-    ...(set.modules.length > 0 ? [file(`on-need/python/${set.name}`, set.modules.join('\n'))] : []),
+    // For runtime/python/sitecustomize.py.
+    ...(set.modules.length > 0 ? [file(`on-need/modules/${set.name}`, set.modules.join('\n'))] : []),
+    file(`on-need/commands/${set.name}`, set.programs.map((program) => basename(program)).join('\n')),
     ...set.npm.map(packageName).map((name) => file(`on-need/node_modules/${name}/index.js`, loader(set, name))),
   ]);
 }

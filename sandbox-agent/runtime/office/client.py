@@ -35,19 +35,22 @@ def start_engine() -> None:
             raise Problem(NO_START)
 
 
-def ask_engine(job: Job) -> None:
+def hand_over(job: Job) -> bytes:
+    """The engine's reply, which is empty if it ended meanwhile."""
     for attempt in range(TRIES):
-        with socket.socket(socket.AF_UNIX) as engine, engine.makefile("rb") as replies:
-            taken = False
-            with contextlib.suppress(ConnectionError):
-                engine.connect(ADDRESS)
-                engine.sendall(f"{json.dumps(job)}\n".encode())
-                taken = replies.readline() == TAKEN
-            if taken:
-                reply = replies.readline()
-                if problem := json.loads(reply) if reply else "ended LibreOffice, perhaps for lack of memory.":
-                    raise Problem(problem)
-                return
+        with contextlib.suppress(ConnectionError), socket.socket(socket.AF_UNIX) as engine:
+            engine.connect(ADDRESS)
+            engine.sendall(f"{json.dumps(job)}\n".encode())
+            with engine.makefile("rb") as replies:
+                if replies.readline() == TAKEN:
+                    return replies.readline()
         time.sleep(0.002 * attempt)
         start_engine()
     raise Problem(NO_START)
+
+
+def ask_engine(job: Job) -> None:
+    # An earlier document may have been what ended it, so this one gets a fresh engine before it is blamed.
+    reply = hand_over(job) or hand_over(job)
+    if problem := json.loads(reply) if reply else "ended LibreOffice. It may be damaged, or need more memory.":
+        raise Problem(problem)
