@@ -123,7 +123,12 @@ def place_notes(plan: Plan) -> bool:
             if not found:
                 return False
             plan.notes.append(found)
-    return all(place_annotation(plan, annotation) for annotation in plan.chart.annotations)
+    # What is said of one point, or of one stack, stands together.
+    joined: dict[Key, Annotation] = {}
+    for note in plan.chart.annotations:
+        key = "" if plan.chart.is_stacked and note.series in plan.chart.first else note.series, note.index
+        joined[key] = replace(note, text=f"{joined[key].text}\n{note.text}") if key in joined else note
+    return all(place_annotation(plan, annotation) for annotation in joined.values())
 
 
 def connectors(plan: Plan) -> list[Rule]:
@@ -164,9 +169,14 @@ def band_places(plan: Plan, band: Band, region: Box) -> Iterator[Text]:
     text = Text.of(band.text, plan.font, width, "soft")
     size = text.box
     if not is_level:
-        # In the band's head, or else above it.
-        for top in (region.top + 3, region.top - size.height - 1):
-            for left in (region.centre[0] - size.width / 2, region.right + 4, region.left - size.width - 4):
+        middle = region.centre[0] - size.width / 2
+        inside, outside = (
+            (region.left + 6, region.right - size.width - 6),
+            (region.right + 4, region.left - size.width - 4),
+        )
+        # Beside a band that could hold it, a text would seem to name its neighbour.
+        for top in (region.top + 3, region.top - size.height - 1, region.bottom - size.height - 3):
+            for left in (middle, *(inside if region.width > size.width + 12 else outside)):
                 yield text.at(left, top)
         return
     tops = [region.top + 2] * (region.height > size.height + 4) + [region.top - size.height - 2, region.bottom + 2]
@@ -218,6 +228,6 @@ def annotation_places(
             continue
         ends = (target.top - 1, text.box.bottom + 2) if side == "above" else (target.bottom + 1, text.box.top - 2)
         # The line stays upright, and the text slides along its end.
-        for share, align in ((0.5, "center"), (0.92, "right"), (0.08, "left")):
+        for share, align in ((0.5, "center"), (0.97, "right"), (0.03, "left")):
             moved = replace(text, align=align).at(x - text.box.width * share, text.box.top)
             yield moved, ((x, ends[0]), (x, ends[1]))

@@ -62,6 +62,9 @@ def value_range(chart: Chart, names: list[str], headroom: float) -> tuple[float,
         values = [0, *(end for span in chart.spans().values() for end in span)]
     values += [end for band in chart.bands if band.axis == "y" and is_first for end in (band.start, band.end)]
     low, high = min(values), max(values)
+    if not is_first and low > 0:
+        # Stretched over the whole height, a steady rate would look wild.
+        low = min(low, high * 0.75)
     if not (is_first and chart.has_bars):
         # A point on the edge of the plot reads as zero, or as cut off.
         margin = (high - low) * 0.04
@@ -88,7 +91,7 @@ def frame_as(chart: Chart, whole: Box, font: Font, headroom: float, direct: bool
     if len(chart.series) > 1 and (chart.has_bars or not direct):
         top = add_legend(plan, top)
     line = font.size * LINE_HEIGHT
-    room = whole.inset(2, top + line / 2, 2, 2)
+    room = whole.inset(2, top + line / 2, 2, max(line / 2 - GAP, 0) + 2)
     if room.height < 6 * line:
         return None
     set_scales(plan, room, headroom)
@@ -157,7 +160,8 @@ def add_ticks(plan: Plan) -> None:
     chart, plot, font = plan.chart, plan.plot, plan.font
 
     def add(text: str, point: tuple[float, float], side: str, align: str = "center") -> None:
-        gap = GAP - 3 if side == "below" else GAP - 1
+        # Below the plot, a text keeps clear of the lowest value, which reaches half a line down.
+        gap = font.size * LINE_HEIGHT / 2 if side == "below" else GAP - 1
         plan.ticks.append(Text.of(text, font, colour="soft", align=align).beside(Box(*point, 0, 0), side, gap))
 
     for slot, lines in {} if plan.axis.slanted else plan.axis.ticks.items():

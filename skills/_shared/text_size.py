@@ -21,7 +21,7 @@ WIDTHS = {
     "caladea": 1.0,
     "times new roman": 0.95,
     "noto sans cjk sc": 1.03,
-    "consolas": 1.3,
+    "courier new": 1.3,
 }
 WIDEST = 1.17
 WIDE = r"\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef"

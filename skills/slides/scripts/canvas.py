@@ -4,7 +4,7 @@ import copy
 from dataclasses import replace
 from typing import Any
 
-from common import CJK, Problem
+from common import Problem
 from geometry import Box, Point
 from markup import EMU, box_of, element, emu, move, remove
 from paragraphs import Paragraph, Span
@@ -28,6 +28,7 @@ class Canvas:
         self.chinese, self.language = chinese, "zh-CN" if chinese else "en-US"
         self.style = TextStyle(template.body_font)
         self.free = bodies_of(self.slide)
+        self.title: Setting | None = None
 
     def sizes(self, largest: float, smallest: float) -> list[float]:
         return list(
@@ -41,14 +42,16 @@ class Canvas:
         self, texts: list[list[Paragraph]], room: Box, sizes: list[float], style: TextStyle | None = None
     ) -> list[Setting]:
         """At the largest size at which each fits that room, so that neighbours match."""
-        for size in sizes:
-            settings = [self.setting(text, size, style) for text in texts]
-            fits = all(one.height(room.width) <= room.height for one in settings)
-            if fits and (size == sizes[-1] or all(one.keeps_words(room.width) for one in settings)):
-                return settings
-        raise TooLong(max(settings, key=lambda one: one.height(room.width)).paragraphs)
+        tried = [[self.setting(text, size, style) for text in texts] for size in sizes]
+        fitting = [settings for settings in tried if all(one.height(room.width) <= room.height for one in settings)]
+        if not fitting:
+            raise TooLong(max(tried[-1], key=lambda one: one.height(room.width)).paragraphs)
+        whole = [settings for settings in fitting if all(one.keeps_words(room.width) for one in settings)] or fitting
+        return next(
+            (settings for settings in whole[:3] if not any(one.strands(room.width) for one in settings)), whole[0]
+        )
 
-    def fill_placeholder(self, shape: Any, text: list[Paragraph], smallest: float) -> None:
+    def fill_placeholder(self, shape: Any, text: list[Paragraph], smallest: float) -> Setting:
         """In the template's own size and place, unless the text needs a smaller size."""
         style = self.template.style_of(self.layout, shape)
         room = box_of(shape).inset(*style.insets)
@@ -58,16 +61,19 @@ class Canvas:
             room = room._replace(height=max(room.height, one_line))
         sizes = list(sizes_between(style.sizes[0], max(smallest * self.zoom, SMALLEST)))
         [setting] = self.fit([text], room, sizes, style)
-        lines = setting.lines(text[0], room.width)
-        if len(text) == 1 < len(lines) and len(lines[-1]) <= (3 if CJK.search(lines[-1]) else 0):
-            # Rather a little smaller than a character or two alone on the last line.
-            smaller = (replace(setting, size=size) for size in sizes if setting.size * 0.88 <= size < setting.size)
-            setting = next((one for one in smaller if len(one.lines(text[0], room.width)) < len(lines)), setting)
         setting.write(shape.text_frame, self.palette, self.language)
+        return setting
 
     def set_title(self, title: str) -> None:
         if (shape := title_of(self.slide)) is not None and title:
-            self.fill_placeholder(shape, [Paragraph([Span(title)])], 16)
+            self.title = self.fill_placeholder(shape, [Paragraph([Span(title)])], 16)
+
+    def shrink_title(self, size: float) -> None:
+        if self.title and size < self.title.size:
+            frame = title_of(self.slide).text_frame
+            frame.clear()
+            frame.paragraphs[0]._p.clear()
+            replace(self.title, size=size).write(frame, self.palette, self.language)
 
     def body_style(self) -> TextStyle:
         return self.template.style_of(self.layout, self.free[0]) if self.free else self.style

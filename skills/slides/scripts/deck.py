@@ -10,7 +10,7 @@ from geometry import Box
 from grids import as_points, draw_agenda, draw_decision, draw_points, draw_table
 from markup import box_of
 from native_chart import draw_chart
-from outline import Columns, Entries, Page, Picture, Table, Visual
+from outline import Cells, Columns, Entries, Page, Picture, Table, Visual
 from paragraphs import Paragraph, Span
 from pictures import draw_picture
 from prose import draw_quote, draw_sources, draw_subtitle, draw_takeaway, draw_text, is_short
@@ -27,11 +27,16 @@ class Deck:
         titles = "".join(page.title for page in pages)
         self.chinese = len(CJK.findall(titles)) > len(titles) / 4
         self.remarks: list[str] = []
+        self.ordinary: list[Canvas] = []
         for page in pages:
             try:
                 self.add(page, page is pages[0])
             except Problem as problem:
                 raise Problem(f'The slide "{page.title[:60]}" on line {page.line}: {problem}') from None
+        # Titles of one size look planned. One very long title does not drag the others all the way down.
+        sizes = [canvas.title.size for canvas in self.ordinary if canvas.title]
+        for canvas in self.ordinary if sizes else ():
+            canvas.shrink_title(max(min(sizes), round(24 * template.zoom)))
 
     def add(self, page: Page, is_cover: bool) -> None:
         canvases = []
@@ -95,6 +100,7 @@ class Deck:
         role = self.role_for(page)
         canvas = self.start(page, role)
         is_special = page.layout or role in ("agenda", "quote")
+        self.ordinary += [canvas] * (not is_special)
         box = self.template.free_area(canvas.layout) if is_special else self.template.area
         # In line with the template's text, which stands a little inside its box.
         box = box.inset(*self.template.insets)
@@ -120,8 +126,7 @@ class Deck:
         figure = metrics.pop() if len(metrics) == 1 and (has_side or not visual) else None
         if metrics:
             share = 0.27 if visual else 1 if not page.text else 0.42 if is_short(page.text) else 0.3
-            draw_metrics(canvas, metrics, box._replace(height=box.height * share))
-            box = box.inset(top=box.height * share + gap * (1 if visual else 1.4))
+            box = box.inset(top=draw_strip(canvas, metrics, box, share) + gap * (1 if visual else 1.4))
         if figure and not visual:
             width = box.width * (0.48 if page.text else 1)
             draw_big_number(canvas, figure, box._replace(width=width))
@@ -169,6 +174,17 @@ class Deck:
             BY_KIND[visual.kind](canvas, visual.rows, box)
         elif rest := draw_table(canvas, visual, box):
             page.visuals.insert(0, rest)
+
+
+def draw_strip(canvas: Canvas, metrics: list[Cells], box: Box, share: float) -> float:
+    """Figures across the top, in that share of the height or, if their labels are long, in more. Gives the height."""
+    try:
+        draw_metrics(canvas, metrics, box._replace(height=box.height * share))
+    except TooLong:
+        if share > 0.5:
+            raise
+        return draw_strip(canvas, metrics, box, share + 0.08)
+    return box.height * share
 
 
 def is_wide(visual: Visual) -> bool:

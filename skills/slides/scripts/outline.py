@@ -87,9 +87,7 @@ def read_outline(path: Path) -> list[Page]:
     except UnicodeError:
         raise Problem(f"{path} is not UTF-8 text. Write the content as Markdown.") from None
     # Blanked, not cut, so that an error names the right line.
-    text = re.sub(
-        r"\A---\n(?:[\w-]+:.*\n)+---\n|^<!--[^>]*-->$", lambda found: "\n" * found[0].count("\n"), text, flags=re.M
-    )
+    text = re.sub(r"\A---\n(?:[\w-]+:.*\n)+---\n", lambda found: "\n" * found[0].count("\n"), text)
     pages: list[Page] = []
     for node in SyntaxTreeNode(MARKDOWN.parse(text)).children:
         if not pages and node.tag != "h1":
@@ -113,7 +111,8 @@ def line_of(node: SyntaxTreeNode) -> int:
 def add_node(page: Page, node: SyntaxTreeNode, folder: Path, text: list[Paragraph], depth: int = 0) -> None:
     if node.type in ("heading", "paragraph"):
         paragraph = Paragraph(spans_of(node), "heading" if node.type == "heading" else "plain")
-        if paragraph.text.strip():
+        is_comment = paragraph.text.startswith("<!--") and paragraph.text.endswith("-->")
+        if paragraph.text.strip() and not is_comment:
             is_source = node.level == 0 and SOURCE.match(paragraph.text)
             (page.sources if is_source else text).append(paragraph)
         for image in (inner for inner in node.walk() if inner.type == "image"):

@@ -98,10 +98,11 @@ class Template:
 
     def find_roles(self) -> dict[str, Any]:
         titled = [layout for layout in self.layouts if title_of(layout)]
-        if not titled:
+        roomy = [layout for layout in titled if area_of(self.free_area(layout)) > 0.3 * area_of(self.page)]
+        if not roomy:
             raise Problem(
-                f"No layout of {self.brand.template} has a place for a title, so slides cannot be built on it. "
-                "Use --theme, or copy and fill its slides with the office-editing skill."
+                f"No layout of {self.brand.template} has a title and room for content, so slides cannot be built on "
+                "it. Use --theme, or copy and fill its slides with the office-editing skill."
             )
 
         def named(role: str, kind: str = "") -> list[Any]:
@@ -113,7 +114,7 @@ class Template:
 
         covers = named("cover", "title") + [one for one in titled if kind_of(title_of(one)) == "ctrTitle"]
         special = covers + named("section", "secHead") + named("agenda") + named("quote") + named("closing")
-        plain = sorted((layout for layout in titled if layout not in special), key=places) or titled
+        plain = sorted((layout for layout in roomy if layout not in special), key=places) or roomy
         single = [layout for layout in plain if len(self.large_bodies(layout)) == 1]
         content = min(
             single, key=lambda one: (one.element.get("type") not in ("obj", "tx"), places(one)), default=plain[0]
@@ -139,7 +140,7 @@ class Template:
             return Box.between(corner, (max(box.right for box in boxes), max(box.bottom for box in boxes)))
         margin = self.page.width * 0.06
         top = box_of(title_of(layout)).bottom + 12 if title_of(layout) else margin
-        return self.page.inset(margin, min(top, self.page.height / 2), margin, self.page.height * 0.11)
+        return self.page.inset(margin, top, margin, self.page.height * 0.11)
 
     def layout_named(self, name: str) -> Any:
         by_name = {layout.name: layout for layout in reversed(self.layouts)}

@@ -13,7 +13,7 @@ from template import TextStyle
 from text_size import Font
 
 # Heights of a line, of the tallest fonts that may be asked for. Those for Chinese are taller.
-LINE, CHINESE_LINE = 1.23, 1.46
+LINE, CHINESE_LINE = 1.23, 1.34
 CODE_FONT = "Courier New"
 
 
@@ -49,6 +49,16 @@ class Setting:
         is_close = paragraph.level or self.paragraphs[index - 1].kind == "heading"
         return self.size * (min(self.gap, 0.3) if is_close else self.gap) if index else 0
 
+    def leading_of(self, paragraph: Paragraph) -> float:
+        """Running Chinese needs more room between its lines, unless the template has its own idea of that."""
+        is_running = len(CJK.findall(paragraph.text)) > 8 and not self.style.bold
+        return 1.1 if is_running and self.style.spacing == 1 and not self.style.exact_line else self.style.spacing
+
+    def strands(self, width: float) -> bool:
+        """Whether a paragraph ends with one Chinese character alone on a line."""
+        ends = (self.lines(paragraph, width)[1:][-1:] for paragraph in self.paragraphs)
+        return any(len(end[0].rstrip("。！？")) == 1 and CJK.match(end[0]) for end in ends if end)
+
     def lines(self, paragraph: Paragraph, width: float) -> list[str]:
         text = paragraph.text.upper() if self.style.capitals else paragraph.text
         return self.font_of(paragraph).wrap(text, width - self.indent_of(paragraph))
@@ -56,7 +66,11 @@ class Setting:
     def height(self, width: float) -> float:
         total = 0.0
         for index, paragraph in enumerate(self.paragraphs):
-            line = self.size_of(paragraph) * (CHINESE_LINE if CJK.search(paragraph.text) else LINE) * self.style.spacing
+            line = (
+                self.size_of(paragraph)
+                * (CHINESE_LINE if CJK.search(paragraph.text) else LINE)
+                * self.leading_of(paragraph)
+            )
             total += len(self.lines(paragraph, width)) * (self.style.exact_line or line) + self.gap_before(index)
         return total
 
@@ -106,6 +120,8 @@ class Setting:
         paragraph = self.paragraphs[index]
         properties.attrib.update({"algn": align} if align else {})
         properties.attrib.update({"lvl": str(paragraph.level)} if paragraph.level else {})
+        if (leading := self.leading_of(paragraph)) != self.style.spacing:
+            properties.append(element(f'<a:lnSpc><a:spcPct val="{leading * 1e5:.0f}"/></a:lnSpc>'))
         if len(self.paragraphs) > 1:
             for side, points in (("Bef", self.gap_before(index)), ("Aft", 0)):
                 properties.append(element(f'<a:spc{side}><a:spcPts val="{points * 100:.0f}"/></a:spc{side}>'))
