@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from common import Problem
+from drawingml import EMU, box_of, element, emu, move, remove
 from geometry import Box, Point
-from markup import EMU, box_of, element, emu, move, remove
 from paragraphs import Paragraph, Span
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from template import FEET, Template, TextStyle, bodies_of, kind_of, title_of

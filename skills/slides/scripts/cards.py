@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from canvas import Canvas, TooLong
+from drawingml import EMU
 from geometry import Box
-from markup import EMU
 from outline import Cells, Columns
 from paragraphs import Paragraph, Span
 from pptx.enum.shapes import MSO_SHAPE

@@ -6,9 +6,9 @@ from canvas import Canvas, TooLong
 from cards import draw_big_number, draw_comparison, draw_metrics, draw_process, draw_timeline
 from charts import Chart
 from common import CJK, Problem
+from drawingml import box_of
 from geometry import Box
 from grids import as_points, draw_agenda, draw_decision, draw_points, draw_table
-from markup import box_of
 from native_chart import draw_chart
 from outline import Cells, Columns, Entries, Page, Picture, Table, Visual
 from paragraphs import Paragraph, Span

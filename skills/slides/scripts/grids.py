@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from canvas import Canvas, TooLong
+from drawingml import EMU, element, emu
 from geometry import Box
-from markup import EMU, element, emu
 from outline import Cells, Table
 from paragraphs import Paragraph, Span, plain
 from typesetting import Setting

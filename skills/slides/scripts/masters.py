@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
+from drawingml import EMU, NAMESPACES, element, emu, move, remove, transform
 from geometry import Box
-from markup import EMU, NAMESPACES, element, emu, move, remove, transform
 from palette import Colour
 from PIL import Image
 from pptx import Presentation

@@ -8,9 +8,9 @@ from chart_layout import plan_chart
 from chart_model import Chart
 from chart_plan import Plan, bar_gap
 from chart_scale import Scale
+from drawingml import element, emu
 from geometry import Box
 from lxml.etree import tostring
-from markup import element, emu
 from native_data import chart_data, columns_of
 from native_markup import NO_LINE, add_drawing, layout, number_format, paragraphs, stroke, tags, text_look
 from native_series import bar_look, line_look

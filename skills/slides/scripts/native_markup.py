@@ -4,8 +4,8 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from chart_plan import Plan, Text
+from drawingml import EMU, NAMESPACES, transform
 from geometry import Box
-from markup import EMU, NAMESPACES, transform
 from palette import Colour, Palette
 from pptx.opc.package import Part
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from chart_model import SERIES_COLOURS
-from markup import first
+from drawingml import first
 from themes import LEGIBLE, Brand, contrast, luminance
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from canvas import Canvas
 from common import Problem
+from drawingml import emu
 from geometry import Box
-from markup import emu
 from outline import Picture
 from paragraphs import Paragraph, Span
 from PIL import Image, ImageOps, UnidentifiedImageError

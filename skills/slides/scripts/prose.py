@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from canvas import Canvas, TooLong
+from drawingml import element, first
 from geometry import Box
-from markup import element, first
 from paragraphs import Paragraph, Span
 from typesetting import Setting
 

@@ -7,8 +7,8 @@ from typing import Any
 from brand import Brand, open_template
 from choices import choose
 from common import Problem
+from drawingml import EMU, box_of, first, remove
 from geometry import Box
-from markup import EMU, box_of, first, remove
 from masters import from_theme
 from palette import Palette
 from pptx import Presentation

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from common import CJK
-from markup import EMU, element
+from drawingml import EMU, element
 from palette import Palette
 from paragraphs import Paragraph
 from pptx.util import Pt
