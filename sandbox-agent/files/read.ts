@@ -12,8 +12,10 @@ const COUNT_PLAIN_BYTES = 50_000_000;
 const COUNT_CONVERTED_BYTES = 300_000;
 /** Counting lines is not worth the OCR of more pages. */
 const COUNT_CONVERTED_MS = 2000;
-/** Documents that are made of text, but not to be read as they stand: PDF, RTF and email. */
-const MARKED_UP = /^(%PDF-|\{\\rtf|(received|return-path|delivered-to|mime-version|message-id|from): )/i;
+/** Documents that may be made of text, but are not to be read as they stand. The converter tells for sure. */
+const DOCUMENT_START = /^(%PDF-|\{\\rtf)/;
+const MAIL_HEADER = /^(received|return-path|delivered-to|mime-version|message-id):/im;
+const DOCUMENT_NAME = /\.(eml|mht|mhtml|doc|xls|pdf)$/i;
 
 /** Plain UTF-8 is read here. All else goes through the converter, which takes a process. */
 export async function readPart(request: ReadRequest, signal: AbortSignal): Promise<FileRead> {
@@ -42,11 +44,9 @@ export async function readPart(request: ReadRequest, signal: AbortSignal): Promi
 
 async function startsAsText(path: string): Promise<boolean> {
   const start = Buffer.concat(await Array.fromAsync<Buffer>(createReadStream(path, { end: 1023 })));
-  return (
-    isPlain({ bytes: start, cut: true }) &&
-    !MARKED_UP.test(start.toString().trimStart()) &&
-    !/\.(eml|mht|mhtml)$/i.test(path)
-  );
+  const text = start.toString().trimStart();
+  const isDocument = DOCUMENT_START.test(text) || MAIL_HEADER.test(text) || DOCUMENT_NAME.test(path);
+  return !isDocument && isPlain({ bytes: start, cut: true });
 }
 
 function isPlain(page: Pick<Page, 'bytes' | 'cut'>): boolean {

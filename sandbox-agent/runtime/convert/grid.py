@@ -74,7 +74,11 @@ def header_depth(rows: list[Row]) -> int:
         texts = [text_of(below) for above, below in pairs if below is not above]
         has_figures = any(NUMBER.fullmatch(text) and not YEAR.fullmatch(text) for text in texts)
         corner, label = pairs[0]
-        if not is_divided or (has_figures and corner is not label and text_of(label)):
+        # Under a heading that is not divided, a second text is a value.
+        has_values = any(
+            a and b and a is not b and a.columns <= b.columns and text_of(a) and text_of(b) for a, b in pairs
+        )
+        if not is_divided or has_values or (has_figures and corner is not label and text_of(label)):
             break
         depth += 1
     return depth

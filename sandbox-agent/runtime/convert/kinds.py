@@ -23,7 +23,7 @@ RECORDING = re.compile(
     re.DOTALL,
 )
 HEADER = re.compile(rb"^([\w-]{1,70}):", re.MULTILINE)
-MAIL_HEADERS = {b"received", b"return-path", b"delivered-to", b"mime-version", b"message-id"}
+MAIL_HEADERS = {b"received", b"return-path", b"delivered-to", b"message-id"}
 
 PACKAGE_FOLDERS = {"word": "docx", "ppt": "pptx", "xl": "xlsx"}
 PACKAGE_TYPES = {
@@ -71,7 +71,8 @@ def text_kind(start: bytes, name: str) -> str:
         return "rtf"
     if HEADER.match(start) or start.startswith(b"From "):
         headers = {header.lower() for header in HEADER.findall(re.split(rb"\r?\n\r?\n", start)[0])}
-        if name.endswith((".eml", ".mht", ".mhtml")) or (b"from" in headers and headers & MAIL_HEADERS):
+        is_mail = b"mime-version" in headers or (b"from" in headers and headers & MAIL_HEADERS)
+        if is_mail or name.endswith((".eml", ".mht", ".mhtml")):
             return "eml"
     if start[:14].lower().startswith((b"<!doctype html", b"<html")) or name.endswith((".html", ".htm", ".xhtml")):
         return "html"

@@ -20,8 +20,8 @@ EMBEDDED |= {"iframe": "an embedded page", "object": "an embedded file", "embed"
 
 
 def read(request: Request) -> Document:
-    # Whoever reads a page with read_file is working on its source.
-    if not request.whole:
+    # Whoever reads a page with read_file is working on its source, unless a program exported it as a "Word file".
+    if not (request.whole or request.within or request.path.lower().endswith((".doc", ".xls"))):
         document: Document = plain_text.read(request)
         return document
     with open(request.path, "rb") as file:

@@ -1,6 +1,7 @@
 """Formats that LibreOffice first saves as one that we read."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import formats
 from members import Member
@@ -18,6 +19,9 @@ KINDS = {
 
 
 def read(request: Request) -> Document:
+    if request.kind == "rtf" and not Path(request.path).read_bytes().rstrip(b"\0 \t\r\n").endswith(b"}"):
+        # LibreOffice would read it as far as it goes, and say nothing.
+        raise ValueError("its end is missing")
     document = formats.read(as_newer(request))
     _, comma, size = document.notes[0].partition(",")
     return replace(document, notes=[KINDS[request.kind][0] + (comma + size or "."), *document.notes[1:]])

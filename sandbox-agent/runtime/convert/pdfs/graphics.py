@@ -26,6 +26,19 @@ class Graphics:
     #: Filled rectangles, which may be a ground for text or the bars of a chart.
     panels: list[Box] = field(default_factory=list)
     shapes: list[Box] = field(default_factory=list)
+    #: PDFium's handles.
+    texts: list[Any] = field(default_factory=list)
+
+    def has_text_layer(self) -> bool:
+        """Scanners lay what their own OCR has read over the picture, unseen."""
+        sample = self.texts[:: len(self.texts) // 20 + 1]
+        modes = [raw.FPDFTextObj_GetTextRenderMode(text) for text in sample]
+        return 2 * modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > len(modes)
+
+    def hide_text(self) -> None:
+        """From what is rendered, so that OCR does not read it a second time."""
+        for text in self.texts:
+            raw.FPDFPageObj_SetIsActive(text, False)
 
 
 def graphics_of(page: pdfium.PdfPage, quarters: int) -> Graphics:
@@ -33,6 +46,9 @@ def graphics_of(page: pdfium.PdfPage, quarters: int) -> Graphics:
     paths = 0
     handles = (raw.FPDFPage_GetObject(page.raw, index) for index in range(raw.FPDFPage_CountObjects(page.raw)))
     for kind, handle, matrix in flatten(handles, pdfium.PdfMatrix()):
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            found.texts.append(handle)
+            continue
         paths += kind == raw.FPDF_PAGEOBJ_PATH
         if kind == raw.FPDF_PAGEOBJ_PATH and paths > MOST_PATHS:
             continue
@@ -59,7 +75,7 @@ def flatten(handles: Iterator[Any], matrix: Any, depth: int = 0) -> Iterator[tup
         if kind == raw.FPDF_PAGEOBJ_FORM and depth < DEEPEST_FORM:
             inner = (raw.FPDFFormObj_GetObject(handle, index) for index in range(raw.FPDFFormObj_CountObjects(handle)))
             yield from flatten(inner, matrix_of(handle).multiply(matrix), depth + 1)
-        elif kind != raw.FPDF_PAGEOBJ_TEXT:
+        else:
             yield kind, handle, matrix
 
 

@@ -14,8 +14,8 @@ from pdfs.scans import Scans
 from pdfs.tables import lines_text, ruled_tables
 from pdfs.words import Box, Line, PageText, bounds
 
-#: A scan often carries a page number or a stamp as real text.
-FEW_WORDS = 20
+#: Of a picture. A scan often carries a page number or a stamp as real text.
+LITTLE_TEXT = 0.1
 #: In square points. Smaller pictures are counted together.
 SMALL_PICTURE = 400
 MOST_PICTURES = 30
@@ -38,6 +38,8 @@ def page_parts(request: Request, page: pdfium.PdfPage, number: int, scans: Scans
         graphics = Graphics()
     for box, text in annotations(request, page, number):
         place(lines, box.turned(source.quarters), text)
+    if graphics.pictures:
+        graphics.hide_text()
     frame = Box(*page.get_bbox()).turned(source.quarters)
     for is_line, run in groupby(blocks_of(request, number, frame, lines, graphics), lambda one: isinstance(one, list)):
         blocks = list(run)
@@ -69,9 +71,8 @@ def blocks_of(request: Request, number: int, frame: Box, lines: list[Line], grap
         blocks = [block for block, is_inside in zip(blocks, inside, strict=True) if not is_inside]
         blocks.insert(inside.index(True) if any(inside) else len(blocks), (box, f"\n{text}\n"))
 
-    def words_in(box: Box) -> int:
-        # Chinese has no spaces.
-        return sum(1 + len(word.text) // 8 for line in lines for word in line if box.holds(word.box))
+    def text_area(box: Box) -> float:
+        return sum(word.box.area for line in lines for word in line if box.holds(word.box))
 
     def name(box: Box, what: str) -> None:
         insert(blocks, (box, request.left_out(what, page=number) + "\n"))
@@ -79,7 +80,10 @@ def blocks_of(request: Request, number: int, frame: Box, lines: list[Line], grap
     pictures = [box for box in graphics.pictures if frame.holds(box) or box.holds(frame)]
     large = [box for box in pictures if box.area >= SMALL_PICTURE][:MOST_PICTURES]
     for box in large:
-        if words_in(box) > FEW_WORDS:
+        covered = text_area(box) / box.area
+        if covered and graphics.has_text_layer():
+            name(box, "the scan that this text was read from by OCR, which can mistake letters and digits")
+        elif covered > LITTLE_TEXT:
             name(box, "a picture behind the text")
         else:
             insert(blocks, (box, None))
@@ -87,7 +91,7 @@ def blocks_of(request: Request, number: int, frame: Box, lines: list[Line], grap
         name(small[0], count(len(small), "small picture"))
     panels = [box for box in graphics.panels[:200] if not any(table.holds(box) for table, _ in tables)]
     # A panel with text on it is a ground, such as a shaded row, unless it is one of several of different lengths.
-    bare = (box for box in panels if box.area < frame.area / 2 and not words_in(box))
+    bare = (box for box in panels if box.area < frame.area / 2 and not text_area(box))
     is_chart = len({round(box.width) for box in panels}) > 3 or len({round(box.height) for box in panels}) > 3
     if drawing := next(chain(graphics.shapes, panels if is_chart else bare), None):
         name(drawing, "a drawing or chart")

@@ -1,7 +1,7 @@
 """Reads what a page holds only as a picture."""
 
 import pypdfium2 as pdfium
-from PIL import Image
+from PIL import Image, ImageChops, ImageFilter
 from reading import Part, Request, Unreadable
 from recognized import recognized
 
@@ -28,7 +28,7 @@ class Scans:
     def picture(self, page: pdfium.PdfPage, number: int, box: Box) -> Part:
         share = box.area / (page.get_width() * page.get_height())
         least = SMALLEST if self.request.ocr or self.request.pages else LARGE
-        if share >= least and looks_like_paper(render(page, box, 64 / max(box.width, box.height))):
+        if share >= least and looks_like_paper(render(page, box, 500 / max(box.width, box.height))):
             return self.read(page, number, box, "a picture")
         return Part(self.request.left_out("a picture", page=number) + "\n", page=number)
 
@@ -64,5 +64,8 @@ def render(page: pdfium.PdfPage, box: Box | None, scale: float) -> Image.Image:
 
 
 def looks_like_paper(picture: Image.Image) -> bool:
-    shades = picture.convert("L").histogram()
-    return sum(shades[150:]) > sum(shades) / 2
+    """Mostly light, and with sharp marks on it."""
+    grey = picture.convert("L")
+    shades = grey.histogram()
+    marks = ImageChops.difference(grey, grey.filter(ImageFilter.BoxBlur(2))).histogram()
+    return sum(shades[110:]) > sum(shades) / 2 and sum(marks[20:]) > 30

@@ -15,7 +15,7 @@ TOLERANCE = 3
 MOST_CROSSINGS = 5000
 #: In heights of a line. Justified text stays below it.
 COLUMN_GAP = 0.9
-LIST_MARK = re.compile(r"[^\w\s]|\(?\w{1,3}[.)]|\d+(?:\.\d+)*\.|o|\[symbol\]")
+LIST_MARK = re.compile(r"[^\w\s]|\(?\w{1,3}[.)]|\d{0,2}(?:\.\d{1,2})+\.?|o|\[symbol\]")
 
 
 def ruled_tables(lines: list[Line], rules: list[Box]) -> Iterator[tuple[Box, str]]:
@@ -82,6 +82,7 @@ def split(line: Line) -> list[Line]:
     pieces = [[line[0]]]
     for last, word in pairwise(line):
         is_marked = last is line[0] and LIST_MARK.fullmatch(last.text) and last.box.gap_to(word.box) < 30
+        is_marked = is_marked and not NUMBER.fullmatch(word.text)
         if last.box.gap_to(word.box) > COLUMN_GAP * max(last.box.height, word.box.height) and not is_marked:
             pieces.append([])
         pieces[-1].append(word)
@@ -113,6 +114,23 @@ def belongs(rows: list[list[Line]], lines: list[Line], index: int) -> bool:
     return len(rows[index]) > 1 or (is_between and box.width < last.width / 2)
 
 
+def by_column(words: Line, columns: list[Box]) -> list[Line]:
+    """Parts neighbours that stand too close for `split`, where other rows show that they are in two columns."""
+    parts = [[words[0]]]
+    for last, word in pairwise(words):
+        before, after = ({column for column in columns if column.gap_to(one.box) < 0} for one in (last, word))
+        are_figures = NUMBER.fullmatch(last.text) and NUMBER.fullmatch(word.text)
+        if (
+            before
+            and after
+            and not before & after
+            and (are_figures or last.box.gap_to(word.box) > word.box.height / 2.5)
+        ):
+            parts.append([])
+        parts[-1].append(word)
+    return parts
+
+
 def aligned_cells(rows: list[list[Line]]) -> list[Cell]:
     """The fullest rows set the columns, so that a heading over two does not join them."""
     columns: list[Box] = []
@@ -127,7 +145,7 @@ def aligned_cells(rows: list[list[Line]]) -> list[Cell]:
     cells: list[Cell] = []
     for number, row in enumerate(rows):
         taken: set[int] = set()
-        for words in row:
+        for words in (part for piece in row for part in by_column(piece, columns)):
             box = bounds(words)
             touched = [index for index, column in enumerate(columns) if column.gap_to(box) < 0]
             if not touched or taken.intersection(touched):

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple, Self
 
 import pypdfium2 as pdfium
@@ -16,6 +16,7 @@ from signs import Look, in_font, join_runs
 # PDFium marks a hyphen at the end of a line with U+FFFE or U+0002.
 HYPHENS = {0xFFFE: "-", 2: "-"}
 WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
+RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 #: Either could be raised in the middle of a word, or be a letter of a font of symbols.
 NEEDS_A_LOOK = re.compile(r"[^\d.,]\d|\d[^\d.,]|[\uf000-\uf0ff]")
 
@@ -149,7 +150,20 @@ class PageText:
                 lines[-1].append(word)
             else:
                 lines.append([word])
-        return lines
+        return list(map(in_reading_order, lines)) if RIGHT_TO_LEFT.search(self.text) else lines
+
+
+def in_reading_order(line: Line) -> Line:
+    """PDFium turns the letters of Arabic and Hebrew words around, but not always the words of a line."""
+    if 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in line) <= len(line):
+        return line
+    ordered: Line = []
+    from_right = sorted(line, key=lambda word: -word.box.right)
+    for is_theirs, run in groupby(from_right, lambda word: bool(RIGHT_TO_LEFT.search(word.text))):
+        ordered += list(run)[:: 1 if is_theirs else -1]
+    for last, word in pairwise(ordered):
+        word.before = " " if last.box.gap_to(word.box) > word.box.height / 10 else ""
+    return ordered
 
 
 def goes_on(last: Word, word: Word) -> bool:

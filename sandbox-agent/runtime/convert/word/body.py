@@ -1,5 +1,6 @@
 """Paragraphs, tables and what stands in them."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from drawings import Drawings, description_of
@@ -19,6 +20,7 @@ SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"
 #: Properties, and what a tracked change removed.
 UNSEEN = {"pPr", "rPr", "sdtPr", "sdtEndPr", "tcPr", "sectPr", "del", "moveFrom"}
 SHIFTS: dict[str, Look] = {"superscript": "raised", "subscript": "lowered"}
+REPEATED = re.compile(r"(\[Not shown: a shape[^\[\]]{0,40}\])\1+")
 #: In half points. Typists raise a digit by hand, but also nudge whole lines.
 LEAST_SHIFT = 5
 #: In EMU: 5 by 6 inches.
@@ -44,7 +46,7 @@ class Body:
     def block(self, element: Element, nested: bool = False) -> str:
         match tag(element):
             case "p":
-                text = join_runs(self.runs(element)).strip()
+                text = REPEATED.sub(r"\1", join_runs(self.runs(element))).strip()
                 if not text and any(find(element, f"pPr/rPr/{name}") is not None for name in ("del", "moveFrom")):
                     return ""
                 marker = self.styles.marker(element)
