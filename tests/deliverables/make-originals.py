@@ -154,7 +154,7 @@ def contract():
 def deck():
     made = Presentation()
     slides = [made.slides.add_slide(made.slide_layouts[layout]) for layout in (0, 1, 5, 5)]
-    for slide, title in zip(slides, ["Sales in 2025", "Revenue grew by 12%", "By region", "The site"], strict=True):
+    for slide, title in zip(slides, ["Project Falcon", "Revenue grew by 12%", "By region", "The site"], strict=True):
         slide.shapes.title.text = title
     slides[0].placeholders[1].text = "For the board"
     slides[1].placeholders[1].text = "Two new wholesalers\nPrices held\nCosts fell\nStaff stayed\nStock is low"
@@ -166,6 +166,9 @@ def deck():
     table = slides[3].shapes.add_table(2, 2, *map(Inches, (5.5, 2, 4, 1))).table
     for cell, text in zip(table.iter_cells(), ["Hall", "Area", "East", "400"], strict=True):
         cell.text = text
+    # PowerPoint lists the titles among the file's properties.
+    properties = next(part for part in made.part.package.iter_parts() if part.partname.endswith("app.xml"))
+    properties._blob = properties.blob.replace(b"Office Theme", b"Project Falcon")
     made.save("review.pptx")
 
 

@@ -44,7 +44,7 @@ def deck():
     slide("Left blank", 1)
     text(slide("Left in"), "尊敬的{{客户}}")
     text(slide("No value"), "Margin: #DIV/0!")
-    text(slide("Half on the picture"), "A caption that is too wide for its place", left=3.5, width=6)
+    text(slide("Half on the picture"), "A caption that is too wide for its place", left=3.5, top=6, width=6)
     slide("Shrinks only in LibreOffice", 1, filled=False).placeholders[1].text = "\n".join([PROSE] * 6)
     table = slide("Long table", filled=False).shapes.add_table(20, 1, *map(Inches, (1, 2, 8, 4))).table
     for index, cell in enumerate(table.iter_cells()):

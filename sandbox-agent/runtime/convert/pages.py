@@ -3,18 +3,20 @@
 import hashlib
 import math
 import os
+import sys
 import tempfile
-import zipfile
 from pathlib import Path
 
 import pypdfium2 as pdfium
 import sheet_pages
+from kinds import kind_of
 from office import run_converter
 from PIL import Image, ImageDraw, ImageFont
-from reading import Unreadable, count
+from reading import Unreadable, count, explain
 
 KEPT_RENDERINGS = 30
-WORKBOOKS = (".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".xlsb", ".ods")
+DOCUMENTS = ("docx", "doc", "odt", "rtf", "pptx", "ppt", "odp", "odg")
+WORKBOOKS = ("xlsx", "xls", "xlsb", "ods")
 # In pixels. Providers scale anything larger down.
 SIDE, GAP, LABEL_HEIGHT = 1568, 12, 24
 # In points: more of a sheet than this could not be read in one picture.
@@ -24,10 +26,12 @@ SHEET_WIDTH, SHEET_HEIGHT = 1500, 1000
 def as_pdf(given: str | Path) -> Path:
     """Kept by content, so a file is rendered again only once it has changed. A PDF is itself."""
     path = Path(given)
+    kind = kind_of(str(path), path.name)
+    if kind == "pdf":
+        return path
+    if kind not in DOCUMENTS + WORKBOOKS:
+        raise Unreadable("it is damaged, or is not the kind of file that its name says")
     with path.open("rb") as file:
-        if b"%PDF-" in file.read(1024) and not zipfile.is_zipfile(path):
-            return path
-        file.seek(0)
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     cache = Path(os.environ.get("XDG_CACHE_HOME", tempfile.gettempdir()), "pages")
     rendering = cache / f"{digest}.pdf"
@@ -37,7 +41,7 @@ def as_pdf(given: str | Path) -> Path:
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as folder:
         made = Path(folder, "pages.pdf")
-        if is_workbook(path):
+        if kind in WORKBOOKS:
             render_workbook(path, made)
         else:
             run_converter(str(path), made)
@@ -48,15 +52,15 @@ def as_pdf(given: str | Path) -> Path:
 
 
 def is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in WORKBOOKS or sheet_pages.is_xlsx(path)
+    return kind_of(str(path), path.name) in WORKBOOKS
 
 
 def render_workbook(path: Path, target: Path) -> None:
-    if not sheet_pages.is_xlsx(path):
+    if kind_of(str(path), path.name) != "xlsx":
         run_converter(str(path), path := target.with_name("converted.xlsx"))
-    rows = sheet_pages.lay_out(path, laid_out := target.with_name("sheets.xlsx"))
+    sheet_pages.lay_out(path, laid_out := target.with_name("sheets.xlsx"))
     run_converter(str(laid_out), printed := target.with_name("printed.pdf"))
-    sheet_pages.trim(printed, target, rows)
+    sheet_pages.trim(printed, target)
 
 
 def page_count(path: str | Path) -> int:
@@ -85,11 +89,11 @@ def open_pages(path: Path, first: int, last: int) -> list[tuple[pdfium.PdfPage, 
     if not 1 <= first <= len(document):
         raise Unreadable(f"it has {count(len(document), 'page')}, so there is no page {first}")
     document.init_forms()
-    pages = []
+    pages, is_sheet = [], is_workbook(path)
     for index in range(first - 1, min(last, len(document))):
         page = document[index]
         left, bottom, right, top = page.get_cropbox()
-        is_cut = is_workbook(path) and (right - left > SHEET_WIDTH or top - bottom > SHEET_HEIGHT)
+        is_cut = is_sheet and (right - left > SHEET_WIDTH or top - bottom > SHEET_HEIGHT)
         if is_cut:
             page.set_cropbox(left, max(bottom, top - SHEET_HEIGHT), min(right, left + SHEET_WIDTH), top)
         pages.append((page, is_cut))
@@ -124,3 +128,11 @@ def contact_sheet(path: str | Path, first: int, last: int) -> Image.Image:
         picture.thumbnail((width, height), Image.Resampling.LANCZOS)
         sheet.paste(picture, (left, top + LABEL_HEIGHT))
     return sheet
+
+
+if __name__ == "__main__":
+    # For the console's previews: prints the PDF of the file that it is given.
+    try:
+        sys.stdout.buffer.write(as_pdf(sys.argv[1]).read_bytes())
+    except Exception as error:  # noqa: BLE001 - Each library has its own errors for a damaged file.
+        sys.exit(f"The file cannot be shown: {' '.join(explain(error).splitlines())}.")

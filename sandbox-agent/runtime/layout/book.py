@@ -17,7 +17,7 @@ from lettering import check_lettering, leftovers
 from lxml import etree
 from office import converted
 from pages import as_pdf, sheet_names
-from sheet_pages import SHOWN_ROWS
+from sheet_pages import NOTE, SHOWN_ROWS
 
 LEAST_SIZE = 7
 NAMED_CELLS = 5
@@ -93,6 +93,7 @@ def formulas_of(path: Path) -> Formulas:
 
 
 def bad_looks(page: Page, texts: dict[str, str]) -> Iterator[tuple[str, Kind, str]]:
+    page.runs = [run for run in page.runs if not run.text.startswith(NOTE)]
     if not page.runs:
         return
     grid = Grid(page)

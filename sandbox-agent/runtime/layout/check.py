@@ -10,27 +10,28 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parent.parent / "convert"))
 
 from faults import Fault
-from reading import Unreadable
+from kinds import kind_of
+from reading import Unreadable, explain
 
 SHOWN_OF_A_KIND = 4
 
 
 def faults_in(path: Path) -> Iterator[Fault]:
     # Each format's module is imported on need, since its library is slow to load.
-    match path.suffix.lower():
-        case ".pptx" | ".pptm":
+    match kind := kind_of(str(path), path.name):
+        case "pptx":
             from deck import check_deck
 
             return check_deck(path)
-        case ".xlsx" | ".xlsm":
+        case "xlsx":
             from book import check_book
 
             return check_book(path)
-        case ".docx" | ".pdf":
+        case "docx" | "pdf":
             from paper import check_paper
 
-            return check_paper(path, is_word=path.suffix.lower() == ".docx")
-    raise Unreadable("it is not a .pptx, .docx, .xlsx or .pdf file")
+            return check_paper(path, is_word=kind == "docx")
+    raise Unreadable("it is damaged, or is not a .pptx, .docx, .xlsx or .pdf file")
 
 
 def place_of(path: Path, fault: Fault) -> str:
@@ -61,8 +62,7 @@ def main() -> int:
                 raise Unreadable("there is no such file")
             faults = sorted(dict.fromkeys(faults_in(path)), key=lambda fault: fault.page or 0)
         except Exception as error:  # noqa: BLE001 - each library has errors of its own for a damaged file
-            reason = error if isinstance(error, Unreadable) else f"it is damaged or encrypted ({str(error)[:200]})"
-            print(f"Cannot check {path}: {reason}.", file=sys.stderr)
+            print(f"Cannot check {path}: {explain(error)}.", file=sys.stderr)
             status = 2
             continue
         status = max(status, int(bool(faults)))

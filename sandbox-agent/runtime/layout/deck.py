@@ -118,6 +118,9 @@ def lost_labels(shapes: list[Shape], page: Page) -> Found:
     """An axis that lacks room shortens its labels or skips some, and then no one can tell which bar is which."""
     for shape in (shape for shape in shapes if shape.figure == "chart"):
         chart = shape.source.chart.element
+        if not any(item.box.share_in(shape.box) > 0.5 for item in page.drawings):
+            yield "empty", f"{name_of(shape)} draws nothing. Give it figures."
+            continue
         if not chart.xpath(".//c:catAx[not(c:delete[not(@val='0')] or c:tickLblSkip or c:tickLblPos[@val='none'])]"):
             continue
         labels = chart.xpath("(.//c:barChart/c:ser/c:cat)[1]//c:strCache/c:pt/c:v/text()")

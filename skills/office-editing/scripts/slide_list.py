@@ -6,6 +6,7 @@ from common import Problem
 from office_package import Element, Package, links_part, make, remove, select, tag
 
 SECTION_ENTRY = "//*[local-name() = 'section']//*[local-name() = 'sldId'][@id = $id]"
+TITLE_LISTS = "*[local-name() = 'TitlesOfParts' or local-name() = 'HeadingPairs']"
 # What a copy of a slide may have in common with the slide.
 SHARED = ("slideLayout", "slide", "notesMaster", "image", "media", "video", "audio")
 
@@ -61,6 +62,12 @@ class SlideList:
                 raise Problem(f"Slide {number} links to slide {slide}. Delete that shape first.")
         entry, root = self.numbered[slide], package.xml(package.main)
         shows = select(root, "//p:custShow//p:sld[@r:id = $id]", id=entry.get(tag("r:id")))
+        # The file's properties list every slide's title, and hold a picture of the first.
+        for link in package.links(""):
+            if link.kind == "extended-properties":
+                remove(*select(package.xml(link.part), TITLE_LISTS))
+            elif link.kind == "thumbnail" and entry.getprevious() is None:
+                package.unlink(link)
         remove(*select(root, SECTION_ENTRY, id=entry.get("id")), *shows, entry)
         package.unlink(next(link for link in package.links(package.main) if link.part == part))
 
