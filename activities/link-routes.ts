@@ -1,3 +1,4 @@
+import { renderPages } from '../core/artifacts/pages.ts';
 import { connectPort } from '../core/previews/ports.ts';
 import { writeText } from '../core/sandboxes/editing.ts';
 import type { LinkRoutes } from '../core/sandboxes/link/server.ts';
@@ -9,6 +10,7 @@ export function linkRoutes(deps: ShellDeps): LinkRoutes {
   return {
     calls: {
       'open-terminal': (sandboxId, terminal) => startShell(deps, sandboxId, terminal),
+      'render-pages': (_sandboxId, request) => renderPages(deps, request),
       'save-text': (sandboxId, edit) => writeText(deps, sandboxId, edit),
     },
     streams: {

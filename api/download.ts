@@ -1,4 +1,4 @@
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { create as contentDisposition } from 'content-disposition';
 import type { FastifyReply } from 'fastify';
 import mime from 'mime';
@@ -19,4 +19,8 @@ export function sendDownload(
       ...(size !== undefined && { 'content-length': size }),
     })
     .send(body);
+}
+
+export function sendPdf(reply: FastifyReply, { name, pdf }: { name: string; pdf: Buffer }): FastifyReply {
+  return sendDownload(reply, name, { body: Readable.from([pdf]), size: pdf.length });
 }

@@ -19,7 +19,7 @@ import {
 } from '../../core/conversations/topics.ts';
 import { readHistory } from '../../core/events/read.ts';
 import { getSnapshot, openFile } from '../../core/snapshots/index.ts';
-import { sendDownload } from '../download.ts';
+import { sendDownload, sendPdf } from '../download.ts';
 import { sendEvents } from '../event-stream.ts';
 import type { Handlers } from '../routes.ts';
 
@@ -61,7 +61,7 @@ export const topics: Handlers<'topics'> = (services) => {
   };
 };
 
-export const shares: Handlers<'shares'> = (services) => {
+export const shares: Handlers<'shares'> = (services, api) => {
   const { db } = services;
   return {
     list: ({ actor, params }) => listShares(services, actor, params.id),
@@ -71,6 +71,10 @@ export const shares: Handlers<'shares'> = (services) => {
     downloadArtifact: async ({ params }, reply) => {
       const { snapshotId, path } = await getSharedArtifact(db, params.token, params.id);
       return sendDownload(reply, path, await openFile(services, await getSnapshot(db, snapshotId), path));
+    },
+    downloadArtifactPages: async ({ params }, reply) => {
+      const { snapshotId, path } = await getSharedArtifact(db, params.token, params.id);
+      return sendPdf(reply, await api.findPages({ snapshotId, path, memberId: null }));
     },
   };
 };

@@ -20,7 +20,7 @@ import {
   zipFolder,
 } from '../../core/snapshots/index.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
-import { sendDownload } from '../download.ts';
+import { sendDownload, sendPdf } from '../download.ts';
 import type { Handlers } from '../routes.ts';
 
 type Snapshot = Row<'snapshots'>;
@@ -71,6 +71,13 @@ export const files: Handlers<'files'> = (services, api) => {
       const { path } = request.query;
       return sendDownload(reply, path, await openFile(services, await snapshotFor(request), path));
     },
+    downloadPages: async (request, reply) => {
+      const { id: snapshotId } = await snapshotFor(request);
+      return sendPdf(
+        reply,
+        await api.findPages({ snapshotId, path: request.query.path, memberId: request.actor.memberId }),
+      );
+    },
     downloadZip: async (request, reply) => {
       const { path } = request.query;
       const body = zipFolder(services, await snapshotFor(request), path);
@@ -86,6 +93,10 @@ export const files: Handlers<'files'> = (services, api) => {
     downloadArtifact: async ({ actor, params }, reply) => {
       const { snapshotId, path } = await getArtifact(db, actor, params.id);
       return sendDownload(reply, path, await openFile(services, await getSnapshot(db, snapshotId), path));
+    },
+    downloadArtifactPages: async ({ actor, params }, reply) => {
+      const { snapshotId, path } = await getArtifact(db, actor, params.id);
+      return sendPdf(reply, await api.findPages({ snapshotId, path, memberId: actor.memberId }));
     },
     downloadScreenshot: async ({ actor, params }, reply) => {
       const image = await getScreenshot(services.db, actor, params.id);

@@ -79,7 +79,11 @@ function Artifacts({ token, artifacts }: { token: string } & Pick<SharedConversa
               <Dialog.Title className="sr-only">{shown.path}</Dialog.Title>
               <Viewer
                 path={shown.path}
-                content={{ ...shown, download: () => client.shares.downloadArtifact(token, shown.id) }}
+                content={{
+                  ...shown,
+                  download: () => client.shares.downloadArtifact(token, shown.id),
+                  downloadPages: () => client.shares.downloadArtifactPages(token, shown.id),
+                }}
                 onClose={close}
               />
             </Dialog.Content>

@@ -56,6 +56,7 @@ export function ArtifactViewer({
     id: shown.id,
     bytes: shown.bytes,
     download: () => client.files.downloadArtifact(shown.id),
+    downloadPages: () => client.files.downloadArtifactPages(shown.id),
   };
   const tools = shown && versions.length > 1 && (
     <Menu trigger={<Button size="sm">{t.version(shown.version)}</Button>}>

@@ -76,6 +76,7 @@ export function FileViewer({ sandboxId, path, onEdit, ...leaving }: FileViewerPr
           id: `${shown.snapshotId}/${path}`,
           bytes: shown.file.size,
           download: () => client.files.download(sandboxId, { path, snapshotId: shown.snapshotId }),
+          downloadPages: () => client.files.downloadPages(sandboxId, { path, snapshotId: shown.snapshotId }),
         }
       : undefined;
 

@@ -157,4 +157,10 @@ export const shares = {
     public: true,
     returns: 'bytes',
   }),
+  downloadArtifactPages: route('GET /shared/:token/artifacts/:id/pages', {
+    id: 'downloadSharedArtifactPages',
+    summary: 'Render one of its Word, PowerPoint or Excel files as a PDF',
+    public: true,
+    returns: 'bytes',
+  }),
 };

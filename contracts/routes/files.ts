@@ -37,6 +37,12 @@ export const files = {
     query: FileQuery,
     returns: 'bytes',
   }),
+  downloadPages: route('GET /sandboxes/:id/files/pages', {
+    id: 'downloadFilePages',
+    summary: 'Render a Word, PowerPoint or Excel file of up to 30 MB as a PDF',
+    query: FileQuery,
+    returns: 'bytes',
+  }),
   downloadZip: route('GET /sandboxes/:id/files/archive', {
     id: 'downloadFolder',
     summary: 'Download a folder as a zip',
@@ -84,6 +90,11 @@ export const files = {
   downloadArtifact: route('GET /artifacts/:id/content', {
     id: 'downloadArtifact',
     summary: 'Download one version',
+    returns: 'bytes',
+  }),
+  downloadArtifactPages: route('GET /artifacts/:id/pages', {
+    id: 'downloadArtifactPages',
+    summary: 'Render one version of a Word, PowerPoint or Excel file as a PDF',
     returns: 'bytes',
   }),
   /** Of a browser tool's result whose view has one. */

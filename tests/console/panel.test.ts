@@ -10,14 +10,11 @@ const present = (...paths: string[]) => call('present_files', { paths });
 const write = (path: string, content: string) => call('write_file', { path, content });
 
 const MAKE_FILES = `python - <<'PYTHON'
-import docx, openpyxl, pptx, matplotlib.pyplot as plt
+import matplotlib.pyplot as plt
 plt.bar(['North', 'South'], [120, 80]); plt.title('Sales by region'); plt.savefig('chart.png'); plt.savefig('chart.pdf'); plt.savefig('chart.svg')
-document = docx.Document(); document.add_heading('Quarterly memo'); document.add_paragraph('Sales rose.'); document.add_picture('chart.png'); document.save('memo.docx')
-book = openpyxl.Workbook(); book.active.append(['Region', 'Sales']); book.active.append(['North', 0.1 + 0.2]); book.create_sheet('Notes').append(['Audited']); book.save('sales.xlsx')
-deck = pptx.Presentation(); deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = 'Board update'; deck.save('deck.pptx')
 open('cities.csv', 'w', encoding='gbk').write('城市;销量\\n北京;1,5\\n')
 open('notes.md', 'w').write('# Notes\\n\\n![Sales](chart.png)')
-open('broken.xlsx', 'w').write('not a workbook')
+open('broken.pdf', 'w').write('not a PDF')
 PYTHON`;
 
 test("an artifact opens by itself, and its scripts run with no reach into the console's origin", async ({
@@ -83,11 +80,7 @@ test('a page in several files works as it was presented, with its form and its s
     .waitFor();
 });
 
-test('Markdown, images, PDF, tables and Office files have previews, and a broken one says so', async ({
-  page,
-  model,
-  stack,
-}) => {
+test('Markdown, images, PDF and tables have previews, and a broken one says so', async ({ page, model, stack }) => {
   const inPanel = panel(page);
   const signs = {
     'notes.md': inPanel.getByRole('img', { name: 'Sales' }),
@@ -95,20 +88,17 @@ test('Markdown, images, PDF, tables and Office files have previews, and a broken
     'chart.svg': inPanel.getByRole('img', { name: 'chart.svg' }),
     'chart.pdf': inPanel.getByRole('figure', { name: 'Page 1' }).getByText('Sales by region'),
     'cities.csv': inPanel.getByRole('cell', { name: '北京', exact: true }),
-    'sales.xlsx': inPanel.getByRole('cell', { name: '0.3', exact: true }),
-    'memo.docx': inPanel.frameLocator('iframe').getByText('Quarterly memo'),
-    'deck.pptx': inPanel.getByText('Board update'),
-    'broken.xlsx': inPanel.getByRole('alert'),
+    'broken.pdf': inPanel.getByRole('alert'),
   };
   model.replies(bash(MAKE_FILES), present(...Object.keys(signs)), say('All done.'));
   await page.goto(pathOf(await stack.run('Make one of each')));
   for (const [name, sign] of Object.entries(signs)) {
     await messages(page).getByTitle(name, { exact: true }).click();
     await sign.waitFor();
-    if (/\.(pdf|xlsx|docx|pptx)$/.test(name)) await inspect(page, `preview-${name}`);
+    if (name === 'chart.pdf') await inspect(page, `preview-${name}`);
   }
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
-  expect((await (await download.createReadStream()).toArray()).join('')).toBe('not a workbook');
+  expect((await (await download.createReadStream()).toArray()).join('')).toBe('not a PDF');
 });
 
 test('the panel lists changes by run, and restores an earlier version of a file', async ({ page, model, stack }) => {

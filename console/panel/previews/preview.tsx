@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { CatchBoundary } from '@tanstack/react-router';
 import { FileQuestion } from 'lucide-react';
 import { lazy, Suspense, type ComponentType, type ReactNode } from 'react';
+import { DOCUMENT_EXTENSIONS, MAX_PREVIEW_BYTES, WORKBOOK_EXTENSIONS } from '../../../contracts/pages.ts';
 import { extensionOf } from '../../app/files.ts';
 import { BlobImage, Empty, Failure, Loaded, Loading } from '../../ui/index.ts';
 import { useStrings } from '../strings.ts';
@@ -14,6 +15,8 @@ export interface Content {
   id: string;
   bytes: number;
   download: () => Promise<Response>;
+  /** An Office file, as the PDF that the server renders. */
+  downloadPages: () => Promise<Response>;
 }
 
 interface Format {
@@ -21,7 +24,11 @@ interface Format {
   View: ComponentType<{ file: LoadedFile }>;
   /** It is text, which can be shown as well. */
   source?: boolean;
+  /** The view is given its pages in place of the file. */
+  rendered?: boolean;
 }
+
+const PdfPreview = lazy(() => import('./pdf.tsx'));
 
 /** Anything else is shown as source, if it is text. */
 const FORMATS: Format[] = [
@@ -30,12 +37,10 @@ const FORMATS: Format[] = [
   { extensions: ['svg'], View: ImagePreview, source: true },
   { extensions: ['png', 'jpg', 'jpeg', 'gif', 'webp', 'avif', 'bmp', 'ico'], View: ImagePreview },
   { extensions: ['csv', 'tsv'], View: lazy(() => import('./csv.tsx')), source: true },
-  { extensions: ['xlsx', 'xlsm'], View: lazy(() => import('./workbook.tsx')) },
-  { extensions: ['pdf'], View: lazy(() => import('./pdf.tsx')) },
-  { extensions: ['docx'], View: lazy(() => import('./document.tsx')) },
-  { extensions: ['pptx'], View: lazy(() => import('./slides.tsx')) },
+  { extensions: ['pdf'], View: PdfPreview },
+  { extensions: DOCUMENT_EXTENSIONS, View: PdfPreview, rendered: true },
+  { extensions: WORKBOOK_EXTENSIONS, View: lazy(() => import('./workbook.tsx')), rendered: true },
 ];
-const MOST_BYTES = 30 * 2 ** 20;
 
 const formatOf = (path: string): Format | undefined =>
   FORMATS.find(({ extensions }) => extensions.includes(extensionOf(path)));
@@ -51,18 +56,19 @@ export function isText(path: string): boolean {
 
 export function Preview({ path, content, source }: { path: string; content: Content; source: boolean }): ReactNode {
   const t = useStrings();
+  const rendered = formatOf(path)?.rendered;
   const file = useQuery({
     queryKey: ['content', content.id],
     queryFn: async (): Promise<LoadedFile> => {
-      const blob = await (await content.download()).blob();
+      const blob = await (await (rendered ? content.downloadPages() : content.download())).blob();
       return { id: content.id, path, blob, bytes: new Uint8Array(await blob.arrayBuffer()) };
     },
-    enabled: content.bytes > 0 && content.bytes <= MOST_BYTES,
+    enabled: content.bytes > 0 && content.bytes <= MAX_PREVIEW_BYTES,
     staleTime: Infinity,
     gcTime: 30_000,
   });
   if (content.bytes === 0) return <Empty icon={FileQuestion} title={t.emptyFile} />;
-  if (content.bytes > MOST_BYTES) {
+  if (content.bytes > MAX_PREVIEW_BYTES) {
     return (
       <Empty icon={FileQuestion} title={t.tooLarge}>
         {t.downloadInstead}
@@ -79,9 +85,19 @@ export function Preview({ path, content, source }: { path: string; content: Cont
     >
       <CatchBoundary getResetKey={() => Number(source)} errorComponent={Failure}>
         <Suspense fallback={<Loading />}>
-          <Loaded query={file}>{(data) => <View file={data} />}</Loaded>
+          {rendered && file.isPending ? <Rendering /> : <Loaded query={file}>{(data) => <View file={data} />}</Loaded>}
         </Suspense>
       </CatchBoundary>
+    </div>
+  );
+}
+
+function Rendering(): ReactNode {
+  const t = useStrings();
+  return (
+    <div className="m-auto max-w-80 text-center text-faint">
+      <Loading />
+      <p className="transition-opacity delay-[10s] starting:opacity-0">{t.slowRendering}</p>
     </div>
   );
 }

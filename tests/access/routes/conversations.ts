@@ -12,6 +12,7 @@ export default {
   exportConversation: reading,
   listArtifacts: reading,
   downloadArtifact: { allows: participants('viewer'), request: ({ artifact }) => byId(artifact) },
+  downloadArtifactPages: { allows: participants('viewer'), request: ({ artifact }) => byId(artifact), status: 400 },
   changeConversation: {
     allows: except(participants('viewer'), 'read key'),
     request: ({ group }) => byId(group, { pinned: true }),

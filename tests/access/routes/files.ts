@@ -11,6 +11,8 @@ export default {
   downloadFolder: reading(''),
   getFileInfo: reading('a.txt'),
   downloadFile: reading('a.txt'),
+  // Whoever may read it learns that a text file has no pages.
+  downloadFilePages: { ...reading('a.txt'), status: 400 },
   listFileVersions: reading('a.txt'),
   listChanges: reading(''),
   diffFile: reading('a.txt'),

@@ -15,4 +15,5 @@ export default {
   },
   readShared: { allows: ANYONE, request: withToken },
   downloadSharedArtifact: { allows: ANYONE, request: withToken },
+  downloadSharedArtifactPages: { allows: ANYONE, request: withToken, status: 400 },
 } satisfies Expectations;
