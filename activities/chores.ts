@@ -8,6 +8,7 @@ import { startWaiting } from '../core/automations/start-firings.ts';
 import { sweepLogs } from '../core/automations/sweep-logs.ts';
 import { syncSchedules } from '../core/automations/temporal-sync.ts';
 import { sweepUploads } from '../core/conversations/uploads.ts';
+import { sweepImports } from '../core/memory/imports/queue.ts';
 import { embedPassages } from '../core/memory/search/embed-passages.ts';
 import type { Chore } from '../core/platform/chores.ts';
 import { sweepOutbox } from '../core/platform/outbox.ts';
@@ -54,6 +55,7 @@ export function listChores(deps: Agent, signal: AbortSignal): Chore[] {
     ...(config.PERDURE_SKILLS_FOLDER ? [watchSkillsFolder(deps, config.PERDURE_SKILLS_FOLDER)] : []),
     { name: 'tidy snapshots', seconds: 60, run: () => tidySandboxes(deps) },
     { name: 'sweep uploads', seconds: 300, run: () => sweepUploads(deps) },
+    { name: 'sweep imports', seconds: 300, run: () => sweepImports(deps) },
     { name: 'apply retention', seconds: 600, run: () => applyRetention(db) },
     { name: 'sweep sign-ins', seconds: 3600, run: () => sweepSignIns(db) },
     { name: 'sweep automation logs', seconds: 3600, run: () => sweepLogs(db) },

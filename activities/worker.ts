@@ -42,7 +42,7 @@ export async function runWorker(config: Config, moreTools: Tool[], onReady: () =
   const host = { ...services, sandboxes };
   using links = await serveLinks(host, linkRoutes(host));
   const embedder = createEmbedder(config, log);
-  const tools = [...createTools({ ...services, embedder }), ...moreTools];
+  const tools = [...createTools({ ...host, embedder }), ...moreTools];
   const agent = {
     ...services,
     embedder,
@@ -55,7 +55,7 @@ export async function runWorker(config: Config, moreTools: Tool[], onReady: () =
   const strikes = await openStrikes(services);
   await startWatchdog(config.PERDURE_HOME);
   const activities = createActivities(agent, { strikes, slots: shareSlots(services.db) });
-  const background = await openBackground(services, strikes);
+  const background = await openBackground(host, strikes);
   using _warming = warmWhileTyping(agent, tools);
 
   await Promise.all([registerSearchAttributes(services.temporal), syncBuiltInSkills(services.db)]);

@@ -14,6 +14,7 @@ export type * from '../contracts/conversations.ts';
 export type * from '../contracts/events.ts';
 export type * from '../contracts/files.ts';
 export type * from '../contracts/git.ts';
+export type * from '../contracts/knowledge.ts';
 export type * from '../contracts/memory.ts';
 export type * from '../contracts/messages.ts';
 export type * from '../contracts/network.ts';

@@ -1,6 +1,6 @@
 import type { WithSeen } from '../contracts/common.ts';
 import type { EndEvent, RunEvent } from '../contracts/events.ts';
-import type { KnowledgeDocument, Imported, MemoryFormat } from '../contracts/memory.ts';
+import type { Imported, MemoryFormat } from '../contracts/memory.ts';
 import type { NetworkPolicy, NetworkRulesInput } from '../contracts/network.ts';
 import type { Policies, PolicyInput, PolicyScope } from '../contracts/policy.ts';
 import type { SandboxAction, SandboxOperation } from '../contracts/sandboxes.ts';
@@ -42,10 +42,6 @@ export interface Shortcuts {
     diff(id: string, versions: { from?: number; to: number }): Promise<SkillFileChange[]>;
   };
   memory: { import(file: Blob, format?: MemoryFormat): Promise<Imported> };
-  knowledge: {
-    /** Its text becomes the newest version. */
-    restore(id: string, version: number): Promise<KnowledgeDocument>;
-  };
   policy: { set(scope: PolicyScope, policy: WithSeen<PolicyInput>): Promise<Policies> };
   network: { set(level: keyof NetworkPolicy, rules: WithSeen<NetworkRulesInput>): Promise<NetworkPolicy> };
   models: { routing: Settings['models']; setRouting: Settings['setModels'] };
@@ -55,7 +51,7 @@ export interface Shortcuts {
 const SETTERS = { workspace: 'setWorkspace', organization: 'setOrganization' } as const;
 
 export function createShortcuts(methods: Methods, http: Http): Shortcuts {
-  const { runs, sandboxes, files, skills, memory, knowledge, policy, network, settings } = methods;
+  const { runs, sandboxes, files, skills, memory, policy, network, settings } = methods;
   return {
     runs: {
       start: (request) => runs.start({ ...request, idempotencyKey: request.idempotencyKey ?? randomKey() }),
@@ -89,12 +85,6 @@ export function createShortcuts(methods: Methods, http: Http): Shortcuts {
       diff: (id, { from, to }) => skills.diff(id, to, { from }),
     },
     memory: { import: (file, format) => memory.import(file, { format }) },
-    knowledge: {
-      async restore(id, version) {
-        const { name, text } = await knowledge.get(id, version);
-        return knowledge.add({ name, text, replace: true });
-      },
-    },
     policy: { set: (scope, rules) => policy[SETTERS[scope]](rules) },
     network: { set: (level, rules) => network[SETTERS[level]](rules) },
     models: { routing: settings.models, setRouting: settings.setModels },

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Id, PageQuery, Timestamp } from './common.ts';
+import { Place } from './knowledge.ts';
 
 export const MAX_MEMORY_LENGTH = 2000;
 export const MAX_IMPORT_BYTES = 32_000_000;
-export const MAX_DOCUMENT_LENGTH = 1_000_000;
 
 export const MemoryScope = z.enum(
   ['personal', 'workspace', 'organization'],
@@ -82,31 +82,6 @@ export const MemorySettings = z
   .meta({ id: 'MemorySettings' });
 export type MemorySettings = z.infer<typeof MemorySettings>;
 
-export const DocumentVersion = z
-  .object({ version: z.int(), characters: z.number(), memberId: Id, createdAt: Timestamp })
-  .meta({ id: 'DocumentVersion' });
-export type DocumentVersion = z.infer<typeof DocumentVersion>;
-
-export const DocumentQuery = z.object({
-  version: z.coerce.number().pipe(z.int32().min(1)).optional().describe('By default, the newest.'),
-});
-
-export const KnowledgeDocument = z
-  .object({ id: Id, name: z.string(), ...DocumentVersion.shape })
-  .meta({ id: 'KnowledgeDocument' });
-export type KnowledgeDocument = z.infer<typeof KnowledgeDocument>;
-
-export const NewDocument = z.strictObject({
-  name: z.string().trim().min(1).max(200),
-  text: z
-    .string()
-    .regex(/\S/, 'The document is empty.')
-    .regex(/^(?!%PDF-)[^\0]*$/, 'This is not text. Convert it to text or Markdown first, in UTF-8.')
-    .max(MAX_DOCUMENT_LENGTH, 'A document holds at most a million characters. Split it.'),
-  replace: z.boolean().optional().describe("Needed to replace another member's document of this name."),
-});
-export type NewDocument = z.infer<typeof NewDocument>;
-
 export const SearchArea = z.enum(['memory', 'knowledge', 'conversations']);
 export type SearchArea = z.infer<typeof SearchArea>;
 
@@ -123,6 +98,7 @@ export const SearchHit = z
     id: Id.describe('Of the memory, the document or the message. A task has that of its last reply.'),
     text: z.string(),
     title: z.string().nullable().describe('Of the document or the conversation.'),
+    place: Place.nullable().describe('In a document: the page, slide, sheet or time.'),
     scope: MemoryScope.nullable(),
     conversationId: Id.nullable(),
     url: z.string().describe('Where the console shows it.'),

@@ -110,6 +110,7 @@ export type BackgroundWorkflow =
   | 'emailAdmins'
   | 'emailApprovers'
   | 'emailPauseNotice'
+  | 'importKnowledge'
   | 'purgeDeleted'
   | 'purgeWorkspace';
 

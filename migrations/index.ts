@@ -8,6 +8,7 @@ import { CallsThatDelegate } from './0007-calls-that-delegate.ts';
 import { OneTableOfSettings } from './0008-one-table-of-settings.ts';
 import { RequestReceipts } from './0009-request-receipts.ts';
 import { WakeChores } from './0010-wake-chores.ts';
+import { ImportsAndOriginals } from './0011-imports-and-originals.ts';
 
 /** In order. A released migration never changes: add the next one. */
 export const migrations = [
@@ -21,4 +22,5 @@ export const migrations = [
   { name: '0008-one-table-of-settings', class: OneTableOfSettings },
   { name: '0009-request-receipts', class: RequestReceipts },
   { name: '0010-wake-chores', class: WakeChores },
+  { name: '0011-imports-and-originals', class: ImportsAndOriginals },
 ];

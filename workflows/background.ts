@@ -17,6 +17,7 @@ export const deliverWebhooks = inRounds('deliverWebhooks', 'send what is due');
 export const emailAdmins = inRounds('emailAdmins', 'send the alert');
 export const emailApprovers = inRounds('emailApprovers', 'ask or remind');
 export const emailPauseNotice = inRounds('emailPauseNotice', 'send the notice');
+export const importKnowledge = inRounds('importKnowledge', 'read files');
 export const purgeDeleted = inRounds('purgeDeleted', 'remove conversations and files');
 export const purgeWorkspace = inRounds('purgeWorkspace', 'stop runs, then remove files and rows');
 

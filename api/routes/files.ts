@@ -1,9 +1,8 @@
 import { Readable } from 'node:stream';
 import type { FileQuery, SpanQuery } from '../../contracts/sandboxes.ts';
-import { MAX_UPLOAD_BYTES } from '../../contracts/uploads.ts';
 import { getArtifact, listArtifacts } from '../../core/artifacts/artifacts.ts';
 import { getScreenshot } from '../../core/conversations/messages.ts';
-import { receiveUpload, tooLargeToUpload } from '../../core/conversations/uploads.ts';
+import { receiveUpload } from '../../core/conversations/uploads.ts';
 import type { Row } from '../../core/platform/database.ts';
 import { Refusal } from '../../core/platform/errors.ts';
 import { readText, saveText } from '../../core/sandboxes/editing.ts';
@@ -22,6 +21,7 @@ import {
 import type { Actor } from '../../core/tenancy/actor.ts';
 import { sendDownload, sendPdf } from '../download.ts';
 import type { Handlers } from '../routes.ts';
+import { fileIn } from '../upload.ts';
 
 type Snapshot = Row<'snapshots'>;
 interface Asking<Query> {
@@ -45,18 +45,7 @@ export const files: Handlers<'files'> = (services, api) => {
   }
 
   return {
-    upload: ({ actor, query, headers, raw }) => {
-      if (Number(headers['content-length']) > MAX_UPLOAD_BYTES) throw tooLargeToUpload(query.name);
-      if (headers['content-type']?.startsWith('multipart/form-data')) {
-        throw new Refusal(
-          'invalid',
-          'Send the bytes of the file as the body, not a form. With curl, use --data-binary @FILE.',
-        );
-      }
-      // Left open on a refusal, so that the sender gets the reason and not a reset connection.
-      const content = raw.iterator({ destroyOnReturn: false });
-      return receiveUpload(services, actor, query.name, content);
-    },
+    upload: ({ actor, query, raw }) => receiveUpload(services, actor, query.name, fileIn(raw, query.name)),
     list: async ({ actor, params, query: { snapshotId, path, after } }) => {
       const snapshot = await findSnapshot(db, actor, params.id, snapshotId);
       return snapshot ? listFolder(services, snapshot, path, { after }) : { path, entries: [], next: null };

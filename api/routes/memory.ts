@@ -1,13 +1,6 @@
 import { Readable } from 'node:stream';
 import { search } from '../../core/memory/find.ts';
 import {
-  deleteDocument,
-  getDocument,
-  listDocuments,
-  listDocumentVersions,
-  putDocument,
-} from '../../core/memory/knowledge.ts';
-import {
   acceptProposal,
   addMemory,
   changeMemory,
@@ -52,11 +45,3 @@ export const memory: Handlers<'memory'> = ({ db, config, log }) => {
       }),
   };
 };
-
-export const knowledge: Handlers<'knowledge'> = ({ db }) => ({
-  list: ({ actor }) => listDocuments(db, actor),
-  get: ({ actor, params, query }) => getDocument(db, actor, params.id, query.version),
-  versions: ({ actor, params }) => listDocumentVersions(db, actor, params.id),
-  add: ({ actor, body }) => db.transaction().execute((tx) => putDocument(tx, actor, body)),
-  delete: ({ actor, params }) => db.transaction().execute((tx) => deleteDocument(tx, actor, params.id)),
-});

@@ -9,6 +9,7 @@ import type {
   MemoryStatus,
   SearchArea,
 } from '../../client/index.ts';
+import { describePlace } from '../../contracts/places.ts';
 import type { Cli } from '../command.ts';
 import { listAll } from '../listing.ts';
 import { formatTable, print, printJson, report, type Columns } from '../output.ts';
@@ -106,7 +107,10 @@ function addSearch(parent: Cli, description: string, area?: SearchArea): Cli {
       const { hits, notice } = await client.memory.search(query, { limit: options.limit, in: area ?? options.in });
       if (notice) report(notice);
       if (options.json) return printJson(hits);
-      const rows = hits.map((hit) => [hit.conversationId ?? hit.id, hit.scope ?? hit.title ?? '', oneLine(hit.text)]);
+      const rows = hits.map(({ id, conversationId, scope, title, place, text }) => {
+        const source = [scope ?? title, place && describePlace(place)].filter(Boolean).join(', ');
+        return [conversationId ?? id, source, oneLine(text)];
+      });
       if (rows.length > 0) print(formatTable([['ID', 'FROM', 'TEXT'], ...rows]));
       else report('Nothing was found.');
     });

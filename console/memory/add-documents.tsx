@@ -1,102 +1,99 @@
-import { useState, type ReactNode } from 'react';
-import type { KnowledgeDocument, NewDocument } from '../../client/index.ts';
-import { decodeText } from '../../contracts/text.ts';
+import { FolderUp } from 'lucide-react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { describeClutter, isClutter } from '../../contracts/clutter.ts';
 import { useAction } from '../app/action.ts';
-import { client } from '../app/client.ts';
-import { useFormat } from '../app/format.ts';
+import { client, codeOf } from '../app/client.ts';
 import { refresh } from '../app/queries.ts';
-import { useMemberNames } from '../app/session.tsx';
-import { Button, FileButton, Notice, Prompt } from '../ui/index.ts';
+import { Button, FileButton, FilePicker, Notice } from '../ui/index.ts';
+import { ProgressCard } from './imports.tsx';
 import { useStrings } from './strings.ts';
 
-interface Clash {
-  document: NewDocument;
-  /** The one that has its name. */
-  old: KnowledgeDocument;
-  key: number;
+interface Sending {
+  done: number;
+  total: number;
+  name: string;
 }
 
-/** The button, and what became of the files that could not simply be added. */
-export function useAddDocuments(): { button: ReactNode; notices: ReactNode } {
+/** The buttons, and what became of the files on their way to the server. */
+export function useAddDocuments(): { buttons: ReactNode; notices: ReactNode; isSending: boolean } {
   const t = useStrings();
+  const folder = useRef<HTMLInputElement>(null);
+  const stopping = useRef(new AbortController());
+  const [sending, setSending] = useState<Sending>();
   const [refused, setRefused] = useState<string[]>([]);
-  const [clashes, setClashes] = useState<Clash[]>([]);
+  const [clutter, setClutter] = useState<string[]>([]);
+  useWarningOnLeaving(sending !== undefined);
 
-  async function addFile(file: File, known: Map<string, KnowledgeDocument>): Promise<void> {
-    const text = decodeText(new Uint8Array(await file.arrayBuffer()), () => new Error(t.notText));
-    const [document, old] = [{ name: file.name, text }, known.get(file.name)];
-    if (old) return setClashes((all) => [...all, { document, old, key: (all.at(-1)?.key ?? 0) + 1 }]);
-    known.set(file.name, await client.knowledge.add(document));
-    await refresh('knowledge');
+  async function send(files: File[]): Promise<void> {
+    const { signal } = (stopping.current = new AbortController());
+    let into: string | undefined;
+    for (const [done, file] of files.entries()) {
+      const name = file.webkitRelativePath || file.name;
+      setSending({ done, total: files.length, name });
+      try {
+        const isFirst = !into;
+        into = (await client.imports.add(file, { name, into, ifTaken: 'ask' }, { signal })).importId;
+        if (isFirst) await refresh('imports');
+      } catch (error) {
+        // Stopped here, or by removing its import.
+        if (signal.aborted || codeOf(error) === 'not_found') return;
+        setRefused((all) => [...all, t.notAdded(name, (error as Error).message)]);
+      }
+    }
   }
 
-  const add = useAction(async (files: File[]) => {
-    setRefused([]);
-    const known = new Map((await client.knowledge.list()).map((document) => [document.name, document]));
-    for (const file of files) {
-      await addFile(file, known).catch(({ message }: Error) =>
-        setRefused((all) => [...all, t.notAdded(file.name, message.replace(/^text: /, ''))]),
-      );
-    }
-  });
+  const add = useAction(
+    async (files: File[]) => {
+      // The chosen folder may itself be a hidden one.
+      const isLeftOut = (file: File): boolean => isClutter(file.webkitRelativePath.replace(/^[^/]*/, ''));
+      setRefused([]);
+      setClutter(files.filter(isLeftOut).map((file) => file.webkitRelativePath));
+      await send(files.filter((file) => !isLeftOut(file))).finally(() => setSending(undefined));
+    },
+    { refresh: ['imports', 'knowledge'] },
+  );
 
   return {
-    button: <FileButton label={t.addDocuments} multiple busy={add.isPending} onChoose={add.mutate} />,
+    isSending: add.isPending,
+    buttons: (
+      <>
+        <FileButton label={t.addDocuments} multiple busy={add.isPending} onChoose={add.mutate} />
+        <Button icon={FolderUp} disabled={add.isPending} onClick={() => folder.current?.click()}>
+          {t.addFolder}
+        </Button>
+        <FilePicker ref={folder} {...{ webkitdirectory: '' }} onChoose={add.mutate} />
+      </>
+    ),
     notices: (
       <>
+        {sending && (
+          <ProgressCard
+            title={t.sending(sending.done + 1, sending.total)}
+            detail={sending.name}
+            share={sending.done / sending.total}
+            action={
+              <Button size="sm" variant="ghost" onClick={() => stopping.current.abort()}>
+                {t.stop}
+              </Button>
+            }
+          />
+        )}
+        {clutter.length > 0 && <Notice>{describeClutter(clutter)}</Notice>}
         {refused.map((message, index) => (
           <Notice key={index} tone="danger">
             {message}
           </Notice>
-        ))}
-        {clashes.map((clash) => (
-          <ClashNotice
-            {...clash}
-            key={clash.key}
-            onSettled={() => setClashes((all) => all.filter((one) => one !== clash))}
-          />
         ))}
       </>
     ),
   };
 }
 
-function ClashNotice({ document, old, onSettled }: Clash & { onSettled: () => void }): ReactNode {
-  const [t, format, nameOf] = [useStrings(), useFormat(), useMemberNames()];
-  const [renaming, setRenaming] = useState(false);
-  const settles = { refresh: ['knowledge' as const], onSuccess: onSettled };
-  const replace = useAction(() => client.knowledge.add({ ...document, replace: true }), settles);
-  const rename = useAction(
-    async (name: string) => {
-      if ((await client.knowledge.list()).some((one) => one.name === name.trim())) throw new Error(t.nameTaken);
-      await client.knowledge.add({ ...document, name });
-    },
-    { ...settles, quiet: true },
-  );
-  return (
-    <Notice tone="warning">
-      {t.alreadyThere(old.name, nameOf(old.memberId), format.dateTime(old.createdAt))}
-      <div className="mt-2 flex flex-wrap gap-2">
-        <Button size="sm" onClick={() => setRenaming(true)}>
-          {t.keepBoth}
-        </Button>
-        <Button size="sm" busy={replace.isPending} onClick={() => replace.mutate()}>
-          {t.replace}
-        </Button>
-        <Button size="sm" variant="ghost" onClick={onSettled}>
-          {t.skip}
-        </Button>
-      </div>
-      {renaming && (
-        <Prompt
-          title={t.keepBoth}
-          label={t.nameForYours}
-          action={t.keepBoth}
-          initial={document.name.replace(/(\.\w{1,10})?$/, ' (2)$1')}
-          onSubmit={rename.mutateAsync}
-          onClose={() => setRenaming(false)}
-        />
-      )}
-    </Notice>
-  );
+/** What has been sent is read whether or not the page stays open. What has not would be lost. */
+function useWarningOnLeaving(isSending: boolean): void {
+  useEffect(() => {
+    const warn = (event: Event): void => event.preventDefault();
+    if (isSending) addEventListener('beforeunload', warn);
+    return () => removeEventListener('beforeunload', warn);
+  }, [isSending]);
 }

@@ -2,6 +2,7 @@ import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import { Search } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { SearchArea, SearchHit } from '../../client/index.ts';
+import { describePlace } from '../../contracts/places.ts';
 import { useRead } from '../app/queries.ts';
 import { Badge, Button, Form, Input, List, Loaded, Notice, Page, Segments, Time } from '../ui/index.ts';
 import { useStrings } from './strings.ts';
@@ -60,17 +61,20 @@ export default function SearchPage(): ReactNode {
   );
 }
 
-function Hit({ hit: { kind, title, scope, text, url, at } }: { hit: SearchHit }): ReactNode {
+function Hit({ hit: { kind, title, place, scope, text, url, at } }: { hit: SearchHit }): ReactNode {
   const t = useStrings();
+  const { pathname, hash } = new URL(url);
   return (
     <li>
       <Link
-        to={new URL(url).pathname}
+        to={pathname}
+        hash={hash.slice(1)}
         className="grid grid-cols-1 gap-1 rounded-xl px-4 py-3 -outline-offset-2 hover:bg-hover"
       >
         <span className="flex items-center gap-2">
           <Badge>{t.kinds[kind]}</Badge>
-          <span className="flex-1 truncate font-medium">{scope ? t.scopes[scope] : title}</span>
+          <span className="truncate font-medium">{scope ? t.scopes[scope] : title}</span>
+          <span className="min-w-fit flex-1 text-faint">{place && describePlace(place, t.places)}</span>
           <Time at={at} className="text-xs text-faint" />
         </span>
         <span className="line-clamp-6 whitespace-pre-line wrap-anywhere text-soft">

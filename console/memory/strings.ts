@@ -1,4 +1,12 @@
+import type { KnowledgeImport } from '../../client/index.ts';
 import { defineStrings, plural } from '../app/strings.ts';
+
+type Counts = KnowledgeImport['counts'];
+const OUTCOMES = ['added', 'unchanged', 'taken', 'refused', 'skipped'] as const;
+
+function listCounts(counts: Counts, words: Record<(typeof OUTCOMES)[number], string>): string {
+  return OUTCOMES.flatMap((status) => (counts[status] > 0 ? `${counts[status]} ${words[status]}` : [])).join(' · ');
+}
 
 export const useStrings = defineStrings({
   en: {
@@ -33,11 +41,36 @@ export const useStrings = defineStrings({
     recalled: 'Recalled from memory',
     recalledGone: 'These have been deleted, or are not yours to read.',
     knowledge: 'Knowledge',
-    knowledgeAbout: 'Text and Markdown documents that everyone in the workspace, and the agent, can search.',
+    knowledgeAbout: 'Documents, scans and recordings that everyone in the workspace, and the agent, can search.',
     addDocuments: 'Add documents',
     noDocuments: 'No documents yet',
-    noDocumentsAbout: 'Add a handbook, a runbook or notes.',
-    notText: 'It is not text. Convert it to text or Markdown first, in UTF-8.',
+    noDocumentsAbout: 'Add PDFs, Office files, emails, scans, recordings or notes, or a folder or zip of them.',
+    addFolder: 'Add a folder',
+    filter: 'Filter by name',
+    sending: (number: number, total: number) => `Sending ${number} of ${total}`,
+    reading: (number: number, total: number) => `Reading ${number} of ${total}`,
+    inLine: 'Waiting for its turn',
+    outcome: (counts: Counts) =>
+      listCounts(counts, {
+        added: 'added',
+        unchanged: 'unchanged',
+        taken: 'to decide on',
+        refused: 'refused',
+        skipped: 'skipped',
+      }),
+    unlisted: (count: number, id: string) => `And ${count} more. To list all: perdure knowledge imports show ${id}`,
+    wasTaken: (name: string) => `The name ${name} was taken.`,
+    replaceAll: 'Replace all',
+    skipAll: 'Skip all',
+    views: { text: 'Text', original: 'Original' },
+    places: {
+      page: (page: number) => `page ${page}`,
+      slide: (slide: number) => `slide ${slide}`,
+      sheet: (sheet: string) => `sheet ${sheet}`,
+      ocr: 'by OCR',
+    },
+    placeGone: 'This version has no such place as the link names.',
+    showEarlier: 'Show what comes before',
     notAdded: (name: string, reason: string) => `${name} was not added. ${reason}`,
     alreadyThere: (name: string, who: string, when: string) =>
       `There is already a ${name}, added by ${who} on ${when}. If you replace it, it stays in its history.`,
@@ -45,7 +78,6 @@ export const useStrings = defineStrings({
     replace: 'Replace',
     skip: 'Skip',
     nameForYours: 'A name for the new one',
-    nameTaken: 'A document has this name too.',
     documentVersion: (version: number) => `Version ${version}`,
     deleteVersions: (count: number) => `All ${count} versions are deleted, whoever added them.`,
     earlierVersion: 'This is an earlier version. Search does not find it.',
@@ -86,11 +118,36 @@ export const useStrings = defineStrings({
     recalled: '来自记忆',
     recalledGone: '这些记忆已被删除，或你无权查看。',
     knowledge: '知识库',
-    knowledgeAbout: '工作区成员和智能体都能搜索的文本和 Markdown 文档。',
+    knowledgeAbout: '工作区成员和智能体都能搜索的文档、扫描件和录音。',
     addDocuments: '添加文档',
     noDocuments: '还没有文档',
-    noDocumentsAbout: '添加手册、操作指南或笔记。',
-    notText: '它不是文本。请先转换为 UTF-8 编码的文本或 Markdown。',
+    noDocumentsAbout: '添加 PDF、Office 文件、邮件、扫描件、录音或笔记，也可以添加文件夹或 zip 压缩包。',
+    addFolder: '添加文件夹',
+    filter: '按名称筛选',
+    sending: (number: number, total: number) => `正在上传第 ${number} 个，共 ${total} 个`,
+    reading: (number: number, total: number) => `正在读取第 ${number} 个，共 ${total} 个`,
+    inLine: '正在排队',
+    outcome: (counts: Counts) =>
+      listCounts(counts, {
+        added: '个已添加',
+        unchanged: '个无变化',
+        taken: '个待决定',
+        refused: '个被拒绝',
+        skipped: '个已跳过',
+      }),
+    unlisted: (count: number, id: string) => `另有 ${count} 个。查看全部：perdure knowledge imports show ${id}`,
+    wasTaken: (name: string) => `名称 ${name} 曾被占用。`,
+    replaceAll: '全部替换',
+    skipAll: '全部跳过',
+    views: { text: '文本', original: '原件' },
+    places: {
+      page: (page: number) => `第 ${page} 页`,
+      slide: (slide: number) => `第 ${slide} 张幻灯片`,
+      sheet: (sheet: string) => `工作表 ${sheet}`,
+      ocr: 'OCR 识别',
+    },
+    placeGone: '此版本中没有链接所指的位置。',
+    showEarlier: '显示前面的内容',
     notAdded: (name: string, reason: string) => `未添加 ${name}。${reason}`,
     alreadyThere: (name: string, who: string, when: string) =>
       `已有 ${name}，由 ${who} 于 ${when} 添加。替换后，原内容会保留在历史版本中。`,
@@ -98,7 +155,6 @@ export const useStrings = defineStrings({
     replace: '替换',
     skip: '跳过',
     nameForYours: '新文档的名称',
-    nameTaken: '这个名称也已被使用。',
     documentVersion: (version: number) => `版本 ${version}`,
     deleteVersions: (count: number) => `全部 ${count} 个版本都会被删除，包括其他成员添加的。`,
     earlierVersion: '这是较早的版本，搜索不会找到它。',

@@ -6,6 +6,7 @@ export * from './channels.ts';
 export * from './connectors.ts';
 export * from './conversations.ts';
 export * from './files.ts';
+export * from './knowledge.ts';
 export * from './memory.ts';
 export * from './models.ts';
 export * from './network.ts';

@@ -2,18 +2,13 @@ import { z } from 'zod';
 import { pageOf, withSeen } from '../common.ts';
 import {
   ChangeMemory,
-  DocumentQuery,
-  DocumentVersion,
   Imported,
-  KnowledgeDocument,
-  MAX_DOCUMENT_LENGTH,
   MAX_IMPORT_BYTES,
   MemoriesQuery,
   Memory,
   MemoryFormat,
   MemorySettings,
   MemoryVersion,
-  NewDocument,
   NewMemory,
   SearchQuery,
   SearchResults,
@@ -100,39 +95,5 @@ export const memory = {
     summary: 'Turn that on or off, for the workspace or for yourself',
     body: MemorySettings.partial().strict(),
     returns: MemorySettings,
-  }),
-};
-
-export const knowledge = {
-  list: route('GET /knowledge', {
-    id: 'listDocuments',
-    summary: "List the workspace's documents",
-    returns: z.array(KnowledgeDocument),
-  }),
-  get: route('GET /knowledge/:id', {
-    id: 'getDocument',
-    summary: 'Get a document with its text',
-    query: DocumentQuery,
-    positional: 'version',
-    returns: KnowledgeDocument.extend({ text: z.string() }),
-  }),
-  versions: route('GET /knowledge/:id/versions', {
-    id: 'listDocumentVersions',
-    summary: "List a document's versions, newest first",
-    returns: z.array(DocumentVersion),
-  }),
-  /** One of that name gets a new version. If it is another member's, that needs `replace`. */
-  add: route('POST /knowledge', {
-    id: 'addDocument',
-    summary: 'Add a document, or a new version of the one of that name',
-    body: NewDocument,
-    // JSON spells a character in at most six bytes.
-    bodyLimit: 7 * MAX_DOCUMENT_LENGTH,
-    returns: KnowledgeDocument,
-    repeatable: true,
-  }),
-  delete: route('DELETE /knowledge/:id', {
-    id: 'deleteDocument',
-    summary: 'Delete a document',
   }),
 };

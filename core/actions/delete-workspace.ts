@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { recordAudit } from '../audit/record.ts';
 import { uploadsPrefix } from '../conversations/uploads.ts';
+import { originalsPrefix } from '../memory/originals.ts';
 import type { BackgroundWork } from '../platform/background.ts';
 import { now, updateRow, type Database, type Transaction } from '../platform/database.ts';
 import { Refusal } from '../platform/errors.ts';
@@ -109,7 +110,11 @@ async function removeObjects(deps: Stores, workspaceId: string): Promise<void> {
     .where('workspaceId', '=', workspaceId)
     .execute();
   for (const { id } of stores) await deleteStore(deps, id);
-  for await (const { key } of deps.objects.list(uploadsPrefix(workspaceId))) await deps.objects.remove([key]);
+  // First, so that an import that is still storing a file finds its row gone, and removes the file itself.
+  await deps.db.deleteFrom('importedFiles').where('workspaceId', '=', workspaceId).execute();
+  await deps.db.deleteFrom('originals').where('workspaceId', '=', workspaceId).execute();
+  for (const prefix of [uploadsPrefix(workspaceId), originalsPrefix(workspaceId)])
+    for await (const { key } of deps.objects.list(prefix)) await deps.objects.remove([key]);
 }
 
 /** What was spent stays on the organization's record, as ids and sums. */

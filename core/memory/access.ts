@@ -31,6 +31,16 @@ export async function readerOfRun(db: Database, run: RunOrigin): Promise<Reader 
   return actor && (alone ? actor : { ...actor, sharedIn: { conversationId } });
 }
 
+/** What may be searched and opened. A group may gain readers, so from inside one only itself and its topic's groups. */
+export function conversationsInReach(reader: Reader): Expression<SqlBool> {
+  const here = reader.sharedIn?.conversationId;
+  if (!here) return visibleTo(reader);
+  return sql<SqlBool>`(${visibleTo(reader)} and (
+    conversations.id = ${here} or conversations.kind = 'group'
+      and conversations.topic_id = (select topic_id from conversations where conversations.id = ${here})
+  ))`;
+}
+
 export function ownerOf(actor: Actor, scope: MemoryScope): string {
   return { personal: actor.memberId, workspace: actor.workspaceId, organization: actor.organizationId }[scope];
 }

@@ -1,5 +1,7 @@
 import { defineEntity, p } from '@mikro-orm/core';
+import type { IfTaken, ImportStatus } from '../../contracts/knowledge.ts';
 import type { MemoryScope, MemorySource, MemoryStatus, SearchHit } from '../../contracts/memory.ts';
+import type { Part, Place } from '../../contracts/places.ts';
 import { Conversation } from '../conversations/entities.ts';
 import { Member, Organization, Workspace } from '../tenancy/entities.ts';
 
@@ -57,10 +59,29 @@ export const LearningOptOut = defineEntity({
   },
 });
 
+/** A file in the object store, from which a document was read or is to be. */
+export const Original = defineEntity({
+  name: 'originals',
+  properties: {
+    id: p.text().primary(),
+    workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
+    name: p.text(),
+    /** Null until it has arrived whole. */
+    bytes: p.integer().nullable(),
+    sha256: p.text().nullable(),
+    createdAt: p.datetime().defaultRaw('now()'),
+  },
+});
+
+const originalId = () => p.manyToOne(Original).mapToPk().fieldName('original_id').nullable().index();
+
 const documentText = {
   memberId: () => p.manyToOne(Member).mapToPk().fieldName('member_id').deleteRule('cascade'),
   text: p.text(),
   characters: p.integer(),
+  parts: p.json<Part[]>().defaultRaw("'[]'"),
+  notes: p.json<string[]>().defaultRaw("'[]'"),
+  originalId,
   createdAt: p.datetime().defaultRaw('now()'),
 };
 
@@ -86,6 +107,38 @@ export const DocumentVersion = defineEntity({
   },
 });
 
+export const ImportedFile = defineEntity({
+  name: 'importedFiles',
+  properties: {
+    id: p.text().primary(),
+    importId: p.text().index(),
+    workspaceId: () => p.manyToOne(Workspace).mapToPk().fieldName('workspace_id').deleteRule('cascade'),
+    memberId: () => p.manyToOne(Member).mapToPk().fieldName('member_id').deleteRule('cascade').index(),
+    /** For its document. */
+    name: p.text(),
+    /** Its sender chose that name. */
+    renamed: p.boolean().default(false),
+    originalId,
+    bytes: p.integer().default(0),
+    /** How many zips it was in. */
+    depth: p.integer().default(0),
+    ifTaken: p.text().$type<IfTaken>().nullable(),
+    status: p.text().$type<ImportStatus>().default('waiting'),
+    progress: p.float().nullable(),
+    detail: p.text().nullable(),
+    faults: p.integer().default(0),
+    documentId: p.text().nullable(),
+    version: p.integer().nullable(),
+    queuedAt: p.datetime().defaultRaw('now()'),
+  },
+  indexes: [
+    {
+      name: 'imported_files_open',
+      expression: `create index "imported_files_open" on "imported_files" ("member_id", "import_id" desc, "queued_at") where status in ('waiting', 'reading')`,
+    },
+  ],
+});
+
 /** What search finds. It is deleted with what it was cut from, and takes its postings and its embedding along. */
 export const Passage = defineEntity({
   name: 'passages',
@@ -100,6 +153,7 @@ export const Passage = defineEntity({
     conversationId: () =>
       p.manyToOne(Conversation).mapToPk().fieldName('conversation_id').deleteRule('cascade').nullable().index(),
     messageId: p.text().nullable(),
+    place: p.json<Place>().nullable(),
     /** The one before it in its document, its run or its import. */
     previousId: p.bigint('number').nullable(),
     text: p.text(),
@@ -110,7 +164,7 @@ export const Passage = defineEntity({
     embeddedWith: p.text().default(''),
     createdAt: p.datetime().defaultRaw('now()'),
   },
-  indexes: [{ properties: ['embeddedWith', 'kind'] }],
+  indexes: [{ properties: ['embeddedWith', 'shelf'] }],
 });
 
 export const Posting = defineEntity({

@@ -1,9 +1,9 @@
 import { sql, type Expression, type SqlBool } from 'kysely';
 import { SearchArea, type SearchHit, type SearchQuery, type SearchResults } from '../../contracts/memory.ts';
-import { visibleTo } from '../conversations/access.ts';
+import { fragmentOf } from '../../contracts/places.ts';
 import { publicUrl } from '../platform/addresses.ts';
 import type { Config } from '../platform/config.ts';
-import { ownersReadBy, type Reader } from './access.ts';
+import { conversationsInReach, ownersReadBy, type Reader } from './access.ts';
 import { rankPassages, type Searcher } from './search/hybrid.ts';
 import { shelfOf } from './search/passages.ts';
 
@@ -25,7 +25,8 @@ export async function search(
   const { ranked, notice } = await rankPassages(deps, { shelves, query, allowed, waitSeconds: WAIT_SECONDS });
   const { rows } = await sql<Found>`
     select passages.id as passage_id, passages.kind, coalesce(memory_id, document_id, message_id) as id, passages.text,
-      coalesce(documents.name, conversations.title) as title, scope, passages.conversation_id, passages.created_at as at
+      coalesce(documents.name, conversations.title) as title, scope, place, passages.conversation_id,
+      passages.created_at as at
     from passages
     left join memories on memories.id = memory_id
     left join documents on documents.id = document_id
@@ -50,19 +51,18 @@ function ownersIn(area: SearchArea, reader: Reader): string[] {
   return area === 'knowledge' ? [reader.workspaceId] : [reader.workspaceId, reader.memberId];
 }
 
-/** A group may gain readers, so from inside one only itself and its topic's other groups are in reach. */
 function inReach(reader: Reader): Expression<SqlBool> {
-  const here = reader.sharedIn?.conversationId;
-  const sameReaders = here
-    ? sql`(conversations.id = ${here} or conversations.kind = 'group'
-        and conversations.topic_id = (select topic_id from conversations here where here.id = ${here}))`
-    : sql`true`;
   return sql<SqlBool>`(passages.conversation_id is null or exists (
-    select from conversations where conversations.id = passages.conversation_id and ${visibleTo(reader)} and ${sameReaders}
+    select from conversations where conversations.id = passages.conversation_id and ${conversationsInReach(reader)}
   ))`;
 }
 
-function pathOf({ kind, id, conversationId }: Pick<SearchHit, 'kind' | 'id' | 'conversationId'>): string {
+function pathOf({
+  kind,
+  id,
+  conversationId,
+  place,
+}: Pick<SearchHit, 'kind' | 'id' | 'conversationId' | 'place'>): string {
   if (conversationId) return `/conversations/${conversationId}`;
-  return kind === 'document' ? `/knowledge/${id}` : `/memory/${id}`;
+  return kind === 'document' ? `/knowledge/${id}${fragmentOf(place ?? {})}` : `/memory/${id}`;
 }

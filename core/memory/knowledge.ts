@@ -1,14 +1,20 @@
-import type { DocumentVersion, KnowledgeDocument, NewDocument } from '../../contracts/memory.ts';
+import { Readable } from 'node:stream';
+import { sql, type RawBuilder } from 'kysely';
+import type { DocumentVersion, KnowledgeDocument, WholeDocument } from '../../contracts/knowledge.ts';
 import { recordAudit } from '../audit/record.ts';
-import { now, type Database, type Transaction } from '../platform/database.ts';
+import type { Database, Transaction } from '../platform/database.ts';
 import { notFound, Refusal } from '../platform/errors.ts';
-import { newId } from '../platform/ids.ts';
 import { withIsoTimes } from '../platform/rows.ts';
+import type { Services } from '../platform/services.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
-import { addPassages, passagesOf, shelfOf } from './search/passages.ts';
+import { originalKey } from './originals.ts';
 
-const OF_VERSION = ['version', 'characters', 'memberId', 'createdAt'] as const;
-const LISTED = ['id', 'name', ...OF_VERSION] as const;
+const original: RawBuilder<DocumentVersion['original']> = sql`(
+  select jsonb_build_object('name', originals.name, 'bytes', bytes) from originals where originals.id = original_id
+)`;
+const OF_VERSION = ['version', 'characters', 'memberId', 'createdAt', original.as('original')] as const;
+export const LISTED = ['id', 'name', ...OF_VERSION] as const;
+export const CONTENT = ['text', 'parts', 'notes', 'originalId'] as const;
 
 export async function listDocuments(db: Database, { workspaceId }: Actor): Promise<KnowledgeDocument[]> {
   const documents = db.selectFrom('documents').select(LISTED).where('workspaceId', '=', workspaceId);
@@ -20,16 +26,16 @@ export async function getDocument(
   actor: Actor,
   id: string,
   version?: number,
-): Promise<KnowledgeDocument & { text: string }> {
+): Promise<WholeDocument & { originalId: string | null }> {
   const document = await db
     .selectFrom('documents')
-    .select([...LISTED, 'text'])
+    .select([...LISTED, ...CONTENT])
     .where((eb) => eb.and({ id, workspaceId: actor.workspaceId }))
     .executeTakeFirstOrThrow(() => notFound('document', id));
   if (version === undefined || version === document.version) return withIsoTimes(document);
   const earlier = await db
     .selectFrom('documentVersions')
-    .select([...OF_VERSION, 'text'])
+    .select([...OF_VERSION, ...CONTENT])
     .where((eb) => eb.and({ documentId: id, version }))
     .executeTakeFirstOrThrow(() => new Refusal('not_found', `${document.name} has no version ${version}.`));
   return withIsoTimes({ ...document, ...earlier });
@@ -48,63 +54,17 @@ export async function listDocumentVersions(db: Database, actor: Actor, id: strin
   return [newest, ...earlier.map(withIsoTimes)];
 }
 
-/** One of the same name gets a new version and keeps its id, so that links to it stay good. */
-export async function putDocument(
-  tx: Transaction,
+/** One that was sent as text is its own original. */
+export async function openOriginal(
+  { db, objects }: Pick<Services, 'db' | 'objects'>,
   actor: Actor,
-  { name, text, replace }: NewDocument,
-): Promise<KnowledgeDocument> {
-  requireRole(actor, 'member', 'add knowledge');
-  const { workspaceId, memberId } = actor;
-  const content = { text, memberId, characters: text.length, createdAt: now };
-  const added = await tx
-    .insertInto('documents')
-    .values({ id: newId('doc'), workspaceId, name, ...content })
-    .onConflict((conflict) => conflict.columns(['workspaceId', 'name']).doNothing())
-    .returning(LISTED)
-    .executeTakeFirst();
-  if (added) return index(tx, actor, withIsoTimes(added), text);
-
-  const old = await tx
-    .selectFrom('documents')
-    .select([...LISTED, 'text'])
-    .where((eb) => eb.and({ workspaceId, name }))
-    .forNoKeyUpdate()
-    .executeTakeFirstOrThrow(() => new Refusal('unavailable', `${name} was deleted meanwhile. Add it again.`));
-  if (old.text === text) return withIsoTimes(old);
-  if (old.memberId !== memberId && !replace) {
-    const way = 'Give yours another name, or replace theirs, which stays in its history.';
-    throw new Refusal('conflict', `Another member has added a document named ${name}. ${way}`);
-  }
-  const { id: documentId, name: _name, ...earlier } = old;
-  await tx
-    .insertInto('documentVersions')
-    .values({ documentId, ...earlier })
-    .execute();
-  const changed = await tx
-    .updateTable('documents')
-    .set({ ...content, version: old.version + 1 })
-    .where('id', '=', documentId)
-    .returning(LISTED)
-    .executeTakeFirstOrThrow();
-  return index(tx, actor, withIsoTimes(changed), text);
-}
-
-async function index(
-  tx: Transaction,
-  actor: Actor,
-  document: KnowledgeDocument,
-  text: string,
-): Promise<KnowledgeDocument> {
-  const { name, version } = document;
-  await tx.deleteFrom('passages').where('documentId', '=', document.id).execute();
-  const source = { shelf: shelfOf('knowledge', actor.workspaceId), documentId: document.id, heading: name };
-  await addPassages(
-    tx,
-    passagesOf(text).map((piece) => ({ ...source, kind: 'document', text: piece })),
-  );
-  await recordAudit(tx, { ...actor, action: 'knowledge.added', target: name, details: { version } });
-  return document;
+  id: string,
+  version?: number,
+): Promise<{ name: string; body: Readable; size: number }> {
+  const { name, text, original: file, originalId } = await getDocument(db, actor, id, version);
+  if (!file || !originalId) return { name, body: Readable.from([Buffer.from(text)]), size: Buffer.byteLength(text) };
+  const body = await objects.stream(originalKey({ workspaceId: actor.workspaceId, id: originalId }));
+  return { name: file.name, body, size: file.bytes };
 }
 
 export async function deleteDocument(tx: Transaction, actor: Actor, id: string): Promise<void> {

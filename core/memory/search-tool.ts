@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { SearchArea, type SearchHit } from '../../contracts/memory.ts';
+import { describePlace } from '../../contracts/places.ts';
 import type { Config } from '../platform/config.ts';
 import { withNotes } from '../tools/notes.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
+import { disarm } from '../web/untrusted.ts';
 import { search } from './find.ts';
 import type { Searcher } from './search/hybrid.ts';
 import { requireReader } from './tools.ts';
@@ -29,7 +31,11 @@ export const createSearchMemory = (deps: Searcher & { config: Config }): Tool =>
     },
   });
 
-function describe({ kind, id, title, scope, url, at, text }: SearchHit): string {
-  const label = title?.replaceAll(/[[\]]/g, '') ?? `${scope}, ${id}`;
-  return `[${label}](${url}) (${kind}, ${at.slice(0, 10)})\n${text}`;
+function describe({ kind, id, title, place, scope, conversationId, url, at, text }: SearchHit): string {
+  const name = [title ?? `${scope}, ${id}`, place && describePlace(place)].filter(Boolean).join(', ');
+  // So that a long conversation opens at this message.
+  const link = conversationId ? `${url}#${id}` : url;
+  const hit = `[${name.replaceAll(/[[\]]/g, '')}](${link}) (${kind}, ${at.slice(0, 10)})\n${text}`;
+  // Anyone may have written a file. A conversation's passages already have their marks.
+  return kind === 'document' ? disarm(hit) : hit;
 }

@@ -24,7 +24,7 @@ interface Pending extends Omit<Chore, 'run'> {
 export interface BackgroundWork extends Pending {
   workflow: BackgroundWorkflow;
   /** Safe to repeat, and does nothing for a subject that is not pending. If it throws, Temporal tries again. */
-  round(deps: Services & { sendMail: SendMail }, id: string): Promise<DueIn | void>;
+  round(deps: Services & { sendMail: SendMail }, id: string, signal?: AbortSignal): Promise<DueIn | void>;
 }
 
 type Deps = Pick<Services, 'db' | 'outbox'>;

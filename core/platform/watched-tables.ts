@@ -15,6 +15,7 @@ export const WATCHED_TABLES = {
   conversations: ['deletedAt'],
   firings: [],
   hosts: [],
+  importedFiles: ['status'],
   members: ['role', 'canApprove', 'removedAt'],
   milestones: [],
   organizationRoles: ['role'],

@@ -14,7 +14,7 @@ export interface Throwaway {
   connection: AgentConnection;
   /** Returns the file's path there. */
   put(name: string, content: Readable): Promise<string>;
-  /** What the program prints. Unless it ends well and in time, that ends in a Refusal with its complaint. */
+  /** What the program prints. If it fails, or is silent for `seconds`, that ends in a Refusal with the cause. */
   run(command: string, args: string[], options: { seconds: number }): AsyncIterable<Buffer>;
 }
 
@@ -74,15 +74,21 @@ function bind(connection: AgentConnection, signal?: AbortSignal): Throwaway {
     async *run(command, args, { seconds }) {
       const program: ProgramRequest = { command, args, environment: {}, finite: true };
       const late = new AbortController();
-      const cancelDeadline = connection.fetching.deadline(seconds, () => late.abort());
+      const setDeadline = (): (() => void) => connection.fetching.deadline(seconds, () => late.abort());
+      let cancelDeadline = setDeadline();
       const body = Buffer.from(`${JSON.stringify(program)}\n`);
       const either = AbortSignal.any(signal ? [signal, late.signal] : [late.signal]);
       try {
-        yield* await connection.request({ method: 'POST', path: '/programs', body, signal: either });
+        const output = await connection.request({ method: 'POST', path: '/programs', body, signal: either });
+        for await (const chunk of output as AsyncIterable<Buffer>) {
+          cancelDeadline();
+          yield chunk;
+          cancelDeadline = setDeadline();
+        }
       } catch (error) {
         if (!late.signal.aborted) throw error;
         const limit = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} minutes`;
-        throw new Refusal('too_large', `It takes over ${limit} to read.`);
+        throw new Refusal('too_large', `It was given up after ${limit} without progress.`);
       } finally {
         cancelDeadline();
       }

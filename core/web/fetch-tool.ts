@@ -12,11 +12,12 @@ const MAX_URL_LENGTH = 4000;
 export const createWebFetch = (openWeb: OpenWeb): Tool =>
   defineTool({
     name: 'web_fetch',
-    description: 'Read a web page or an online PDF as Markdown. A long one comes in parts.',
+    description: 'Read a web page, or an online document, picture or recording. A long one comes in parts.',
     input: z.object({
       url: z.string().min(1).max(MAX_URL_LENGTH),
       offset: z.int().min(0).optional().describe('The character to go on from.'),
-      full: z.boolean().optional().describe('Also its menus and side text.'),
+      full: z.boolean().optional().describe("Also its menus and side text, or a picture's text."),
+      page: z.int().min(1).optional().describe('Of a document: see this page.'),
     }),
     effect: 'none',
     writtenBy: 'strangers',
@@ -25,9 +26,10 @@ export const createWebFetch = (openWeb: OpenWeb): Tool =>
         'Cite what you took from the web where you use it, as a Markdown link to a page that you or a helper read.',
     },
     title: ({ url }) => `Fetch ${url}`,
-    async run({ url: address, offset = 0, full = false }, { caller, signal, room }) {
-      const page = await openWeb(caller, signal).read(address, { full, again: offset > 0 });
-      const { title, notes } = page;
+    async run({ url: address, offset = 0, ...options }, { caller, signal, room, progress: tell }) {
+      const report = (line: string): void => tell(`${line}\n`);
+      const page = await openWeb(caller, signal).read(address, { ...options, again: offset > 0, report });
+      const { title, notes, image } = page;
       // Before it is cut, so that a part does not outgrow its room afterwards.
       const [text, url] = [disarm(page.text), truncate(page.url, MAX_URL_LENGTH)];
       if (offset > 0 && offset >= text.length)
@@ -40,6 +42,10 @@ export const createWebFetch = (openWeb: OpenWeb): Tool =>
       };
       const frame = Buffer.byteLength(present('', text.length - 1));
       const end = endOfPart(text, offset, Math.max(MIN_PART_BYTES, room - frame));
-      return { text: present(text.slice(offset, end), end), view: { kind: 'page', url, title } };
+      return {
+        text: present(text.slice(offset, end), end),
+        images: image && [image],
+        view: { kind: 'page', url, title },
+      };
     },
   });

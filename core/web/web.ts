@@ -6,15 +6,17 @@ import type { GuardDeps } from '../egress/guard.ts';
 import type { Asker } from '../egress/refusals.ts';
 import type { Database } from '../platform/database.ts';
 import { takeTurns } from '../platform/turns.ts';
+import type { UseThrowaway } from '../sandboxes/throwaway.ts';
 import { requireRole, type Actor } from '../tenancy/actor.ts';
 import { download, parseAddress } from './download.ts';
+import { readFetchedFile, type FileReading } from './files.ts';
 import { readInChildProcess } from './reader/child-process.ts';
-import type { Limits, Reading } from './reader/job.ts';
+import type { Limits, OtherFile } from './reader/job.ts';
 import { arxiv, ARXIV_GAP_MS } from './search/arxiv.ts';
 import { engineFor, search } from './search/search.ts';
 import { openWebSearch } from './settings.ts';
 
-export interface WebPage extends Reading {
+export interface WebPage extends FileReading {
   /** After redirects. */
   url: string;
 }
@@ -23,8 +25,19 @@ export interface WebPage extends Reading {
 export interface Web {
   search(query: WebQuery): Promise<WebResult[]>;
   /** With `again`, the copy that this run last read will do, so that its parts fit together. */
-  read(address: string, options: { full: boolean; again: boolean }): Promise<WebPage>;
+  read(address: string, options: ReadOptions): Promise<WebPage>;
 }
+
+interface ReadOptions {
+  full?: boolean;
+  again: boolean;
+  /** Of a document, to see as a picture. */
+  page?: number;
+  report?: (progress: string) => void;
+}
+
+/** The API only searches, and has no sandboxes. */
+type WebDeps = GuardDeps & { db: Database; sandboxes?: { throwaway: UseThrowaway } };
 
 export type OpenWeb = (asker: Asker, signal?: AbortSignal) => Web;
 
@@ -34,12 +47,13 @@ const KEPT_CHARACTERS = 16_000_000;
 const KEPT_MS = 30 * 60_000;
 
 /** Holds what all calls of a process share: the readers, the pages being read in parts, and arXiv's pace. */
-export function createWeb(deps: GuardDeps & { db: Database }, limits = READER_LIMITS): OpenWeb {
+export function createWeb(deps: WebDeps, limits = READER_LIMITS): OpenWeb {
   const whenReaderIsFree = takeTurns(READERS);
   const whenArxivIsFree = takeTurns(1);
   const pages = new LRUCache<string, WebPage>({
     maxSize: KEPT_CHARACTERS,
-    sizeCalculation: ({ text, url }, key) => text.length + url.length + key.length + 1000,
+    sizeCalculation: ({ text, url, image }, key) =>
+      text.length + (image?.base64.length ?? 0) + url.length + key.length + 1000,
     ttl: KEPT_MS,
     updateAgeOnGet: true,
   });
@@ -59,21 +73,26 @@ export function createWeb(deps: GuardDeps & { db: Database }, limits = READER_LI
         });
         return search(egress, arxiv, query);
       },
-      async read(address, { full, again }) {
+      async read(address, { full = false, again, page, report }) {
         const asked = parseAddress(address);
-        const keyOf = (url: string): string => JSON.stringify([asker.workspaceId, asker.runId, url, full]);
+        const keyOf = (url: string): string => JSON.stringify([asker.workspaceId, asker.runId, url, full, page]);
         const kept = again && pages.get(keyOf(asked.href));
         if (kept) return kept;
         await using fetched = await download(egress, asked);
         const { url, contentType, file } = fetched;
-        const page = {
-          url,
-          ...(await whenReaderIsFree(asker, () =>
-            readInChildProcess(file, { url, contentType, full, limits }, signal),
-          )),
-        };
-        pages.set(keyOf(asked.href), page).set(keyOf(url), page);
-        return page;
+        const parse = () => readInChildProcess(file, { url, contentType, full, limits }, signal);
+        let read: FileReading | OtherFile = await whenReaderIsFree(asker, parse);
+        if ('file' in read) {
+          if (!deps.sandboxes) throw new Error('Only a worker can read a file.');
+          const look = page !== undefined || (read.file === 'picture' && !full);
+          const job = { url, file, look, page, signal };
+          read = await deps.sandboxes.throwaway({ asker, signal, report }, (box) => readFetchedFile(box, job));
+        } else if (page !== undefined) {
+          read.notes.push('It has no pages. To see how it looks, use the browser.');
+        }
+        const result = { url, ...read };
+        pages.set(keyOf(asked.href), result).set(keyOf(url), result);
+        return result;
       },
     };
   };

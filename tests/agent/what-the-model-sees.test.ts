@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { readInput } from '../support/inputs.ts';
 import { bash, call, calls, say, textOf, type ChatRequest } from '../support/scripted-model.ts';
 import { test, type Stack } from '../support/stack.ts';
 import { toolsOf } from './support.ts';
@@ -45,7 +44,7 @@ describe('attachments', () => {
 
   test('an image comes with the message, and stays as it was sent', async ({ stack, model }) => {
     model.replies(bash('true'), say('done'));
-    const receipt = readFileSync(join(import.meta.dirname, 'receipt.heic'));
+    const receipt = readInput('receipt.heic');
     const run = await stack.run(
       'What did it cost?',
       await attach(stack, { 'receipt.heic': receipt, 'torn.jpg': '\0' }),

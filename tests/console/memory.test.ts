@@ -1,8 +1,10 @@
-import { text } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
+import type { Locator } from 'playwright-core';
 import { expect } from 'vitest';
 import { inspect, testWithBrowser } from '../support/browser.ts';
 import { bash, call, say } from '../support/scripted-model.ts';
 import { addMember } from '../support/team.ts';
+import { latin, pdfOf } from '../web/pdf.ts';
 import { button, pathOf } from './support.ts';
 
 const test = testWithBrowser();
@@ -65,7 +67,7 @@ test('an answer shows what it was given, and one box searches everything', async
   await inspect(page, 'recalled');
 
   await page.goto('/knowledge');
-  await page.locator('input[type=file]').setInputFiles(file('handbook.md', '# Travel\n\nTake the train.'));
+  await page.locator('input[type=file]').first().setInputFiles(file('handbook.md', '# Travel\n\nTake the train.'));
   await page.getByRole('link', { name: 'handbook.md' }).waitFor();
   await inspect(page, 'knowledge');
   await expect.poll(async () => (await stack.client.memory.search('travel')).hits).toHaveLength(4);
@@ -87,7 +89,7 @@ test('a name that is taken is asked about, a refused file stops no other, and a 
   await client.knowledge.add({ name: 'notes.md', text: 'Their notes' });
   await page.goto('/knowledge');
   const files = [file('blank.md', ' '), file('README.md', 'My rules'), file('notes.md', 'Mine'), file('z.md', 'Last')];
-  await page.locator('input[type=file]').setInputFiles(files);
+  await page.locator('input[type=file]').first().setInputFiles(files);
   await page.getByRole('link', { name: 'z.md' }).waitFor();
   await page.getByText(/blank.md was not added.*empty/).waitFor();
   await inspect(page, 'knowledge-clash');
@@ -96,7 +98,7 @@ test('a name that is taken is asked about, a refused file stops no other, and a 
   await page.keyboard.press('Enter');
   await page.getByRole('link', { name: 'notes (2).md' }).waitFor();
   await page.getByText('already a notes.md').waitFor({ state: 'detached' });
-  await button(page, 'Replace').click();
+  await page.getByRole('button', { name: 'Replace', exact: true }).click();
   await page.getByText('Version 2').waitFor();
 
   await page.getByRole('link', { name: 'README.md' }).click();
@@ -106,4 +108,21 @@ test('a name that is taken is asked about, a refused file stops no other, and a 
   await inspect(page, 'knowledge-version');
   await button(page, 'Restore').click();
   await expect.poll(() => client.knowledge.get(id)).toMatchObject({ version: 3, text: 'Their rules' });
+});
+
+test('a hit in a PDF opens its page, as text and as it looks, and the file downloads', async ({ page }) => {
+  const pages = Array.from({ length: 40 }, (_, index) => latin(index === 29 ? 'The okapi budget' : 'Other matters'));
+  const report = { name: 'report.pdf', mimeType: 'application/pdf', buffer: pdfOf(pages) };
+  await page.goto('/knowledge');
+  await page.locator('input[type=file]').first().setInputFiles(report);
+  await page.getByRole('link', { name: 'report.pdf' }).waitFor();
+  await page.goto('/search?q=okapi');
+  await page.getByRole('link', { name: /report.pdf page 30/ }).click();
+  const isInView = async (found: Locator) => Math.abs((await found.boundingBox())!.y - 400) < 400;
+  await expect.poll(() => isInView(page.locator('[aria-current=location]', { hasText: 'okapi' }))).toBe(true);
+  await inspect(page, 'knowledge-page');
+  await button(page, 'Original').click();
+  await expect.poll(() => isInView(page.getByRole('figure', { name: 'Page 30' }))).toBe(true);
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
+  expect(await buffer(await download.createReadStream())).toEqual(report.buffer);
 });

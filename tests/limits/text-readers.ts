@@ -1,7 +1,9 @@
 import { createTools } from '../../activities/tools.ts';
 import { parse } from '../../console/markdown/parse.ts';
+import { sectionsOf } from '../../console/memory/sections.ts';
 import { readDelimited } from '../../console/panel/previews/delimited.ts';
 import { parseExact } from '../../contracts/exact-json.ts';
+import { locate } from '../../contracts/places.ts';
 import { createToolbox } from '../../core/agent/setup/toolbox.ts';
 import { tidyTitle } from '../../core/agent/titles.ts';
 import { fillTemplate } from '../../core/automations/template.ts';
@@ -53,6 +55,8 @@ export const TEXT_READERS: Record<string, (text: string) => unknown> = {
   "a provider's error": (text) => reasonFor({ status: 400, body: text }, 'model'),
   'exact JSON': (text) => parseExact(JSON.stringify([text])),
   'a document': (text) => passagesOf(text).map(wordsOf),
+  'a document in the console': (text) => sectionsOf({ text, parts: [] }, 0),
+  'a link to a place': (text) => locate(text, { text, parts: [] }),
   'a query': wordsOf,
   'a search for tools': (text) => rankTools(toolbox.offered, text),
   'imported memories': (text) => parseMemories(Buffer.from(`- ${text}`), 'markdown'),

@@ -299,7 +299,7 @@ test('a task leaves a record with its files, which goes with its conversation', 
   expect(hits[0]!.text).toMatch(/^Task: Work out the attrition\nOutcome: It fell by a tenth.\nFiles: .*churn.csv$/);
   model.replies(call('search_memory', { query: 'churn' }));
   await stack.run('What came of it?', {}, lead.client);
-  expect(model.lastToolResult()).toContain(`](${hits[0]!.url})`);
+  expect(model.lastToolResult()).toContain(`](${hits[0]!.url}#${hits[0]!.id})`);
   await lead.client.conversations.delete(run.conversationId);
   expect((await lead.client.memory.search('churn')).hits).toEqual([]);
 });
@@ -348,7 +348,7 @@ test("a document replaces another member's only when asked to, and every version
   const files = {
     'README.md': 'Boats',
     'empty.md': ' ',
-    'scan.md': Buffer.of(0xff, 0xd8),
+    'scan.md': Buffer.from('%PDF-1.4'),
     'a/last.md': 'A',
     'b/last.md': 'B',
   };
@@ -356,13 +356,13 @@ test("a document replaces another member's only when asked to, and every version
   const paths = ['missing.md', ...Object.keys(files)].map((name) => join(stack.folder, name));
   const batch = await stack.cli(['knowledge', 'add', ...paths]);
   expect(batch.exitCode).toBe(1);
-  expect(batch.stderr.trim().split('\n')).toEqual(
+  expect(batch.stderr.match(/^Not added.*/gm)).toEqual(
     [
       /missing.md.*no such file/,
+      /b.last.md.*same name/,
       /README.md.*Another member.*--replace/,
       /empty.md.*empty/,
-      /scan.md.*not UTF-8 text/,
-      /b.last.md.*same name/,
+      /scan.md.*damaged/,
     ].map((cause) => expect.stringMatching(cause)),
   );
   expect(await knowledge.get(batch.stdout.trim())).toMatchObject({ name: 'last.md', text: 'A' });
@@ -381,4 +381,11 @@ test("a document replaces another member's only when asked to, and every version
     { text: 'Trains' },
   ]);
   await expect(knowledge.get(id, 99)).rejects.toThrow('README.md has no version 99');
+
+  writeFolder(stack.folder, { 'wiki/a/README.md': 'A', 'wiki/b/README.md': 'B', 'wiki/.env': 'KEY=1' });
+  const folder = await stack.cli(['knowledge', 'add', join(stack.folder, 'wiki')]);
+  expect(folder).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/left out: .*wiki.\.env/) });
+  const [first, second] = folder.stdout.trim().split('\n');
+  expect(await knowledge.get(first!)).toMatchObject({ name: 'wiki/a/README.md' });
+  expect((await stack.cli(['knowledge', 'get', second!, '-o', '-'])).stdout).toBe('B');
 });

@@ -35,7 +35,7 @@ function secondWorker(stack: Stack, model: ScriptedModel): Agent {
     sandboxes,
     setups: createSetups(
       services.db,
-      createTools({ ...services, embedder: undefined }),
+      createTools({ ...services, sandboxes, embedder: undefined }),
       createConnectors(services, sandboxes),
     ),
     models: createGateway(services, createModel(config, log)),

@@ -20,7 +20,7 @@ test('a throwaway sandbox takes a file, runs programs on it, and is gone afterwa
     expect(await sh('cat; echo no input')).toBe('no input\n');
     await expect(sh('echo It is damaged. >&2; exit 1')).rejects.toThrow(/^It is damaged\.$/);
     await expect(sh('exit 3')).rejects.toThrow('exit code 3');
-    await expect(sh('sleep 60', 0.1)).rejects.toThrow('It takes over 0.1 s');
+    await expect(sh('sleep 60', 0.1)).rejects.toThrow('after 0.1 s without progress');
   });
   expect(await ids()).toEqual([]);
 

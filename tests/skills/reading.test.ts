@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { TextReader, Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import * as fc from 'fast-check';
@@ -10,6 +10,7 @@ import { discover, discoverInUpload } from '../../core/skills/discover.ts';
 import { readBuiltInSkills } from '../../core/skills/folders.ts';
 import { readManifest, toSkillName } from '../../core/skills/manifest.ts';
 import { listForPrompt } from '../../core/skills/offered.ts';
+import { readInput } from '../support/inputs.ts';
 import { folderWith, markdown, toFiles } from './support.ts';
 
 const read = (text: string | Buffer) => readManifest(Buffer.from(text), 'folder');
@@ -76,7 +77,7 @@ test('a zip from a Mac loads, with its wrapper, its clutter and its unflagged na
 });
 
 test('a zip from a Chinese Windows keeps its names', async () => {
-  const { skills } = await discoverInUpload('a.zip', readFileSync(join(import.meta.dirname, 'fixtures/gbk-skill.zip')));
+  const { skills } = await discoverInUpload('a.zip', readInput('gbk-skill.zip'));
   expect(skills[0]!.files.map(({ path }) => path)).toEqual(['SKILL.md', '参考/报销标准.md']);
 });
 

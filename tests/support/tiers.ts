@@ -7,8 +7,16 @@ export type Tier = 'quick' | 'product' | 'long';
 
 /** A file that starts an installation of its own is long. */
 const OWN_INSTALLATION = /\b(createInstallation|startInstallation|startStack)\(|\btestWith\w+\(\{\s*(own|env)/;
-/** So are these, which pack the product, need Docker or another server, or score every task. */
-const LONG = ['api/from-code', 'eval/{checks,command}', 'operations/compose', 'sandbox/docker', 'snapshots/seaweedfs'];
+/** So are these, which pack the product, need Docker or another server, score every task, or read many documents. */
+const LONG = [
+  'api/from-code',
+  'memory/imports',
+  'web/files',
+  'eval/{checks,command}',
+  'operations/compose',
+  'sandbox/docker',
+  'snapshots/seaweedfs',
+];
 
 /** A file that loads one of these needs more than a database, and so is not quick. */
 const SLOW_SUPPORT = ['support/installation', 'support/sandbox', 'support/chromium', 'models/tiny-gguf'];

@@ -9,8 +9,7 @@ import { createWebFetch } from '../../core/web/fetch-tool.ts';
 import { readDocument } from '../../core/web/reader/document.ts';
 import type { Job } from '../../core/web/reader/job.ts';
 import { setNetwork } from '../support/network.ts';
-import { chinese, DRAWING, latin, pdfOf } from './pdf.ts';
-import { createRig, test, type Rig } from './rig.ts';
+import { createRig, publish, test } from './rig.ts';
 
 const url = 'https://site.example/docs/page';
 const PROSE = 'The harbour handled more cargo this year than in any year before it, according to the port authority. ';
@@ -21,8 +20,6 @@ const ARTICLE = `<!doctype html><title>Harbour report</title><script>steal()</sc
   <h2>Figures</h2><table><tr><th>Year<th>Tonnes<tr><td>2029<td>410<tr><td>2030<td>455</table>
   <pre><code class="language-sh">echo 1 &lt; 2</code></pre><p>${PROSE}</article><footer>Cookie settings</footer>`;
 
-const publish = (rig: Rig, body: string | Buffer, type = 'text/html') =>
-  rig.host('site.example', (_request, response) => response.writeHead(200, { 'content-type': type }).end(body));
 const read = (body: string | Uint8Array, contentType: string) =>
   readDocument(Buffer.from(body), { url, contentType, full: false } as Job);
 const partIn = (result: string) => /\n\n([^]*)\n<\/untrusted>/.exec(result)![1]!;
@@ -30,7 +27,9 @@ const partIn = (result: string) => /\n\n([^]*)\n<\/untrusted>/.exec(result)![1]!
 test('a page becomes Markdown of its main text, marked as untrusted, and `full` keeps its menus', async ({ rig }) => {
   await publish(rig, ARTICLE);
   const { text, view } = await rig.fetch({ url: 'site.example/docs/page#figures' });
-  expect(text).toMatch(/^<untrusted>\nHarbour report\nhttps:\/\/site.example\/docs\/page\n\n[^]*\n<\/untrusted>$/);
+  expect(text).toMatch(
+    /^<untrusted>\nHarbour report\nhttps:\/\/site.example\/docs\/page\n\n[^]*\n<\/untrusted>\n\[.*\]$/,
+  );
   for (const kept of [
     '[the tide tables](https://site.example/tides?y=1)',
     '## Figures',
@@ -97,25 +96,6 @@ test.for([
   ['UTF-8, under an unknown name', Buffer.from(`<p>${FRENCH}`), 'text/html; charset=none', FRENCH],
 ] as const)('text in %s is read', async ([, bytes, type, expected]) => {
   expect(JSON.stringify(await read(bytes, type))).toContain(expected);
-});
-
-test('a PDF is read by pages under any type, and its scanned pages are named', async ({ rig }) => {
-  await publish(rig, pdfOf([latin('Revenue rose by 12%.'), DRAWING, chinese('B8DBBFDA')]), 'application/octet-stream');
-  const { text, view } = await rig.fetch({ url });
-  expect(partIn(text)).toBe('## Page 1 of 3\n\nRevenue rose by 12%.\n\n## Page 3 of 3\n\n港口');
-  expect(text).toContain('may be scans: 2.');
-  expect(view).toMatchObject({ title: 'Annual report' });
-});
-
-const LOCK = `/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -1 /O <${'ab'.repeat(32)}> /U <${'cd'.repeat(32)}> >>`;
-
-test.for([
-  ['an encrypted PDF', pdfOf([latin('x')], LOCK), 'application/pdf', 'needs a password'],
-  ['a damaged PDF', '%PDF-1.4 and no more', 'application/pdf', 'damaged'],
-  ['an archive', Buffer.from('PK\x03\x04\0\0\0\0'), 'application/zip', 'Download it with curl'],
-] as const)('%s is refused with its cause', async ([, body, type, cause], { rig }) => {
-  await publish(rig, body, type);
-  await expect(rig.fetch({ url })).rejects.toThrow(cause);
 });
 
 test('the parts of a page come from one download, which no other run and no fresh fetch shares', async ({ rig }) => {
@@ -202,10 +182,10 @@ test('a call that is cancelled drops its download', async ({ rig }) => {
 
 test.for([
   ['time', () => '<div>'.repeat(300_000), { cpuSeconds: 2, memoryMegabytes: 4000 }],
-  ['memory', () => pdfOf([Buffer.alloc(300e6, ' ')]), { cpuSeconds: 600, memoryMegabytes: 300 }],
+  ['memory', () => '<p>x</p>'.repeat(3e6), { cpuSeconds: 600, memoryMegabytes: 300 }],
 ] as const)('a document that takes too much %s fails alone', async ([, make, limits], { db, owner }) => {
   await setNetwork(db, owner, {});
-  const rig = createRig(db, owner, limits);
+  const rig = createRig(db, owner, { limits });
   await publish(rig, make());
   await rig.host('other.example', (_request, response) => response.end('Still here'));
   await expect(rig.fetch({ url })).rejects.toThrow('too much time or memory');

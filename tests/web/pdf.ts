@@ -3,7 +3,8 @@ import { deflateSync } from 'node:zlib';
 export const latin = (text: string) => `BT /F1 12 Tf 72 720 Td (${text}) Tj ET`;
 /** In a font that is not embedded, so that its text can be read only through a character map. */
 export const chinese = (gbkHex: string) => `BT /F2 12 Tf 72 720 Td <${gbkHex}> Tj ET`;
-export const DRAWING = '0 0 100 100 re f';
+/** For the trailer of a PDF that needs a password. */
+export const LOCK = `/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -1 /O <${'ab'.repeat(32)}> /U <${'cd'.repeat(32)}> >>`;
 
 const FONTS = `/Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>
   /F2 << /Type /Font /Subtype /Type0 /BaseFont /STSong-Light /Encoding /GBK-EUC-H /DescendantFonts [<<

@@ -3,6 +3,7 @@ import type { SetWebSearch } from '../../contracts/web.ts';
 import { createAuthority, openAuthority } from '../../core/egress/proxy/authority.ts';
 import { loadConfig } from '../../core/platform/config.ts';
 import type { Database } from '../../core/platform/database.ts';
+import type { UseThrowaway } from '../../core/sandboxes/throwaway.ts';
 import type { Actor } from '../../core/tenancy/actor.ts';
 import type { Tool, ToolContext } from '../../core/tools/tool.ts';
 import { createWebFetch } from '../../core/web/fetch-tool.ts';
@@ -16,14 +17,19 @@ import { test as base } from '../support/services.ts';
 export const config = loadConfig({ PERDURE_ENCRYPTION_KEYS: 'the-key-of-the-web-tests-0123456789' });
 const authority = openAuthority(await createAuthority());
 
+interface RigOptions {
+  limits?: Limits;
+  sandboxes?: { throwaway: UseThrowaway };
+}
+
 /** The two tools, on an internet that holds only what a test puts there. */
-export function createRig(db: Database, owner: Actor, limits?: Limits) {
+export function createRig(db: Database, owner: Actor, { limits, sandboxes }: RigOptions = {}) {
   const network = pretendNetwork([authority.certificate]);
-  const openWeb = createWeb({ db, config, network }, limits);
+  const openWeb = createWeb({ db, config, network, sandboxes }, limits);
   const use =
     (tool: Tool) =>
     (input: object, { room = 30_000, runId = 'run_1', signal = undefined as AbortSignal | undefined } = {}) =>
-      tool.run(tool.input.parse(input), { caller: { ...owner, runId }, signal, room } as ToolContext);
+      tool.run(tool.input.parse(input), { caller: { ...owner, runId }, signal, room, progress() {} } as ToolContext);
   return {
     network,
     fetch: use(createWebFetch(openWeb)),
@@ -47,3 +53,6 @@ export const test = base.extend<{ rig: Rig }>({
     await use(rig);
   },
 });
+
+export const publish = (rig: Rig, body: string | Buffer, type = 'text/html') =>
+  rig.host('site.example', (_request, response) => response.writeHead(200, { 'content-type': type }).end(body));

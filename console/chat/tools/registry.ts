@@ -68,6 +68,7 @@ const LOOKS: Record<string, Partial<ToolLook>> = {
   remember: { icon: Brain, Body: ResultBody },
   forget: { icon: Brain },
   search_memory: { icon: Search, Body: ResultBody },
+  open_search_hit: { icon: Search, Body: ResultBody },
   load_skill: { icon: BookOpen, Body: ResultBody },
   draft_skill: { icon: BookOpen, Body: ResultBody },
   web_search: { icon: Globe, Body: SearchBody, Outcome: SearchOutcome },

@@ -13,8 +13,6 @@ const PIXELS_A_POINT = 4 / 3;
 /** Safari draws no larger canvas. */
 const MOST_PIXELS = 16e6;
 
-const scrollTo = (element: HTMLElement | null): void => element?.scrollIntoView();
-
 /** `page` is the one to begin at. */
 export default function PdfPreview({ file, page }: { file: LoadedFile; page?: number }): ReactNode {
   const opened = usePdf(file);
@@ -75,10 +73,13 @@ export function PdfPage({ pdf, number, isWanted, actualSize = false }: PageProps
     watching.observe(canvas);
     return () => watching.disconnect();
   }, [pdf, number, actualSize]);
+  useEffect(() => {
+    // Again once it is drawn: by then the page above it has taken its own shape, and has moved it.
+    if (isWanted) target.current?.parentElement?.scrollIntoView();
+  }, [isWanted, drawn]);
   if (drawn && !('texts' in drawn)) return <Failure error={drawn} />;
   return (
     <figure
-      ref={isWanted ? scrollTo : undefined}
       aria-label={t.page(number)}
       className="relative scroll-mt-14"
       style={actualSize && drawn ? { width: `${drawn.viewport.width}pt` } : undefined}

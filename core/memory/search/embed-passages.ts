@@ -4,11 +4,10 @@ import type { DueIn } from '../../platform/chores.ts';
 import { jsonb } from '../../platform/database.ts';
 import { toHalfvecs } from './by-meaning.ts';
 import type { Searcher } from './hybrid.ts';
+import { shelfOf } from './passages.ts';
 
 /** Few, because a local model makes a waiting question queue behind them. */
 const BATCH = 16;
-/** What people wait for comes first. */
-const KINDS = ['memory', 'document', 'task', 'message'];
 
 /**
  * Until none is left, the signal aborts or the model fails, which the embedder reports. The rest waits its turn.
@@ -16,7 +15,8 @@ const KINDS = ['memory', 'document', 'task', 'message'];
  */
 export async function embedPassages(searcher: Searcher, signal: AbortSignal): Promise<DueIn> {
   try {
-    while (!signal.aborted && (await embedBatch(searcher, signal)));
+    let shelf: string | undefined = '';
+    while (!signal.aborted && shelf !== undefined) shelf = await embedBatch(searcher, shelf, signal);
     return null;
   } catch (error) {
     if (!signal.aborted && !(error instanceof ModelError)) throw error;
@@ -24,21 +24,27 @@ export async function embedPassages(searcher: Searcher, signal: AbortSignal): Pr
   }
 }
 
-async function embedBatch({ db, embedder }: Searcher, signal: AbortSignal): Promise<boolean> {
-  if (!embedder) return false;
+/** Memories come first, and then the shelves take turns, so that a big import holds up no other. Returns whose turn it was. */
+async function embedBatch({ db, embedder }: Searcher, last: string, signal: AbortSignal): Promise<string | undefined> {
+  if (!embedder) return undefined;
+  // The shelves of memories sort after all others.
+  const starts = [shelfOf('memory', ''), last, ''];
   const model = embedder.name;
   // Steps through the few models in use, where "all but this one" would read the whole index every time.
-  const { rows } = await sql<{ id: number; text: string }>`
+  const { rows } = await sql<{ id: number; text: string; shelf: string }>`
     with recursive models (name) as (
       select min(embedded_with) from passages
       union all
       select (select min(embedded_with) from passages where embedded_with > name) from models where name is not null
+    ), turn as (
+      select name, shelf from unnest(${starts}::text[]) with ordinality starts (after, rank), models,
+      lateral (select shelf from passages where embedded_with = name and shelf > after order by shelf limit 1) waiting
+      where name != ${model} order by rank, shelf limit 1
     )
-    select id, text from unnest(${KINDS}::text[]) with ordinality kinds (name, place), models,
-    lateral (select id, text from passages where embedded_with = models.name and kind = kinds.name limit ${BATCH}) waiting
-    where models.name != ${model} order by place limit ${BATCH}
+    select id, text, shelf from turn,
+    lateral (select id, text from passages where embedded_with = name and shelf = turn.shelf limit ${BATCH}) waiting
   `.execute(db);
-  if (rows.length === 0) return false;
+  if (rows.length === 0) return undefined;
 
   const texts = rows.map(({ text }) => text);
   const vectors = await embedder.embed(texts, 'passage', signal);
@@ -54,5 +60,5 @@ async function embedBatch({ db, embedder }: Searcher, signal: AbortSignal): Prom
     from marked join jsonb_to_recordset(${jsonb(embedded)}) as given (id bigint, whole text, folded text) using (id)
     on conflict (passage_id) do update set model = excluded.model, vector = excluded.vector, folded = excluded.folded
   `.execute(db);
-  return true;
+  return rows[0]?.shelf;
 }

@@ -12,7 +12,7 @@ const PASSAGE_BYTES = 1200;
 const BREAKS = [/(?=^#{1,6} )/m, /(?<=\n\n)/, /(?<=\n)/, /(?<=[.!?] |[。！？])/, /(?<= )/, /(?<=[^])/u];
 
 export type NewPassage = Pick<Row<'passages'>, 'shelf' | 'kind' | 'text'> &
-  Partial<Pick<Row<'passages'>, 'memoryId' | 'documentId' | 'conversationId' | 'messageId'>> & {
+  Partial<Pick<Row<'passages'>, 'memoryId' | 'documentId' | 'conversationId' | 'messageId' | 'place'>> & {
     /** Words that find it too, such as its document's name. */
     heading?: string;
   };
@@ -38,11 +38,11 @@ export async function addPassages(tx: Transaction, passages: NewPassage[]): Prom
     await sql`
       with added as (
         insert into passages (
-          id, previous_id, shelf, kind, memory_id, document_id, conversation_id, message_id, text, terms, length
+          id, previous_id, shelf, kind, memory_id, document_id, conversation_id, message_id, place, text, terms, length
         )
         select * from jsonb_to_recordset(${jsonb(rows)}) as (
           id bigint, "previousId" bigint, shelf text, kind text, "memoryId" text, "documentId" text,
-          "conversationId" text, "messageId" text, text text, terms jsonb, length int
+          "conversationId" text, "messageId" text, place jsonb, text text, terms jsonb, length int
         )
         returning id, shelf, terms
       )

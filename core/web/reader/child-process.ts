@@ -4,17 +4,21 @@ import type { FileHandle } from 'node:fs/promises';
 import { getPriority, setPriority } from 'node:os';
 import { programFile } from '../../../launcher/paths.js';
 import { Refusal } from '../../platform/errors.ts';
-import { USE_THE_SANDBOX, type Job, type Outcome, type Reading } from './job.ts';
+import { USE_THE_SANDBOX, type Job, type OtherFile, type Outcome, type Reading } from './job.ts';
 
 /** For a reader that is stuck without working. */
 const TIMEOUT_MS = 180_000;
 const NICE = 5;
 
 /**
- * Parses a stranger's document in a process of its own, which holds none of the worker's settings. A thread would not
- * do: its limits leave out buffers, which is what a PDF inflates into.
+ * Parses a stranger's page in a process of its own, which holds none of the worker's settings. A thread would not
+ * do: its limits leave out buffers.
  */
-export async function readInChildProcess(file: FileHandle, job: Job, signal?: AbortSignal): Promise<Reading> {
+export async function readInChildProcess(
+  file: FileHandle,
+  job: Job,
+  signal?: AbortSignal,
+): Promise<Reading | OtherFile> {
   signal?.throwIfAborted();
   const reader = fork(programFile('reader'), {
     execArgv: [`--max-old-space-size=${job.limits.memoryMegabytes}`],

@@ -21,7 +21,13 @@ export interface Reading {
   notes: string[];
 }
 
-export type Outcome = Reading | { problem: string };
+/** Not a page or a text, and so for the reader in a sandbox. */
+export interface OtherFile {
+  file: 'picture' | 'document';
+}
+
+export type Outcome = Reading | OtherFile | { problem: string };
 
 export const MAX_CHARACTERS = 2_000_000;
 export const USE_THE_SANDBOX = 'Download it with curl, and use read_file or a program on it.';
+export const ONLY_THE_START = `Only its start can be fetched. ${USE_THE_SANDBOX}`;

@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { programFile } from '../../../launcher/paths.js';
 import { truncate } from '../../platform/text.ts';
 import { readDocument } from './document.ts';
-import { MAX_CHARACTERS, USE_THE_SANDBOX, type Job, type Outcome } from './job.ts';
+import { MAX_CHARACTERS, ONLY_THE_START, USE_THE_SANDBOX, type Job, type Outcome } from './job.ts';
 
 // The reading process: one document in, one outcome out.
 
@@ -20,11 +20,11 @@ const outcome = await readDocument(readFileSync(0), job).then(bounded, () => ({
 process.send?.(outcome, () => process.exit());
 
 function bounded(found: Outcome): Outcome {
-  if ('problem' in found) return found;
+  if (!('text' in found)) return found;
   const { title, text, notes } = found;
   return {
     title: truncate(title.replaceAll(/\s+/g, ' ').trim(), 200),
     text: truncate(text, MAX_CHARACTERS),
-    notes: text.length > MAX_CHARACTERS ? [...notes, `Only its start can be fetched. ${USE_THE_SANDBOX}`] : notes,
+    notes: text.length > MAX_CHARACTERS ? [...notes, ONLY_THE_START] : notes,
   };
 }

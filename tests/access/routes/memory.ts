@@ -1,5 +1,6 @@
 import { addMemory } from '../../../core/memory/memories.ts';
 import { newId } from '../../../core/platform/ids.ts';
+import type { Actor } from '../../../core/tenancy/actor.ts';
 import { inOwnWorkspace, members, participants } from '../callers.ts';
 import { byId, CONVERSATION_SECRET, WORKSPACE_SECRET, type Expectations, type World } from '../world.ts';
 
@@ -7,6 +8,15 @@ const newMemory = ({ author }: World) =>
   author.client.memory.add({ text: `${WORKSPACE_SECRET} ${newId('fact')}`, scope: 'workspace' });
 const newDocument = ({ author }: World) =>
   author.client.knowledge.add({ name: WORKSPACE_SECRET, text: WORKSPACE_SECRET });
+
+async function newImport({ stack }: World, { workspaceId, memberId }: Actor) {
+  const file = { id: newId('file'), importId: newId('imp'), workspaceId, memberId, name: WORKSPACE_SECRET };
+  await stack.db
+    .insertInto('importedFiles')
+    .values({ ...file, status: 'taken', detail: 'Taken' })
+    .execute();
+  return { id: file.importId };
+}
 
 function newProposal({ stack, author, group }: World, text: string) {
   const draft = { text: `${text} ${newId('fact')}`, scope: 'workspace', status: 'proposed' } as const;
@@ -40,5 +50,25 @@ export default {
   addDocument: { allows: inOwnWorkspace('member'), request: () => ({ body: { name: 'a.md', text: 'Text' } }) },
   getDocument: { allows: members('viewer'), request: async (world) => byId(await newDocument(world)) },
   listDocumentVersions: { allows: members('viewer'), request: async (world) => byId(await newDocument(world)) },
+  downloadDocument: { allows: members('viewer'), request: async (world) => byId(await newDocument(world)) },
+  restoreDocument: {
+    allows: members('member'),
+    request: async (world) => byId(await newDocument(world), { version: 1 }),
+  },
+  importFile: {
+    allows: inOwnWorkspace('member'),
+    request: () => ({ query: { name: 'b.md' }, body: new Blob(['Text']) }),
+  },
+  listImports: {
+    allows: inOwnWorkspace('viewer'),
+    request: (world) => newImport(world, world.author).then(() => ({})),
+  },
+  getImport: { allows: members('viewer'), request: async (world, as) => byId(await newImport(world, as)) },
+  listImportedFiles: { allows: members('viewer'), request: async (world, as) => byId(await newImport(world, as)) },
+  answerImport: {
+    allows: members('member'),
+    request: async (world, as) => byId(await newImport(world, as), { answer: 'skip' }),
+  },
+  deleteImport: { allows: members('member'), request: async (world, as) => byId(await newImport(world, as)) },
   deleteDocument: { allows: members('member'), request: async (world) => byId(await newDocument(world)) },
 } satisfies Expectations;

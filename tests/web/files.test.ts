@@ -1,0 +1,46 @@
+import mime from 'mime';
+import { expect } from 'vitest';
+import { expectRightText, INPUTS, readInput } from '../support/inputs.ts';
+import { setNetwork } from '../support/network.ts';
+import { test as base } from '../support/throwaways.ts';
+import { chinese, latin, LOCK, pdfOf } from './pdf.ts';
+import { createRig, publish, type Rig } from './rig.ts';
+
+const url = 'https://site.example/docs/page';
+
+const test = base.extend<{ rig: Rig }>({
+  async rig({ db, owner, sandboxes }, use) {
+    await setNetwork(db, owner, {});
+    await use(createRig(db, owner, { sandboxes }));
+  },
+});
+
+test('a PDF is read by pages under any type, and a page or a picture can be seen', async ({ rig }) => {
+  await publish(rig, pdfOf([latin('Revenue rose by 12%.'), chinese('B8DBBFDA')]), 'application/octet-stream');
+  const { text } = await rig.fetch({ url });
+  expect(text).toMatch(/## Page 1\s+Revenue rose by 12%\.\s+## Page 2\s+港口\n/);
+  const [page] = (await rig.fetch({ url, page: 2 })).images!;
+  expect(page!.mediaType).toMatch(/^image/);
+
+  await publish(rig, readInput('receipt.heic'), 'image/heic');
+  expect((await rig.fetch({ url })).images).toHaveLength(1);
+});
+
+test('documents of other formats are read rightly', async ({ rig }) => {
+  await rig.host('site.example', (request, response) => {
+    const name = request.url!.slice(1);
+    response.writeHead(200, { 'content-type': mime.getType(name)! }).end(readInput(name));
+  });
+  for (const name of Object.keys(INPUTS))
+    expectRightText(name, (await rig.fetch({ url: `site.example/${name}` })).text);
+  expect((await rig.fetch({ url: 'site.example/gbk-skill.zip' })).text).toContain('参考/报销标准.md');
+});
+
+test.for([
+  ['an encrypted PDF', pdfOf([latin('x')], LOCK), 'application/pdf', 'is encrypted'],
+  ['a damaged PDF', '%PDF-1.4 and no more', 'application/pdf', 'damaged'],
+  ['a program', Buffer.from('\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0'), 'application/x-elf', 'binary'],
+] as const)('%s is refused with its cause', async ([, body, type, cause], { rig }) => {
+  await publish(rig, body, type);
+  await expect(rig.fetch({ url })).rejects.toThrow(cause);
+});
