@@ -87,7 +87,7 @@ test('no file imports itself through others', () => {
 
 test('the CLI acts through the client, except where it maintains the services', () => {
   // What it may share with the server: settings, words, and the packing of a local folder. These import only each other.
-  const shared = /^core\/(platform\/(config|errors|ids|text)|skills\/(bundle|zip))\.ts$/;
+  const shared = /^core\/(platform\/(config|errors|ids|text)|skills\/(bundle|zip|zip-names))\.ts$/;
   const strays = internal.filter(
     ({ from, to }) =>
       (/^cli\/(?!stack\/)/.test(from) || shared.test(from)) && layerOf(to) === 'core' && !shared.test(to),

@@ -194,7 +194,7 @@ test('the listing stays small however many skills there are', () => {
 
 test('every built-in skill loads without a warning, and has the files that it names', async () => {
   const { skills, problems } = await readBuiltInSkills();
-  expect([skills.length, problems, skills.flatMap(({ warnings }) => warnings)]).toEqual([11, [], []]);
+  expect([skills.length, problems, skills.flatMap(({ warnings }) => warnings)]).toEqual([12, [], []]);
   for (const { files } of skills) {
     const named = files[0]!.content.toString().match(/(?<=\{baseDir\}\/)\w+\/[\w.]+/g) ?? [];
     expect(files.map(({ path }) => path)).toEqual(expect.arrayContaining(named));
