@@ -10,7 +10,7 @@ import pandas as pd
 
 from common import Problem
 
-MISSING = {"", "-", "--", "–", "—", "n/a", "null", "nan"}
+MISSING = {"", "(merged)", "-", "--", "–", "—", "n/a", "null", "nan"}
 # In a column of text these are values: NA is Namibia, or North America.
 MISSING_NUMBER = {"na", "none", "n.a.", ".", "?"}
 CURRENCY = re.compile(r"US\$|R\$|[$€£¥₹₩元]|(?<![A-Z])(?:USD|EUR|GBP|CHF|CNY|RMB|JPY|CAD|AUD|INR)(?![A-Z])")
