@@ -14,7 +14,6 @@ from themes import DEFAULT_THEME, THEMES, Brand, with_colours, with_look_of
 
 __all__ = ["Brand", "add_brand_options", "load_brand", "open_template"]
 
-READ_ONLY = Path("/perdure/skills")
 SUFFIXES = {"pptx": (".pptx", ".potx"), "docx": (".docx", ".dotx")}
 
 
@@ -33,10 +32,10 @@ def load_brand(theme: str | None = None, template: str | Path | None = None, kin
         raise Problem("Give --theme or --template, not both: a template has its own colours and fonts.")
     if template:
         return from_template(Path(template), kind)
-    folder = workspace_folder()
+    folder = os.environ.get("PERDURE_BRAND")
     if theme or not folder:
         return THEMES[theme or DEFAULT_THEME]
-    return from_workspace(folder, kind)
+    return from_workspace(Path(folder), kind)
 
 
 def open_template(path: Path) -> BytesIO:
@@ -58,13 +57,6 @@ def from_template(template: Path, kind: str) -> Brand:
     if template.suffix.lower() not in allowed:
         raise Problem(f"The template {template.name} must end in {' or '.join(allowed)}.")
     return replace(with_look_of(THEMES[DEFAULT_THEME], template), template=template if kind else None)
-
-
-def workspace_folder() -> Path | None:
-    """Each change of the brand arrives as a new folder, so that none changes under a script that is reading it."""
-    if given := os.environ.get("PERDURE_BRAND"):
-        return Path(given)
-    return max((path.parent for path in READ_ONLY.glob("_brand-*/brand.json")), default=None)
 
 
 def from_workspace(folder: Path, kind: str) -> Brand:

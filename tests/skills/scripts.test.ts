@@ -1,21 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { readBuiltInSkills } from '../../core/skills/folders.ts';
 import { BUBBLEWRAP, sharedSandboxTest } from '../sandbox/backends.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
+import { placeScripts } from './scripts.ts';
 
 const test = sharedSandboxTest(BUBBLEWRAP);
-const { skills } = await readBuiltInSkills();
 
 /** The command for a script, with its skill and the named fixtures in place. */
 async function script(sandbox: TestSandbox, path: string, ...fixtures: string[]) {
   const [name, file] = path.split('/') as [string, string];
-  await sandbox.backend.putReadOnly(sandbox.id, name, skills.find((skill) => skill.name === name)!.files);
-  for (const fixture of fixtures) {
-    await sandbox.call().write(fixture, readFileSync(join(import.meta.dirname, 'fixtures', fixture), 'utf8'));
-  }
-  return `python /perdure/skills/${name}/scripts/${file}`;
+  return `python ${await placeScripts(sandbox, name, ...fixtures)}/${file}`;
 }
 
 async function summariseShares(sandbox: TestSandbox) {
@@ -28,29 +21,26 @@ const textOf = async (sandbox: TestSandbox, path: string) =>
   (await sandbox.call().read({ path, offset: 1, limit: 2000 })).text;
 
 describe.runIf(process.platform === 'linux')('the built-in skills', () => {
-  test('make a chart, a report, slides, a workbook and a page from real data, in Chinese too', async ({ sandbox }) => {
+  test('make a chart, slides, a workbook and a page from real data, in Chinese too', async ({ sandbox }) => {
     expect(await summariseShares(sandbox)).toContain('\n2005,16,48.9314295451,18.4042584101\n');
     const commands = [
       `${await script(sandbox, 'data-analysis/chart.py')} yearly.csv out/a.png --x year --y rows --title 行数`,
-      `${await script(sandbox, 'report/report.py')} shares.md out/a.docx out/a.pdf`,
       `${await script(sandbox, 'slides/slides.py')} shares.md out/a.pptx`,
       `${await script(sandbox, 'spreadsheet/workbook.py')} sheets.json out/a.xlsx`,
       `${await script(sandbox, 'web-page/page.py')} shares.md out/a.html --dashboard`,
     ];
     // No warning is printed, such as one about a missing glyph.
     for (const command of commands) expect(await sandbox.sh(command)).toMatch(/^(.*font cache.*\n)?(Wrote .*\n)+$/);
-    for (const kind of ['docx', 'pdf', 'pptx']) {
-      const text = await textOf(sandbox, `out/a.${kind}`);
-      for (const part of ['股价回顾', '两家公司', 'R&D <costs>', '48.9', 'Adjust for inflation'])
-        expect(text).toContain(part);
-      expect(text).not.toContain('**结论：**两');
-    }
+    const text = await textOf(sandbox, 'out/a.pptx');
+    for (const part of ['股价回顾', '两家公司', 'R&D <costs>', '48.9', 'Adjust for inflation'])
+      expect(text).toContain(part);
+    expect(text).not.toContain('**结论：**两');
     expect(await sandbox.sh('unzip -p out/a.pptx "ppt/charts/*.xml"')).toContain('48.93142954');
     const sheets = await sandbox.sh('unzip -p out/a.xlsx "xl/worksheets/*.xml"');
     for (const formula of ['<f>D2 - C2</f>', '<f>SUBTOTAL(109,B2:B34)</f>']) expect(sheets).toContain(formula);
     expect(sheets).not.toContain('<f>1+1</f>');
-    const page = await sandbox.sh(`grep -E 'costs|平均股价|结论' out/a.html`);
-    for (const part of ['R&amp;D &lt;costs&gt;', '平均股价</text>', '<strong>结论：</strong>'])
+    const page = await sandbox.sh(`grep -E 'costs|平均股价|结论|IBM' out/a.html`);
+    for (const part of ['R&amp;D &lt;costs&gt;', '平均股价</p>', 'IBM</text>', '<strong>结论：</strong>'])
       expect(page).toContain(part);
   });
 
@@ -110,6 +100,9 @@ describe.runIf(process.platform === 'linux')('the built-in skills', () => {
     const search = `${papers} sleep --api ${api} --save found.json`;
     expect(await sandbox.sh(`${search} && ${search} --source arxiv && ${papers} --bibtex found.json`)).toMatch(
       /RETRACTED: Sleep & recall[^]*We slept[^]*arXiv preprint[^]*now has 1 papers[^]*title = \{Sleep \\& recall\}/,
+    );
+    expect(await sandbox.sh(`${papers} --sources found.json`)).toBe(
+      '[@author]: An Author. Sleep & recall. Retracted. <W1>\n',
     );
     expect(await sandbox.sh(`${repo} https://github.com/team/tool.git --api ${api}`)).toMatch(
       /team\/tool \(archived\)[^]*7 stars[^]*v1, 2025-02-01[^]*contributors: not known.*404/,

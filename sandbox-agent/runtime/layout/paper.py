@@ -20,6 +20,7 @@ CAPTION = re.compile(
     r"(?:(Table|Tabelle|Tableau|Tabla|表)|Figure|Fig\.|Chart|Exhibit|Abbildung|Figura|图|図)"
     r" ?\d+(?:[.-]\d+)?(?:[.:：　]| [^a-z])"
 )
+NOTE_MARK = re.compile(r"[*†‡]|\d{1,3}(?!\d)")
 
 
 @dataclass
@@ -154,6 +155,8 @@ def partings(body: Body, following: Body, usual_size: float, headings: set[str] 
             and not is_beside_figure(first, following)
         ):
             yield fault(first, "its figure on the page before", following.number)
+    elif has_small_text_under(last, body):
+        return
     elif is_heading(last) and not is_cover and (headings is not None or len(lines) > 3):
         yield fault(last, "its figure on the next page" if opens_with_figure else "its text on the next page")
     elif (
@@ -164,6 +167,12 @@ def partings(body: Body, following: Body, usual_size: float, headings: set[str] 
         heading = next(filter(is_heading, lines[-3:]), None)
         if heading and not (following.lines and next_top < 0.2 * body.box.height):
             yield fault(heading, "its figure on the next page, and leaves a gap")
+
+
+def has_small_text_under(line: Line, body: Body) -> bool:
+    """Such as a table. A footnote, which starts with its mark, does not count."""
+    under = next((each for each in body.lines if each.box.top > line.box.bottom), None)
+    return under is not None and under.box.top - line.box.bottom < 30 and not NOTE_MARK.match(under.text)
 
 
 def is_beside_figure(line: Line, body: Body) -> bool:

@@ -4,9 +4,10 @@ import argparse
 import json
 import os
 import re
+from collections import Counter
 from datetime import date
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 from xml.etree import ElementTree
 
 from common import output_path, run
@@ -75,12 +76,24 @@ def print_bibtex(path):
         print(f"@article{{paper{number},\n{lines}}}")
 
 
+def print_sources(path):
+    names = Counter()
+    for paper in json.loads(path.read_text("utf-8"))["papers"]:
+        name = re.sub(r"\W", "", (paper["authors"] or ["anon"])[0].split()[-1]).lower() + str(paper["year"] or "")
+        names[name] += 1
+        authors = ", ".join(paper["authors"][:3]) + (" et al" if len(paper["authors"]) > 3 else "")
+        facts = (authors, paper["title"], paper["venue"], paper["year"], paper.get("retracted") and "Retracted")
+        text = ". ".join(re.sub(r"([][*_`$\\])", r"\\\1", " ".join(str(fact).split())).rstrip(".") for fact in facts if fact)
+        print(f"[@{name}{f'-{names[name]}' if names[name] > 1 else ''}]: {text}. <{quote(paper['url'], safe=':/?&=%#()')}>")
+
+
 def main():
     sources = {"openalex": search_openalex, "arxiv": search_arxiv}
     parser = argparse.ArgumentParser(description=__doc__)
     task = parser.add_mutually_exclusive_group(required=True)
     task.add_argument("query", nargs="?")
     task.add_argument("--bibtex", type=Path, metavar="SAVED", help="print the entries of a saved file")
+    task.add_argument("--sources", type=Path, metavar="SAVED", help="print them as a report's source lines")
     parser.add_argument("--source", choices=sources, default="openalex")
     parser.add_argument("--since", type=int, metavar="YEAR")
     parser.add_argument("--limit", type=int, default=15)
@@ -90,6 +103,8 @@ def main():
 
     if args.bibtex:
         return print_bibtex(args.bibtex)
+    if args.sources:
+        return print_sources(args.sources)
     found = list(sources[args.source](args))
     for paper in found:
         show(paper)

@@ -1,30 +1,62 @@
-"""Turns Markdown into Word and PDF documents."""
+"""Turns Markdown into a Word document, and that into a PDF."""
 
 import argparse
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from blocks import Block, is_chinese, read_blocks, split_title
-from charts import draw
-from common import output_path, run
-from to_pdf import write_pdf
-from to_word import write_word
+from brand import add_brand_options, load_brand
+from common import Problem, output_path, run
+from contents import add_contents
+from figures import Drawing
+from finishing import finish
+from manuscript import read_manuscript
+from stationery import open_stationery
+from typeset import typeset
+
+CHART_INCHES = (6.4, 2.8)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("markdown")
+    parser.add_argument("markdown", type=Path)
     parser.add_argument("outputs", nargs="+", help=".docx or .pdf")
-    parser.add_argument("--letter", action="store_true", help="US Letter instead of A4")
+    parser.add_argument("--letter", action="store_true", help="US Letter instead of A4. A template keeps its own")
+    add_brand_options(parser, "docx")
     args = parser.parse_args()
 
     paths = [output_path(output, ".docx", ".pdf") for output in args.outputs]
-    blocks = read_blocks(args.markdown)
-    title, subtitle, body = split_title(blocks)
-    body = [Block("image", value=draw(block.value)) if block.kind == "chart" else block for block in body]
-    page = (612, 792) if args.letter else (595, 842)
-    for path in paths:
-        write = write_pdf if path.suffix.lower() == ".pdf" else write_word
-        write(path, title, subtitle, body, page, is_chinese(blocks))
-        print(f"Wrote {path}")
+    brand = load_brand(args.theme, args.template, "docx")
+    if brand.template and any(path.resolve() == brand.template.resolve() for path in paths):
+        raise Problem(f"The report would overwrite its template, {brand.template}. Give it another name.")
+    manuscript = read_manuscript(args.markdown, Drawing(brand, args.markdown.parent, "png", CHART_INCHES))
+    subtitle = "" if manuscript.subtitle is None else manuscript.subtitle.text_content()
+    stationery = open_stationery(brand, manuscript.title.text_content(), subtitle, manuscript.chinese, args.letter)
+    with TemporaryDirectory() as name:
+        word, pdf = Path(name) / "report.docx", Path(name) / "report.pdf"
+
+        def render() -> Path:
+            stationery.document.save(str(word))
+            result = subprocess.run(["office-convert", word, pdf], capture_output=True, text=True, check=False)
+            if result.returncode != 0:
+                raise Problem(result.stderr.strip())
+            return pdf
+
+        blocks, footnotes = typeset(manuscript, stationery, Path(name))
+        finish(blocks, footnotes, stationery, manuscript.chinese)
+        add_contents(blocks, stationery, render)
+        stationery.document.save(str(word))
+        for path in paths:
+            shutil.copyfile(render() if path.suffix.lower() == ".pdf" else word, path)
+            print(f"Wrote {path}")
+    check_layout(min(paths, key=lambda path: path.suffix.lower()))
+
+
+def check_layout(path: Path) -> None:
+    result = subprocess.run(["check-layout", path], capture_output=True, text=True, check=False)
+    sys.stdout.write(result.stdout + result.stderr)
 
 
 run(main)

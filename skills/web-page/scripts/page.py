@@ -1,100 +1,112 @@
 """Turns Markdown into one HTML file that needs no network: an article or a dashboard."""
 
 import argparse
-from base64 import b64encode
+import json
 from html import escape
-from itertools import groupby
 from pathlib import Path
 
-from blocks import column_layout, is_chinese, read_blocks, split_title
-from charts import draw
+from brand import Brand, add_brand_options, load_brand
+from citations import put_in_place_of
 from common import output_path, run
+from figures import Drawing, picture_of, read_picture
+from lxml import html
+from lxml.html import HtmlElement
+from lxml.html.builder import E
+from manuscript import Manuscript, read_manuscript, run_pandoc, serialize
 
 ASSETS = Path(__file__).parent.parent / "assets"
 FILTER_FROM_ROWS = 12
 
 
-def inline(spans):
-    parts = []
-    for span in spans:
-        text = escape(span.text)
-        for tag, applies in (("code", span.code), ("strong", span.bold), ("em", span.italic)):
-            text = f"<{tag}>{text}</{tag}>" if applies else text
-        parts.append(f'<a href="{escape(span.link)}" rel="noopener">{text}</a>' if span.link else text)
-    return "".join(parts)
+def brand_css(brand: Brand) -> str:
+    def fonts(*names: str) -> str:
+        quoted = (json.dumps(name, ensure_ascii=False).replace("<", "") for name in names)
+        return ", ".join([*quoted, '"PingFang SC"', "system-ui", "sans-serif"])
+
+    colours = {name: getattr(brand, name) for name in ("ink", "soft", "rule", "wash", "highlight")}
+    values = {name: f"#{colour}" for name, colour in {**colours, "accent": brand.accent_text}.items()}
+    values["heading-font"] = fonts(brand.heading_font, brand.chinese_heading_font)
+    values["body-font"] = fonts(brand.body_font, brand.chinese_body_font)
+    return ":root {\n" + "".join(f"  --{name}: {value};\n" for name, value in values.items()) + "}\n"
 
 
-def to_table(rows, chinese):
-    classes = [' class="figure"' if figures else "" for _, figures in column_layout(rows)]
-    head = "".join(f'<th scope="col"{look}><button>{inline(cell)}</button></th>' for cell, look in zip(rows[0], classes))
-    body = "".join("<tr>" + "".join(f"<td{look}>{inline(cell)}</td>" for cell, look in zip(row, classes)) + "</tr>" for row in rows[1:])
-    label = "筛选" if chinese else "Filter"
-    search = f'<input type="search" placeholder="{label}" aria-label="{label}">' if len(rows) > FILTER_FROM_ROWS else ""
-    return f'<div class="table">{search}<div><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></div>'
+def make_sortable(table: HtmlElement, chinese: bool) -> None:
+    table.remove(table.find("colgroup"))
+    for cell in table.iter("th"):
+        button = E.button(cell.text or "", *cell)
+        cell.text = None
+        cell.set("scope", "col")
+        cell.append(button)
+    frame, label = E.div({"class": "table"}), "筛选" if chinese else "Filter"
+    if len(table.findall(".//tr")) > FILTER_FROM_ROWS:
+        frame.append(E.input({"aria-label": label}, type="search", placeholder=label))
+    put_in_place_of(table, frame)
+    frame.append(E.div(table, tabindex="0"))
 
 
-def to_list(items):
-    html = ""
-    starts = [index for index, item in enumerate(items) if item.level <= items[0].level]
-    for start, end in zip(starts, [*starts[1:], len(items)]):
-        item, nested = items[start], items[start + 1 : end]
-        number = "" if item.value is None else f' value="{item.value}"'
-        html += f"<li{number}>{inline(item.spans)}{to_list(nested) if nested else ''}</li>"
-    return f"<ul>{html}</ul>" if items[0].value is None else f"<ol>{html}</ol>"
+def set_formulas(root: HtmlElement) -> None:
+    """As MathML, which browsers draw themselves. Only a page with formulas waits for pandoc."""
+    if formulas := root.findall(".//script"):
+        converted = run_pandoc("".join(f"<p>{serialize(each)}</p>" for each in formulas), "--to=html", "--mathml")
+        made = html.fragment_fromstring(converted, create_parent="div").findall(".//math")
+        for formula, mathml in zip(formulas, made, strict=True):
+            put_in_place_of(formula, mathml)
 
 
-def to_html(block, chinese):
-    if block.kind == "table":
-        return to_table(block.value, chinese)
-    if block.kind == "metrics":
-        cards = (f"<div><dt>{escape(label)}</dt><dd>{escape(figure)}</dd></div>" for figure, label in block.value)
-        return f'<dl class="metrics">{"".join(cards)}</dl>'
-    if block.kind == "chart":
-        svg = draw(block.value, "svg", (6.4, 3.8)).decode()
-        return f'<figure class="chart" role="img" aria-label="{escape(block.value.title)}">{svg[svg.index("<svg") :]}</figure>'
-    if block.kind == "image":
-        image = f'<img alt="{escape(block.text)}" src="data:image/png;base64,{b64encode(block.value).decode()}">'
-        return f"<figure>{image}<figcaption>{inline(block.spans)}</figcaption></figure>"
-    tag = {"heading": f"h{max(block.level, 2)}", "quote": "blockquote", "code": "pre"}.get(block.kind, "p")
-    return "" if block.kind == "notes" else f"<{tag}>{inline(block.spans)}</{tag}>"
+def to_main(manuscript: Manuscript, brand: Brand, kind: str) -> HtmlElement:
+    body, header = manuscript.body, E.header(manuscript.title)
+    if brand.logo:
+        header.insert(0, E.img({"class": "logo"}, src=read_picture(brand.logo)["src"], alt=""))
+    if manuscript.subtitle is not None:
+        manuscript.subtitle.set("class", "subtitle")
+        header.append(manuscript.subtitle)
+    for table in body.findall(".//table"):
+        make_sortable(table, manuscript.chinese)
+    for contents in body.findall("nav"):
+        links = (E.a(heading.text_content(), href=f"#{heading.get('id')}") for heading in body.findall("h2"))
+        contents.append(E.ol(*map(E.li, links)))
+    main = E.main({"class": kind}, header)
+    for block in list(body):
+        if block.tag == "h2":
+            main.append(E.section())
+        (main if block.tag == "section" else main[-1]).append(block)
+    set_formulas(main)
+    return main
 
 
-def main():
+def with_charts_inline(main: HtmlElement) -> str:
+    """Inline, their text can be selected. An HTML parser would lower the case of SVG's names, so they go in last."""
+    drawings = []
+    for image in main.findall(".//figure[@class='chart']/img"):
+        svg = picture_of(image.get("src")).read().decode()
+        drawings.append(svg[svg.index("<svg") :])
+        image.getparent().attrib.update({"role": "img", "aria-label": image.get("alt")})
+        put_in_place_of(image, E("x-chart"))
+    parts = serialize(main).split("<x-chart></x-chart>")
+    return "".join(part + svg for part, svg in zip(parts, [*drawings, ""], strict=True))
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("markdown")
+    parser.add_argument("markdown", type=Path)
     parser.add_argument("output", help="an .html")
     parser.add_argument("--dashboard", action="store_true", help="wide, with each section as a card")
+    add_brand_options(parser)
     args = parser.parse_args()
 
-    path = output_path(args.output, ".html")
-    blocks = read_blocks(args.markdown)
-    (title, subtitle, body), chinese = split_title(blocks), is_chinese(blocks)
-    sections = [[]]
-    for is_list, group in groupby(body, lambda block: block.kind == "item"):
-        if is_list:
-            sections[-1].append(to_list(list(group)))
-            continue
-        for block in group:
-            if block.kind == "heading" and block.level <= 2:
-                sections.append([])
-            sections[-1].append(to_html(block, chinese))
-    lead, *cards = ("\n".join(section) for section in sections)
-    path.write_text(
-        f"""<!doctype html>
-<html lang="{"zh-CN" if chinese else "en"}">
+    path, brand = output_path(args.output, ".html"), load_brand(args.theme, args.template)
+    manuscript = read_manuscript(args.markdown, Drawing(brand, args.markdown.parent, "svg", (6.4, 3.8)))
+    page = f"""<!doctype html>
+<html lang="{"zh-CN" if manuscript.chinese else "en"}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(title)}</title>
-<style>{(ASSETS / "page.css").read_text("utf-8")}</style>
-<main class="{"dashboard" if args.dashboard else "article"}">
-<header><h1>{escape(title)}</h1><p class="subtitle">{escape(subtitle)}</p>{lead}</header>
-{"".join(f"<section>{card}</section>" for card in cards)}
-</main>
+<title>{escape(manuscript.title.text_content())}</title>
+<style>{(ASSETS / "page.css").read_text("utf-8")}{brand_css(brand)}</style>
+{with_charts_inline(to_main(manuscript, brand, "dashboard" if args.dashboard else "article"))}
 <script>{(ASSETS / "tables.js").read_text("utf-8")}</script>
 </html>
-""",
-        "utf-8",
-    )
+"""
+    path.write_text(page, "utf-8")
     print(f"Wrote {path}")
 
 
