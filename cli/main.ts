@@ -6,6 +6,7 @@ import { Cli } from './command.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addAuditCommand } from './commands/audit.ts';
 import { addBackupCommands } from './commands/backup.ts';
+import { addBrandCommands } from './commands/brand.ts';
 import { addCallCommand } from './commands/call.ts';
 import { addChannelCommands } from './commands/channels.ts';
 import { addConnectorCommands } from './commands/connectors.ts';
@@ -53,6 +54,7 @@ const COMMANDS = [
   addWorkspaceCommands,
   addWorkspaceFileCommands,
   addSkillCommands,
+  addBrandCommands,
   addNetworkCommands,
   addWebSearchCommands,
   addSecretCommands,

@@ -8,6 +8,7 @@ export type * from '../contracts/approvals.ts';
 export type * from '../contracts/artifacts.ts';
 export type * from '../contracts/audit.ts';
 export type * from '../contracts/automations.ts';
+export type * from '../contracts/brand.ts';
 export type * from '../contracts/channels.ts';
 export type * from '../contracts/connectors.ts';
 export type * from '../contracts/conversations.ts';

@@ -1,6 +1,7 @@
 // A setting is declared here, once. Its storage, role check, audit entry, routes and section of the workspace file follow.
 import { z } from 'zod';
 import { AgentRoles, RunLimits } from './agent.ts';
+import { Brand } from './brand.ts';
 import { MemorySettings } from './memory.ts';
 import { ModelRouting } from './models.ts';
 import { NetworkRules } from './network.ts';
@@ -102,6 +103,23 @@ export const SETTINGS = {
     audit: 'agent.changed',
     partial: true,
     sections: { limits: 'limits', roles: 'roles' },
+  }),
+  brand: defineSetting({
+    schema: Brand,
+    defaults: {
+      theme: 'harbor',
+      colors: [],
+      headingFont: null,
+      bodyFont: null,
+      chineseFont: null,
+      logo: null,
+      slidesTemplate: null,
+      reportTemplate: null,
+    },
+    about: 'its brand',
+    audit: 'brand.changed',
+    path: '/brand',
+    partial: true,
   }),
 };
 

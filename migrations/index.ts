@@ -9,6 +9,7 @@ import { OneTableOfSettings } from './0008-one-table-of-settings.ts';
 import { RequestReceipts } from './0009-request-receipts.ts';
 import { WakeChores } from './0010-wake-chores.ts';
 import { ImportsAndOriginals } from './0011-imports-and-originals.ts';
+import { BrandFiles } from './0012-brand-files.ts';
 
 /** In order. A released migration never changes: add the next one. */
 export const migrations = [
@@ -23,4 +24,5 @@ export const migrations = [
   { name: '0009-request-receipts', class: RequestReceipts },
   { name: '0010-wake-chores', class: WakeChores },
   { name: '0011-imports-and-originals', class: ImportsAndOriginals },
+  { name: '0012-brand-files', class: BrandFiles },
 ];

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Cli } from '../command.ts';
 import { connect } from '../connect.ts';
 import { nameOf, readText } from '../local-files.ts';
@@ -14,7 +15,12 @@ export function addWorkspaceFileCommands(program: Cli): void {
       const { parseWorkspaceFile } = await import('../workspace-file.ts');
       const written = parseWorkspaceFile(await readText(path), nameOf(path));
       const file = withVariables(withSecretValues(written));
-      const applied = await (await connect()).workspaces.apply(file, { prune });
+      const client = await connect();
+      if (file.brand && typeof file.brand === 'object') {
+        const { withUploadedFiles } = await import('../brand-files.ts');
+        file.brand = await withUploadedFiles(client, file.brand, dirname(path));
+      }
+      const applied = await client.workspaces.apply(file, { prune });
       if (json) printJson(applied);
       else report(applied.sections.length > 0 ? `Set ${applied.sections.join(', ')}.` : 'The file has no sections.');
     });

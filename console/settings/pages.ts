@@ -42,6 +42,7 @@ export const SETTINGS_GROUPS: { title: Translated; pages: SettingsPage[] }[] = [
       page('persona', { en: 'Persona', zh: '人设' }, () => import('../team/persona.tsx')),
       page('roles', { en: 'Roles and limits', zh: '角色与上限' }, () => import('../agent/settings.tsx')),
       page('skills', { en: 'Skills', zh: '技能' }, () => import('../skills/skills.tsx')),
+      page('brand', { en: 'Brand', zh: '品牌' }, () => import('../brand/page.tsx')),
       page('connectors', { en: 'Connectors', zh: '连接器' }, () => import('../connectors/connectors.tsx')),
       page('web-search', { en: 'Web search', zh: '网页搜索' }, () => import('../web/settings.tsx'), 'admins'),
     ],

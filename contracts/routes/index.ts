@@ -2,6 +2,7 @@
 export * from './account.ts';
 export * from './approvals.ts';
 export * from './automations.ts';
+export * from './brand.ts';
 export * from './channels.ts';
 export * from './connectors.ts';
 export * from './conversations.ts';

@@ -7,6 +7,7 @@ type Subject =
   | typeof import('../artifacts/entities.ts')
   | typeof import('../audit/entities.ts')
   | typeof import('../automations/entities.ts')
+  | typeof import('../brand/entities.ts')
   | typeof import('../channels/entities.ts')
   | typeof import('../connectors/entities.ts')
   | typeof import('../conversations/entities.ts')

@@ -1,4 +1,5 @@
 import type { SettingLevel, SettingName, SettingValue } from '../../contracts/settings.ts';
+import { deleteReplacedFiles, refuseUnknownFiles } from '../brand/files.ts';
 import { forgetRefusals } from '../egress/rules.ts';
 import { assertUsable, checkRouting } from '../models/routing.ts';
 import type { Transaction } from '../platform/database.ts';
@@ -51,4 +52,8 @@ export const HOOKS: { [Name in SettingName]?: Hooks<Name> } = {
   },
   models: { check: ({ tx, actor, after }) => checkRouting(tx, actor, after) },
   agent: { check: ({ tx, actor, given }) => assertUsable(tx, actor, given.roles?.map(({ model }) => model) ?? []) },
+  brand: {
+    check: ({ tx, actor, after }) => refuseUnknownFiles(tx, actor, after),
+    saved: ({ tx, actor, before, after }) => deleteReplacedFiles(tx, actor, before, after),
+  },
 };

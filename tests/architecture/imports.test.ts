@@ -30,7 +30,7 @@ const TIERS = [
   ['runs'],
   ['snapshots', 'sandboxes'],
   ['tools', 'sandbox-tools', 'waits'],
-  ['artifacts', 'skills', 'connectors', 'memory', 'web', 'git', 'terminals', 'previews'],
+  ['artifacts', 'brand', 'skills', 'connectors', 'memory', 'web', 'git', 'terminals', 'previews'],
   ['plans', 'helpers'],
   ['agent'],
   ['settings', 'actions'],

@@ -1,4 +1,5 @@
 import type { CallRef, Signalled, Wait } from '../../../contracts/workflows.ts';
+import { placeBrand } from '../../brand/place.ts';
 import { passVariables } from '../../egress/git/passes.ts';
 import { openDeltas, type DeltaWriter } from '../../events/deltas.ts';
 import { presentGuides } from '../../git/guides.ts';
@@ -89,7 +90,11 @@ async function runInSandbox(agent: Agent, running: InSandbox, open: OpenSandbox)
     return storeResult(db, ref, { text: `${lead}\n${describeLosses(losses)}`, failed: true }, { told });
   }
 
-  await Promise.all([placeSkills(db, open, run), configureGit(connection, run, running.git)]);
+  const [brand] = await Promise.all([
+    placeBrand(db, open.readOnly, run),
+    placeSkills(db, open, run),
+    configureGit(connection, run, running.git),
+  ]);
   if (changes && !call.startedAt) await saver.readyForChange();
   running.signal.throwIfAborted();
   const change = changes ? { placement, bootId: connection.bootId } : undefined;
@@ -101,7 +106,7 @@ async function runInSandbox(agent: Agent, running: InSandbox, open: OpenSandbox)
     ? { text: unknown, failed: true }
     : await execute(db, running, () =>
         connection.fetching.watch(running.progress, async () =>
-          tool.run(input, { ...running, sandbox: { ...open, ...bind(agent, running, open) } }),
+          tool.run(input, { ...running, sandbox: { ...open, ...bind(agent, running, open, brand) } }),
         ),
       );
 
@@ -134,11 +139,16 @@ async function execute<Outcome extends ToolResult | Waiting>(
   };
 }
 
-function bind({ config }: Agent, running: InSandbox, { connection, placement }: OpenSandbox): CallSandbox {
+function bind(
+  { config }: Agent,
+  running: InSandbox,
+  { connection, placement }: OpenSandbox,
+  brand: Record<string, string>,
+): CallSandbox {
   const { call, tool, input, signal, deltas, secrets, git, redact } = running;
   const { environment: plain, commandTimeoutSeconds } = placement.settings;
   const pass = showsPush(toGatedCall(tool.name, input)) && passVariables(config, call.id);
-  const environment = { ...gitVariables(git), ...pass, ...plain, ...secretVariables(placement, secrets) };
+  const environment = { ...gitVariables(git), ...pass, ...brand, ...plain, ...secretVariables(placement, secrets) };
   const onOutput = redact.live((text) => deltas.write('output', text));
   return bindCall(connection, { callId: call.id, signal, onOutput, environment, commandTimeoutSeconds });
 }
