@@ -28,11 +28,6 @@ export function HelperBody({ entry: { call, helperRunId, result } }: { entry: Ca
   );
 }
 
-/** Its latest step. */
-export function HelperProgress({ entry: { draft } }: { entry: CallEntry }): ReactNode {
-  return draft?.progress.trim();
-}
-
 export function SleepProgress({ entry: { wakesAt } }: { entry: CallEntry }): ReactNode {
   const t = useStrings();
   const format = useFormat();

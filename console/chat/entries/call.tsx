@@ -34,7 +34,7 @@ function CallLine({ entry }: { entry: CallEntry }): ReactNode {
     <>
       {startedAt && !result ? <LoaderCircle className="animate-spin text-accent" /> : <Icon />}
       <span className={clsx('truncate', code && 'font-mono text-xs')}>{call.title}</span>
-      {!result && Progress && (
+      {!result && (
         <span className="max-w-32 shrink-0 sm:max-w-80 truncate text-xs empty:hidden">
           <Progress entry={entry} />
         </span>

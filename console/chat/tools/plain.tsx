@@ -23,6 +23,11 @@ export function PlainOutcome({ entry: { result } }: { entry: CallEntry }): React
   return result?.failed && <span className="text-danger">{t.failed}</span>;
 }
 
+/** The latest line, such as a helper's step or how far a download is. */
+export function PlainProgress({ entry: { draft } }: { entry: CallEntry }): ReactNode {
+  return draft?.progress.trim().split('\n').at(-1);
+}
+
 /** The result, or the output so far. */
 export function ResultBody({ entry: { result, draft } }: { entry: CallEntry }): ReactNode {
   const t = useStrings();

@@ -18,7 +18,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
-import { HelperBody, HelperProgress, SleepProgress } from '../../agent/helper.tsx';
+import { HelperBody, SleepProgress } from '../../agent/helper.tsx';
 import { PlanBody } from '../../agent/plan.tsx';
 import { Question } from '../../agent/question.tsx';
 import { PreviewCard } from '../../computer/preview-card.tsx';
@@ -28,7 +28,7 @@ import { Presented } from './artifacts.tsx';
 import { Screenshot } from './browser.tsx';
 import { CommandBody, CommandOutcome } from './command.tsx';
 import { EditBody, EditOutcome, WriteBody } from './files.tsx';
-import { PlainBody, PlainOutcome, ResultBody } from './plain.tsx';
+import { PlainBody, PlainOutcome, PlainProgress, ResultBody } from './plain.tsx';
 import { PageBody, SearchBody, SearchOutcome } from './web.tsx';
 
 type Part = ComponentType<{ entry: CallEntry }>;
@@ -46,7 +46,7 @@ interface ToolLook {
   /** Stands below the row, open or not. */
   Below?: Part;
   /** A few words at the row's end, until it has a result. */
-  Progress?: Part;
+  Progress: Part;
   /** Takes the row's place once it has started, unless it fails. */
   Card?: Part;
 }
@@ -60,7 +60,7 @@ const LOOKS: Record<string, Partial<ToolLook>> = {
   glob: { icon: Search, Body: ResultBody },
   grep: { icon: Search, Body: ResultBody },
   update_plan: { icon: ListChecks, Body: PlanBody },
-  delegate: { icon: Bot, Body: HelperBody, Progress: HelperProgress },
+  delegate: { icon: Bot, Body: HelperBody },
   ask_user: { Card: Question },
   sleep: { icon: Clock, Body: ResultBody, Progress: SleepProgress },
   present_files: { icon: Gift, Product: Presented },
@@ -79,5 +79,5 @@ const LOOKS: Record<string, Partial<ToolLook>> = {
 };
 
 export function lookOf(name: string): ToolLook {
-  return { icon: Wrench, Body: PlainBody, Outcome: PlainOutcome, ...LOOKS[name] };
+  return { icon: Wrench, Body: PlainBody, Outcome: PlainOutcome, Progress: PlainProgress, ...LOOKS[name] };
 }
