@@ -10,6 +10,7 @@ export const bash = defineTool({
     'Run a bash command in your Linux sandbox and get its output.',
     'Each call is a new shell in /workspace, with no input: files persist, but cd and variables do not.',
     'Installed: python (pandas, matplotlib, openpyxl, python-docx, python-pptx, pdfplumber), uv, node, git, curl, jq, rg.',
+    'Fetched when first used: scipy, sklearn, statsmodels, duckdb, requests, pandoc, poppler, and LibreOffice as `office-convert IN OUT`.',
     'For more, use pip, npm or `install-program NAME` (conda-forge; add --debian for Debian). There is no root.',
     'Keep results in /workspace; /tmp is scratch space.',
     'To leave a server running, use `command > /tmp/name.log 2>&1 &`.',

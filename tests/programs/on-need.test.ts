@@ -5,29 +5,33 @@ import { readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect } from 'vitest';
 import { isBuilt, setsFolder } from '../../core/sandboxes/on-need/build.ts';
 import { fetchSet } from '../../core/sandboxes/on-need/fetch.ts';
 import { defineSet, listSets, type ProgramSet } from '../../core/sandboxes/on-need/sets.ts';
+import { openThrowaways } from '../../core/sandboxes/throwaway.ts';
 import { packageRoot } from '../../launcher/paths.js';
 import { onEachBackend } from '../sandbox/backends.ts';
 
 const PROGRAM = '#!/bin/sh\necho "$GREETING, $1"\n';
 const LIBRARY = 'mkdir python; echo "WORD = 42" > python/greetings.py';
 
-/** A mirror that holds each download until it is released. */
+/** A mirror that holds each download until it is released. What is under /down cannot be reached. */
 const downloads: { path: string; release: () => void }[] = [];
 const mirror = createServer((request, reply) => {
+  if (request.url?.startsWith('/down')) return void reply.destroy();
   const release = (): void => void reply.end(PROGRAM);
   downloads.push({ path: request.url ?? '', release });
   if (!request.url?.includes('held')) release();
 });
 await once(mirror.listen(0, '127.0.0.1'), 'listening');
+const MIRROR = `http://127.0.0.1:${(mirror.address() as AddressInfo).port}`;
 afterAll(() => mirror.close().closeAllConnections());
 
 function setOf(name: string, more: object = {}): ProgramSet {
-  const from = `http://127.0.0.1:${(mirror.address() as AddressInfo).port}/${name}/${randomUUID()}`;
+  const from = `${MIRROR}/${name}/${randomUUID()}`;
   const files = [{ from, to: name, sha256: createHash('sha256').update(PROGRAM).digest('hex') }];
   const runs = { finish: `chmod +x ${name}`, programs: [name], environment: { GREETING: 'Hello' } };
   return defineSet(name, { about: 'a greeter', files, ...runs, ...more });
@@ -40,7 +44,11 @@ onEachBackend((test, settings) => {
   const tampered = setOf('tampered');
   tampered.files[0]!.sha256 = '0'.repeat(64);
   const python = setOf('library', { finish: LIBRARY, programs: [], modules: ['greetings'] });
-  const sets = [shared, resumed, killed, tampered, python];
+  const brief = setOf('brief');
+  const offline = setOf('offline', { npm: ['greeter@1.0.0'] });
+  // After defineSet, which would let this machine's own registry take its place.
+  offline.settings = { NPM_CONFIG_REGISTRY: `${MIRROR}/down`, npm_config_registry: `${MIRROR}/down` };
+  const sets = [shared, resumed, killed, tampered, python, brief, offline];
   beforeAll(() => {
     listSets().push(...sets);
     return () => {
@@ -85,24 +93,6 @@ onEachBackend((test, settings) => {
     expect((await call()).output).toBe('Hello, Cy\n');
   });
 
-  test.runIf(settings.PERDURE_SANDBOX === 'bubblewrap')(
-    'a worker that is killed while it fetches leaves nothing that passes for the set',
-    async ({ sandboxes }) => {
-      const build = `await (await import('./core/sandboxes/on-need/build.ts')).buildOnHost(${JSON.stringify(killed)}, () => {})`;
-      const worker = spawn(process.execPath, ['--input-type=module', '--eval', build], { cwd: packageRoot });
-      await expect.poll(() => downloadsOf(killed)).toHaveLength(1);
-      worker.kill('SIGKILL');
-      expect(isBuilt(killed)).toBe(false);
-
-      const again = fetchSet(sandboxes.backend, killed, () => {});
-      await expect.poll(() => downloadsOf(killed)).toHaveLength(2);
-      downloadsOf(killed)[1]?.release();
-      await again;
-      expect(readdirSync(join(setsFolder(), killed.version))).toEqual(['heldkilled']);
-      expect(readdirSync(join(setsFolder(), '.drafts'))).not.toContain(killed.version);
-    },
-  );
-
   test('a set that cannot be had fails its command with the cause', async ({ sandbox }) => {
     const { output } = await sandbox.call().bash('tampered; echo $?; tampered 2>/dev/null; need nothing; echo $?');
     expect(output).toMatch(
@@ -110,6 +100,16 @@ onEachBackend((test, settings) => {
     );
     expect(output).toMatch(/There is no set of programs named "nothing"\. The sets are: .*office.*\n1\n$/);
     expect(downloadsOf(tampered)).toHaveLength(1);
+  });
+
+  test('a throwaway sandbox, which has no network, gets a set too', async ({ sandboxes }) => {
+    const progress: string[] = [];
+    const options = { asker: {}, report: (line: string) => progress.push(line) };
+    const greeting = await openThrowaways(sandboxes.backend).use(options, (box) =>
+      readAll(box.run('brief', ['Di'], { seconds: 30 })),
+    );
+    expect(greeting).toBe('Hello, Di\n');
+    expect(progress).toContain('Fetching a greeter (once for this host)');
   });
 
   test('an import fetches its set, unless it is a library that looks for what it can do without', async ({
@@ -150,5 +150,29 @@ print(fresh.WORD)`;
     const written = await sandbox.call().write('/mnt/user-data/workspace/note', 'x');
     expect(written.path).toBe('/workspace/note');
     expect(await sandbox.sh('cat outputs/version; touch uploads/a; ls /mnt/user-data/uploads/')).toBe('2a\n');
+  });
+
+  // On Linux the host builds the sets for either back end.
+  if (settings.PERDURE_SANDBOX !== 'bubblewrap') return;
+
+  test('a worker that is killed while it fetches leaves nothing that passes for the set', async ({ sandboxes }) => {
+    const build = `await (await import('./core/sandboxes/on-need/build.ts')).buildOnHost(${JSON.stringify(killed)}, () => {})`;
+    const worker = spawn(process.execPath, ['--input-type=module', '--eval', build], { cwd: packageRoot });
+    await expect.poll(() => downloadsOf(killed)).toHaveLength(1);
+    worker.kill('SIGKILL');
+    expect(isBuilt(killed)).toBe(false);
+
+    const again = fetchSet(sandboxes.backend, killed, () => {});
+    await expect.poll(() => downloadsOf(killed)).toHaveLength(2);
+    downloadsOf(killed)[1]?.release();
+    await again;
+    expect(readdirSync(join(setsFolder(), killed.version))).toEqual(['heldkilled']);
+    expect(readdirSync(join(setsFolder(), '.drafts'))).not.toContain(killed.version);
+  });
+
+  test('with no network, the script that wanted a set is told so, and what to do', async ({ sandbox }) => {
+    const { output, exitCode } = await sandbox.call().bash(`node -e 'require("greeter")'`);
+    expect(exitCode).toBe(1);
+    expect(output).toMatch(/offline programs could not be fetched.*ECONNRESET.*perdure programs fetch/s);
   });
 });

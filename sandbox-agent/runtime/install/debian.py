@@ -29,6 +29,7 @@ def install(packages, root):
     draft = root.with_name(f"{root.name}.new")
     shutil.rmtree(draft, ignore_errors=True)
     try:
+        say(f"Downloading {', '.join(wanted)} from Debian")
         archives = download(wanted)
         say(f"Unpacking {len(archives)} packages")
         draft.mkdir(parents=True)
@@ -91,7 +92,6 @@ def download(packages, work=WORK, release=None):
     (work / "apt.conf").write_text("".join(f'{name} "{value}";\n' for name, value in settings.items()))
     environment = {**os.environ, "APT_CONFIG": str(work / "apt.conf")}
 
-    say(f"Downloading {', '.join(packages)} from Debian")
     run(["apt-get", "-qq", "update"], "Debian's list of packages could not be fetched.", env=environment)
     fetch = ["apt-get", "-qq", "install", "--download-only", "--", *packages]
     run(fetch, "Nothing was installed.", env=environment)

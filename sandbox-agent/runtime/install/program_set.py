@@ -75,7 +75,10 @@ def add_pypi(build: Build) -> None:
     left_out.write_text("\n".join([*(own.name for own in distributions()), *build.spec["without"]]))
     command = [TOOLS / "uv", "pip", "install", "--quiet", "--python", sys.executable, "--only-binary=:all:"]
     places = ["--target", build.draft / "python", "--cache-dir", build.scratch / "uv", "--excludes", left_out]
-    run([*command, *places, "--compile-bytecode", *build.spec["pypi"]], "PyPI's packages could not be installed.")
+    run([*command, *places, *build.spec["pypi"]], "PyPI's packages could not be installed.")
+    # Sandboxes cannot write bytecode here. A file that does not compile fails only if it is imported.
+    compiler = [sys.executable, "-I", "-m", "compileall", "-qq", "-j", "4", "-x", "/tests/", "."]
+    subprocess.run(compiler, cwd=build.draft / "python", capture_output=True, check=False)
     for script in build.draft.glob("python/bin/*"):
         script.write_bytes(script.read_bytes().replace(os.fsencode(sys.executable), b"/perdure/tools/bin/python3", 1))
 
@@ -83,7 +86,9 @@ def add_pypi(build: Build) -> None:
 def add_npm(build: Build) -> None:
     places = ["--prefix", build.draft, "--cache", build.scratch / "npm"]
     command = [TOOLS / "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", *places]
-    run([*command, *build.spec["npm"]], "npm's packages could not be installed.")
+    # With no network, npm would otherwise retry for minutes.
+    patience = ["--fetch-retry-mintimeout=500", "--fetch-retry-maxtimeout=2000", "--fetch-timeout=60000"]
+    run([*command, *patience, *build.spec["npm"]], "npm's packages could not be installed.")
 
 
 def add_file(draft: Path, file: dict[str, str]) -> None:

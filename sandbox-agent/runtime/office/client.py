@@ -14,6 +14,8 @@ TRIES = 100
 # No proxy and no secret: the engine serves later commands too, and has no business with the network.
 ENVIRONMENT = {
     "PATH": "/usr/bin:/bin",
+    # UNO makes a .config there.
+    "HOME": "/tmp",
     "LANG": "C.UTF-8",
     "FONTCONFIG_FILE": "/perdure/agent/office/fonts.conf",
     "SAL_USE_VCLPLUGIN": "svp",
