@@ -21,7 +21,7 @@ export interface Installation extends AsyncDisposable {
 }
 
 // Set but empty, so that no .env file can point a measurement at somebody's real installation.
-const NO_OTHER_SERVICES = {
+export const NO_OTHER_SERVICES = {
   PERDURE_URL: '',
   PERDURE_TOKEN: '',
   PERDURE_PUBLIC_URL: '',

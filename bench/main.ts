@@ -25,6 +25,8 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   recovery: async () => (await import('./recovery.ts')).benchRecovery(report),
   load: async () => (await import('./load.ts')).benchLoad(report),
   soak: async () => (await import('./load.ts')).benchSoak(report),
+  office: async () => (await import('./office.ts')).benchOffice(report),
+  'first-start': async () => (await import('./first-start.ts')).benchFirstStart(report),
   console: async () => (await import('./console.ts')).benchConsole(report),
 };
 
@@ -38,8 +40,8 @@ if (unknown) {
 
 report(`${availableParallelism()} cores, ${cpus()[0]?.model}, Node ${process.version}`);
 for (const [part, measure] of Object.entries(PARTS)) {
-  // The soak takes 20 minutes and the other needs a model, so they run only when they are named.
-  if (named.length > 0 ? !named.includes(part) : ['soak', 'embedded'].includes(part)) continue;
+  // These take many minutes or need a model, so they run only when they are named.
+  if (named.length > 0 ? !named.includes(part) : ['soak', 'first-start', 'embedded'].includes(part)) continue;
   const figures = await measure();
   if (args.includes('--json')) printJson({ part, figures });
   else print(`\n${formatFigures(figures)}\n`);

@@ -1,24 +1,16 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type Docker from 'dockerode';
 import { loadConfig } from '../core/platform/config.ts';
-import { newId } from '../core/platform/ids.ts';
-import { connectAgent } from '../core/sandboxes/agent-connection.ts';
-import { DEFAULT_LIMITS } from '../core/sandboxes/backends/backend.ts';
 import { findEngine } from '../core/sandboxes/backends/docker-engine.ts';
-import { chooseBackend } from '../core/sandboxes/backends/index.ts';
-import { bindCall } from '../core/sandboxes/call-sandbox.ts';
 import { canStartEngine, withPrivateEngine } from '../tests/support/docker-engine.ts';
 import { BASE_IMAGE } from '../tests/support/docker-images.ts';
+import { startBareSandbox } from './bare-sandbox.ts';
 import { countTo, startCountingModel } from './counting-model.ts';
 import { interleave, timed, type Figure, type Report } from './figures.ts';
 import { complete, scriptedSettings, startInstallation } from './installation.ts';
 import { startLangGraph } from './langgraph.ts';
 
 type Settings = Record<string, string>;
-type Shell = (command: string) => Promise<unknown>;
 
 const COMMAND = 'echo $RANDOM >> steps.txt';
 
@@ -39,7 +31,7 @@ async function measure(engine: Settings, report: Report): Promise<Figure[]> {
   const { docker } = findEngine(loadConfig(settings));
 
   report('Measuring a warm command beside a plain exec');
-  const ours = await startSandbox(settings, cleanUp, report);
+  const ours = await startBareSandbox(settings, cleanUp, report);
   // In a container just like ours.
   const exec = execIn(await findContainer(docker, ours.id));
   const command = await interleave(101, {
@@ -75,30 +67,6 @@ async function measure(engine: Settings, report: Report): Promise<Figure[]> {
     { name: 'A sandboxed step, of 200', unit: 'ms', ours: long.ours, reference: long.peer, limit: 0.6 },
     { name: 'A new sandbox, to its first result', unit: 'ms', ours: ours.coldMs },
   ];
-}
-
-async function startSandbox(
-  settings: Settings,
-  cleanUp: AsyncDisposableStack,
-  report: Report,
-): Promise<{ id: string; shell: Shell; coldMs: number }> {
-  const home = await mkdtemp(join(tmpdir(), 'perdure-bench-'));
-  cleanUp.defer(() => rm(home, { recursive: true, force: true }));
-  const backend = await chooseBackend(loadConfig({ ...settings, PERDURE_HOME: home }));
-  await backend.prepare(report);
-  const id = newId('bench');
-  cleanUp.defer(() => backend.destroy(id));
-
-  const began = performance.now();
-  await backend.start({ id, limits: DEFAULT_LIMITS }, report);
-  const connection = cleanUp.adopt(await connectAgent(backend, id), (open) => open.close());
-  const binding = { signal: new AbortController().signal, onOutput() {}, environment: {}, commandTimeoutSeconds: 60 };
-  const shell: Shell = async (command) => {
-    const { exitCode, output } = await bindCall(connection, { ...binding, callId: newId('call') }).bash(command);
-    if (exitCode !== 0) throw new Error(`The command failed: ${output}`);
-  };
-  await shell(COMMAND);
-  return { id, shell, coldMs: performance.now() - began };
 }
 
 async function findContainer(docker: Docker, sandboxId: string): Promise<Docker.Container> {

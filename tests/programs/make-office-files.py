@@ -28,7 +28,7 @@ slide.shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, Inches(1), Inches(2), Inc
 deck.save("deck.pptx")
 
 book = openpyxl.Workbook()
-book.active.append([20, 22, "=A1+B1", '=_xlfn.XLOOKUP(22,A1:B1,A1:B1)', f'=_xlfn.WEBSERVICE("{SITE}/cell")'])
+book.active.append([20, 22, "=A1+B1", "=_xlfn.XLOOKUP(22,A1:B1,A1:B1)", f'=_xlfn.WEBSERVICE("{SITE}/cell")'])
 book.save("fresh.xlsx")
 with zipfile.ZipFile("fresh.xlsx") as fresh, zipfile.ZipFile("stale.xlsx", "w") as stale:
     for name in fresh.namelist():
