@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { SMALLEST_WHISPER } from './tests/support/media.ts';
 import { SlowFirstSequencer } from './tests/support/sequencer.ts';
 import { SkipReporter } from './tests/support/skip-reporter.ts';
 import { filesOf, type Tier } from './tests/support/tiers.ts';
@@ -17,6 +18,7 @@ export default defineConfig({
     // Loading the packages anew would cost each file a second or two.
     isolate: false,
     unstubEnvs: true,
+    env: { PERDURE_SPEECH_MODEL: SMALLEST_WHISPER },
     sequence: { sequencer: SlowFirstSequencer },
     expect: { poll: { timeout: 30_000, interval: 50 } },
   },

@@ -95,6 +95,10 @@ export interface ReadRequest {
   member?: string;
   /** Also give the text of an image. */
   ocr?: boolean;
+  /** Of a recording: a time such as `12:30`. */
+  start?: string;
+  /** The sandbox's `MEDIA_` variables, which may name a provider of transcripts. */
+  media?: Record<string, string>;
   encoding?: string;
 }
 

@@ -34,6 +34,8 @@ export interface RoutedModel {
   /** What a conversation may use of the window. */
   readonly contextTokens: number;
   readonly small: boolean;
+  /** Known to take no images. */
+  readonly blind: boolean;
   /** One attempt. A failure's usage is recorded here; a reply's is the caller's to record, in the reply's commit. */
   reply(request: ModelRequest, options: ReplyOptions): Promise<MeteredReply>;
   /** Missing if the model has no cache to warm. Records no usage. */
@@ -130,6 +132,7 @@ export function createGateway(deps: Deps, installed: Model): Gateway {
       },
       contextTokens: roomIn(known.facts),
       small: known.facts.small.value,
+      blind: known.facts.images?.value === false,
       warm:
         model.warm && (async (request) => model.warm?.(fitRequest({ ...request, effort }, known.model, known.facts))),
       async reply(request, options) {

@@ -125,6 +125,8 @@ const Config = z.object({
   PERDURE_EMBEDDING_KEY: z.string().optional(),
   PERDURE_RECALL_WAIT_SECONDS: seconds.default(1),
   PERDURE_MEMORY_LEARNING: z.stringbool('must be true or false').default(true),
+  /** Its default is in environments/on-need/speech.yml. */
+  PERDURE_SPEECH_MODEL: z.string().optional(),
   HF_ENDPOINT: httpUrl.default('https://huggingface.co'),
   HF_TOKEN: z.string().optional(),
 

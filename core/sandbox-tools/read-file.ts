@@ -22,6 +22,7 @@ export const readFile = defineTool({
     sheet: z.string().optional().describe('Of a workbook: read only this sheet.'),
     member: z.string().optional().describe('A file inside a zip, an email or a document.'),
     ocr: z.boolean().optional().describe('Of an image: also give its text.'),
+    start: z.string().max(20).optional().describe('Of a recording: a time such as "12:30".'),
     encoding: z.string().optional().describe('Only if the detected one is wrong.'),
   }),
   effect: 'reads',
@@ -30,7 +31,7 @@ export const readFile = defineTool({
   async run({ offset, limit = 2000, ...rest }, { sandbox }) {
     const first = offset || 1;
     const { path, text, notes, image, version, next, ends } = await sandbox.read({ ...rest, offset: first, limit });
-    const selected = rest.page || rest.sheet || rest.member;
+    const selected = rest.page || rest.sheet || rest.member || rest.start;
     return {
       text: withNotes(text, notes),
       images: image && [image],

@@ -89,7 +89,10 @@ export function bindCall(connection: AgentConnection, binding: CallBinding): Cal
     glob: (request) => search('/files/glob', request),
     grep: (request) => search('/files/grep', request),
 
-    read: (request) => readPart(connection, request, signal),
+    read(request) {
+      const media = Object.fromEntries(Object.entries(environment).filter(([name]) => name.startsWith('MEDIA_')));
+      return readPart(connection, { ...request, media }, signal);
+    },
   };
 }
 

@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { expect } from 'vitest';
+import { beforeAll, describe, expect } from 'vitest';
 import { purgeWorkspace } from '../../core/actions/delete-workspace.ts';
 import { getImport, listImportedFiles } from '../../core/memory/imports/progress.ts';
 import { answerImport, deleteImport, sweepImports } from '../../core/memory/imports/queue.ts';
@@ -10,6 +10,8 @@ import { now } from '../../core/platform/database.ts';
 import type { UseThrowaway } from '../../core/sandboxes/throwaway.ts';
 import { writeZip } from '../../core/skills/zip.ts';
 import { expectRightText, INPUTS, readInput } from '../support/inputs.ts';
+import { canRecord, makeRecording, makeScan } from '../support/media.ts';
+import { FETCH_MS, fetchPrograms } from '../support/programs.ts';
 import { addMember } from '../support/team.ts';
 import { test } from '../support/throwaways.ts';
 import { latin, LOCK, pdfOf } from '../web/pdf.ts';
@@ -57,6 +59,26 @@ test('files of many formats are read rightly and cited by place, and a refused o
   expect(hit).toMatchObject({ title: 'report.pdf', place: { page: 2 }, url: expect.stringMatching(/#page=2$/) });
   expect(await knowledge.find('pump by Friday')).toMatchObject({ place: { slide: 1 } });
   expect(await buffer((await openOriginal({ db, objects }, owner, hit!.id)).body)).toEqual(report);
+});
+
+describe.runIf(canRecord())('with the real engines', () => {
+  beforeAll(() => fetchPrograms('ocr', 'audio', 'speech'), FETCH_MS);
+
+  test('a scan, a photo and a recording are found by a phrase in them', async ({ db, objects, sandboxes, owner }) => {
+    const member = await addMember({ db, owner }, 'owner', { in: 'another workspace' });
+    const knowledge = openKnowledge({ db, objects }, sandboxes.throwaway, member);
+    const outcomes = await knowledge.add({
+      'scan.pdf': await makeScan(['住宿上限每晚450元。', 'The thermal camera ships in March.']),
+      'receipt.heic': readInput('receipt.heic'),
+      'meeting.wav': await makeRecording('<break time="40s"/> Please order the pump by Friday.'),
+    });
+    expect(outcomes).toEqual({ 'scan.pdf': 'added', 'receipt.heic': 'added', 'meeting.wav': 'added' });
+    expect(await knowledge.find('住宿上限')).toMatchObject({ title: 'scan.pdf', place: { page: 1, ocr: true } });
+    expect(await knowledge.find('thermal camera')).toMatchObject({ place: { page: 2, ocr: true } });
+    expect((await knowledge.get('receipt.heic')).text).toContain('TOTAL 41.70');
+    const heard = await knowledge.find('by Friday');
+    expect(heard).toMatchObject({ title: 'meeting.wav', url: expect.stringMatching(/#t=(39|40)$/) });
+  });
 });
 
 test('a taken name is asked about, versions keep their files, and no file outlives its use', async ({

@@ -89,8 +89,9 @@ describe.runIf(process.platform === 'linux')('the built-in skills', () => {
 
     await expect(sandbox.sh(`${generate} x a.png --base-url ${api}`)).rejects.toThrow('MEDIA_API_KEY is missing');
     const make = `MEDIA_API_KEY=key MEDIA_BASE_URL=${api} ${generate}`;
+    await expect(sandbox.sh(`${make} sea c.mp4`)).rejects.toThrow('No video model is set');
     const made = await sandbox.sh(
-      `${make} cat a.png && ${make} dog b.jpg --reference a.png && ${make} sea c.mp4 && cat c.mp4`,
+      `${make} cat a.png && ${make} dog b.jpg --reference a.png && ${make} sea c.mp4 --model film && cat c.mp4`,
     );
     expect(made).toBe('Wrote a.png\nWrote b.jpg\nWrote c.mp4\nfilm');
     expect(await sandbox.sh('grep POST requests.log')).toBe(

@@ -9,6 +9,7 @@ import { readStatus } from '../../cli/stack/status.ts';
 import { NO_PROVIDER } from '../../core/models/environment.ts';
 import { identify, isAlive } from '../../launcher/processes.js';
 import { PERDURE, spawnCommand, type CliOptions, type CliResult, type RunningCli } from './installation-cli.ts';
+import { SMALLEST_WHISPER } from './media.ts';
 
 export type { CliOptions, CliResult, ProcessName, RunningCli };
 export type Installation = ReturnType<typeof installationAt>;
@@ -47,6 +48,7 @@ export function installationAt(home: string, extraEnv: NodeJS.ProcessEnv) {
     // Neither a download, nor side calls that a test did not ask for.
     PERDURE_EMBEDDING_MODEL: 'none',
     PERDURE_MEMORY_LEARNING: 'false',
+    PERDURE_SPEECH_MODEL: SMALLEST_WHISPER,
     PERDURE_DRAIN_SECONDS: '1',
     ...NO_PROVIDER,
     ...extraEnv,

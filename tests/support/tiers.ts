@@ -14,7 +14,7 @@ const LONG = [
   'web/files',
   'eval/{checks,command}',
   'operations/compose',
-  'sandbox/docker',
+  'sandbox/{docker,media}',
   'snapshots/seaweedfs',
 ];
 

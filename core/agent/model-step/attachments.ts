@@ -23,7 +23,7 @@ export interface Shown {
   images: ModelImage[];
 }
 
-type Reader = Pick<RoutedModel, 'small' | 'contextTokens'>;
+type Reader = Pick<RoutedModel, 'small' | 'blind' | 'contextTokens'>;
 
 const WHOLE_BYTES = 8000;
 const HEAD_LINES = 20;
@@ -83,11 +83,11 @@ async function showTexts(
   return { texts, versions };
 }
 
-/** Upright and scaled down, as read_file gives them. They are kept whatever the model, which a later run may change. */
+/** As read_file gives them. A model without vision gets their text, and they are kept for a later model that has it. */
 async function showPictures(
   connection: AgentConnection,
   files: Attached[],
-  { contextTokens }: Reader,
+  { contextTokens, blind }: Reader,
 ): Promise<Omit<Shown, 'versions'>> {
   const fitting = Math.floor((contextTokens * WINDOW_SHARE.images) / TOKENS_PER_IMAGE);
   const most = Math.max(1, Math.min(fitting, MOST_FILES));
@@ -95,9 +95,14 @@ async function showPictures(
   const texts: string[] = [];
   const images: ModelImage[] = [];
   for (const { path } of files) {
-    const read = images.length < most ? await tryReading(connection, { path, offset: 1, limit: 1 }, signal) : undefined;
-    if (read?.image) texts.push(withNotes(`Attached image ${images.push(read.image)} is ${path}.`, read.notes));
-    else texts.push(`The image ${path} is not shown here. Open it with read_file.`);
+    const request = { path, offset: 1, limit: WHOLE_BYTES, ocr: blind };
+    const read = images.length < most ? await tryReading(connection, request, signal) : undefined;
+    if (!read?.image) {
+      texts.push(`The image ${path} is not shown here. Open it with read_file${blind ? ' and ocr=true' : ''}.`);
+      continue;
+    }
+    const words = read.text.trim() && `\n${fenced(shorten(read.text, TOKENS_PER_IMAGE * BYTES_PER_TOKEN))}`;
+    texts.push(withNotes(`Attached image ${images.push(read.image)} is ${path}.${words}`, read.notes));
   }
   return { texts, images };
 }

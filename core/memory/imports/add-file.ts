@@ -15,6 +15,8 @@ const OVER = {
 };
 /** How the reader names what it left out. */
 const OMISSION = /\[Not shown: ([^\n[]{1,600})\]/g;
+/** A scan whose text was read. The original shows how it looks. */
+const RECOGNIZED = / as it looks\b/;
 
 /** The very same file under the same name need not be read again, unless it is meant to replace that reading. */
 export async function findUnchanged(
@@ -56,7 +58,7 @@ export async function addFile(
 }
 
 function describeOmissions(text: string): string | null {
-  const all = Array.from(text.matchAll(OMISSION), ([, what = '']) => what);
+  const all = Array.from(text.matchAll(OMISSION), ([, what = '']) => what).filter((what) => !RECOGNIZED.test(what));
   if (all.length === 0) return null;
   const kinds = [...Map.groupBy(all, (what) => what)].map(
     ([what, { length }]) => `${truncate(what.replace(/\.$/, ''), 200)}${length > 1 ? ` (${length} times)` : ''}`,

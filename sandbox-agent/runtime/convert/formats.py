@@ -15,6 +15,7 @@ MODULES = {
     "text": "text",
     "html": "markup",
     "image": "image",
+    "recording": "recordings",
     "pdf": "pdfs",
     "docx": "word",
     "pptx": "deck",

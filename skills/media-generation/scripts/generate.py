@@ -79,8 +79,10 @@ def main():
         raise Problem("The secret MEDIA_API_KEY is missing. Ask the person to add it under Settings > Secrets.")
     path = output_path(args.output, ".png", ".jpg", ".jpeg", ".webp", ".mp4")
     is_video = path.suffix.lower() == ".mp4"
-    make, variable, usual = (make_video, "MEDIA_VIDEO_MODEL", "sora-2") if is_video else (make_image, "MEDIA_IMAGE_MODEL", "gpt-image-1")
+    make, variable, usual = (make_video, "MEDIA_VIDEO_MODEL", None) if is_video else (make_image, "MEDIA_IMAGE_MODEL", "gpt-image-2.6-flare")
     fields = {"model": args.model or os.environ.get(variable, usual), "prompt": args.prompt, "size": args.size, "seconds": args.seconds}
+    if not fields["model"]:
+        raise Problem("No video model is set, and OpenAI no longer has one. Ask the person to set MEDIA_VIDEO_MODEL and MEDIA_BASE_URL for a provider that does.")
     make(args.base_url.rstrip("/"), token, {name: value for name, value in fields.items() if value}, args.reference, path)
     print(f"Wrote {path}")
 
