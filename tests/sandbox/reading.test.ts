@@ -84,16 +84,17 @@ onEachBackend((test) => {
     expect((await read('report.docx')).text.split(/\n+/)).toEqual([
       '# 季度报告',
       'Revenue grew',
+      '[Tracked: Someone deleted "fell"; Someone inserted "grew"]',
       '| Region | Sales |',
       '| --- | --- |',
       '| East\\|West | 12 |',
-      '- Hire[^c0]',
+      '- Hire[^c1]',
       '## Comments',
-      '[^c0]: How many?',
+      '[^c1]: How many?',
       '## Headers and footers',
       'Confidential',
       '[Word document.]',
-      '[It has tracked changes, shown as if accepted. To see them, set page.]',
+      '[It has tracked changes, shown as if accepted. Each is named after its paragraph or table.]',
     ]);
   });
 

@@ -1,6 +1,7 @@
 """An e-book's chapters, in their order."""
 
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -9,6 +10,8 @@ from urllib.parse import unquote
 from markup import markdown
 from ooxml import PackagePart, attribute, every
 from reading import Document, Part, Request, Unreadable, count
+
+STYLESHEET = re.compile(rb"""href=["']([^"']{1,200}\.css)["']""")
 
 
 def read(request: Request) -> Document:
@@ -29,10 +32,15 @@ def read(request: Request) -> Document:
     if locks.exists() and {unquote(lock.get("URI", "")) for lock in every(locks.root, "CipherReference")} & {*chapters}:
         raise Unreadable("it is encrypted (DRM). Ask for a copy without it")
 
+    def stylesheet_of(chapter: str, content: bytes) -> str:
+        names = (locate(chapter, address.decode(errors="replace")) for address in STYLESHEET.findall(content))
+        return "".join(archive.read(name).decode(errors="replace") for name in names if name)
+
     def parts() -> Iterator[Part]:
         for name in chapters:
             if name in archive.NameToInfo:
-                yield Part(markdown(archive.read(name), request, partial(locate, name)) + "\n")
+                content = archive.read(name)
+                yield Part(markdown(content, request, partial(locate, name), stylesheet_of(name, content)) + "\n")
             else:
                 yield Part(request.left_out(f"{name}, which the book lists but does not hold") + "\n")
 

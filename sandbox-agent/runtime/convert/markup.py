@@ -5,18 +5,21 @@ from collections.abc import Callable
 from typing import Any
 
 import text as plain_text
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, Comment, Tag
 from grid import WIDEST_SPAN, Cell, table
 from markdownify import MarkdownConverter
 from maths import fraction, term
+from numerals import numeral
 from reading import Document, Part, Request
 from signs import TICKED, UNTICKED, shifted
+from stylesheets import apply_styles
 
 #: Gives the name of the member that an address stands for.
 type Locate = Callable[[str], str | None]
 
 EMBEDDED = {"svg": "a drawing", "canvas": "a drawing", "video": "a video", "audio": "a recording"}
 EMBEDDED |= {"iframe": "an embedded page", "object": "an embedded file", "embed": "an embedded file"}
+NUMBERING = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 def read(request: Request) -> Document:
@@ -28,8 +31,11 @@ def read(request: Request) -> Document:
         return Document(["Web page."], [Part(markdown(file.read(), request))])
 
 
-def markdown(html: str | bytes, request: Request, locate: Locate = lambda _: None) -> str:
+def markdown(html: str | bytes, request: Request, locate: Locate = lambda _: None, stylesheet: str = "") -> str:
     page = BeautifulSoup(html, "lxml")
+    apply_styles(page, stylesheet)
+    for comment in page.find_all(string=lambda text: isinstance(text, Comment)):
+        comment.extract()
     for unseen in page.select("head, script, style, template, annotation, annotation-xml"):
         unseen.decompose()
     text = Converter(request, locate).convert_soup(page)
@@ -64,6 +70,8 @@ class Converter(MarkdownConverter):
                 return formula(node)
             case "strike":
                 return f"~~{self.inner(node)}~~"
+            case "ol":
+                return f"\n\n{self.numbered(node)}\n"
             case "table":
                 return f"\n\n{self.table(node)}\n\n"
             case "input" if node.get("type") in ("checkbox", "radio"):
@@ -77,6 +85,23 @@ class Converter(MarkdownConverter):
                 words = node.get_text(" ", strip=True)[:300]
                 return self.request.left_out(EMBEDDED[name] + (f', "{words}"' if words else ""))
         return None
+
+    def numbered(self, node: Tag) -> str:
+        """With the letters or numbers by which other passages refer to its items."""
+        step = -1 if node.has_attr("reversed") else 1
+        number = whole_number(node, "start", len(node.find_all("li", recursive=False)) if step < 0 else 1)
+        text = ""
+        for child in node.children:
+            is_item = isinstance(child, Tag) and child.name == "li"
+            inner = self.inner(child) if is_item else self.process_element(child, set())  # type: ignore[arg-type, attr-defined]
+            inner = re.sub(r"\n+", "\n   ", inner.strip())
+            if isinstance(child, Tag) and is_item:
+                number = whole_number(child, "value", number)
+                text += f"{numeral(number, NUMBERING.get(str(node.get('type')), 'decimal'))}. {inner}\n"
+                number += step
+            elif inner:
+                text += f"   {inner}\n"
+        return text
 
     def picture(self, node: Tag) -> str:
         if node.get("width") in ("0", "1") or node.get("height") in ("0", "1"):
@@ -108,9 +133,13 @@ class Converter(MarkdownConverter):
         return caption + table(cells, len(node.select(":scope > thead > tr")))
 
 
+def whole_number(node: Tag, name: str, usual: int) -> int:
+    given = str(node.get(name, "")).strip()
+    return int(given) if given.isdecimal() and len(given) < 10 else usual
+
+
 def span(cell: Tag, name: str) -> int:
-    given = str(cell.get(name, "")).strip()
-    return min(max(int(given), 1), WIDEST_SPAN) if given.isdecimal() else 1
+    return min(max(whole_number(cell, name, 1), 1), WIDEST_SPAN)
 
 
 def formula(node: Tag) -> str:

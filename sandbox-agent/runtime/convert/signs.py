@@ -10,7 +10,7 @@ TICKED, UNTICKED = "☒", "☐"
 RAISED = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
 LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
 #: These mean the same on the line.
-LEVEL = {"st", "nd", "rd", "th", "®", "™", "©", "*", "**", "†", "‡", "°", "′", "″", ",", "."}
+LEVEL = {"st", "nd", "rd", "th", "®", "™", "©", "*", "**", "∗", "†", "‡", "°", "′", "″", ",", "."}
 DINGBATS = {
     "wingdings": dict(
         zip("\xfe\xfd\xfc\xfbxo\xa8pqr\xa1l\xa7\xe0\xe8\xdf\xe1\xe2JL", "☑☒✓✗☒☐☐☐☐☐○●▪→→←↑↓☺☹", strict=True)
@@ -24,6 +24,8 @@ def shifted(text: str, look: Look) -> str:
     core = text.strip()
     if not core or core in LEVEL:
         return text
+    if core == "∘" and look == "raised":
+        return text.replace(core, "°")
     letters, mark = (RAISED, "^") if look == "raised" else (LOWERED, "_")
     if all(letter in letters for letter in core):
         return text.replace(core, "".join(letters[letter] for letter in core))

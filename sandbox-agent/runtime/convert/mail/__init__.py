@@ -3,6 +3,7 @@
 import email.policy
 import encodings.aliases
 import io
+import mailbox
 import mimetypes
 import unicodedata
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ encodings.aliases.aliases.update(gb2312="gb18030", ks_c_5601_1987="cp949", iso_8
 
 
 def read(request: Request) -> Document:
+    if emails := emails_in_mailbox(request):
+        return Document([f"Mailbox, {count(len(emails), 'email')}."], read_all(request, emails), count=len(emails))
     message = load(request)
     bodies, files, addresses = divide(message)
 
@@ -40,7 +43,21 @@ def read(request: Request) -> Document:
 
 
 def members(request: Request) -> list[Member]:
-    return divide(load(request))[1]
+    return emails_in_mailbox(request) or divide(load(request))[1]
+
+
+def emails_in_mailbox(request: Request) -> list[Member]:
+    """None unless there are several. Read as one email, an mbox file would end where its first does."""
+    with open(request.path, "rb") as file:
+        if file.read(5) != b"From ":
+            return []
+    box = mailbox.mbox(request.path, create=False)
+
+    def open_email(key: str) -> io.BytesIO:
+        return io.BytesIO(box.get_bytes(key))
+
+    keys = box.keys() if len(box) > 1 else []
+    return [Member(f"{at}.eml", len(box.get_bytes(key)), partial(open_email, key)) for at, key in enumerate(keys, 1)]
 
 
 def load(request: Request) -> EmailMessage:

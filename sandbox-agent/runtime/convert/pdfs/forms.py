@@ -32,6 +32,8 @@ def annotations(request: Request, page: pdfium.PdfPage, number: int) -> Iterator
         raw.FPDFAnnot_GetRect(annotation, place)
         if kind == raw.FPDF_ANNOT_WIDGET and page.pdf.formenv:
             text = field_text(page.pdf.formenv.raw, annotation)
+        elif kind == raw.FPDF_ANNOT_WIDGET:
+            text = stray_field_text(request, annotation, number)
         elif kind in SILENT:
             text = ""
         else:
@@ -67,6 +69,20 @@ def field_text(form: Any, field: Any) -> str:
         case raw.FPDF_FORMFIELD_SIGNATURE:
             value = "signed, which was not verified" if raw.FPDFAnnot_HasKey(field, b"V") else "not signed"
     return f"[{name}: {value or 'not filled in'}]"
+
+
+def stray_field_text(request: Request, field: Any, number: int) -> str:
+    """Programs that join or split PDFs keep the fields of a page, but often drop the form that lists them."""
+    name, kind, value, state = (
+        wide_text(raw.FPDFAnnot_GetStringValue, field, key) for key in (b"T", b"FT", b"V", b"AS")
+    )
+    if state:
+        value = UNTICKED if state == "Off" else TICKED
+    elif kind == "Btn":
+        return ""
+    elif kind not in ("Tx", "Ch") or (kind == "Ch" and not value):
+        return request.left_out("a form's field", page=number)
+    return f"[{name or 'choice'}: {value or 'not filled in'}]"
 
 
 def place(lines: list[Line], box: Box, text: str) -> None:

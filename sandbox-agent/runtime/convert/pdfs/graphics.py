@@ -62,7 +62,9 @@ def graphics_of(page: pdfium.PdfPage, quarters: int) -> Graphics:
         elif kind == raw.FPDF_PAGEOBJ_PATH and (sides := sides_of(handle, matrix)):
             fill, stroke = ctypes.c_int(), ctypes.c_int()
             raw.FPDFPath_GetDrawMode(handle, fill, stroke)
-            found.rules += [side.turned(quarters) for side in sides if stroke.value]
+            # Designers put a ground behind a caption with one thick stroke, which strikes nothing out.
+            is_band = len(sides) == 1 and min(box.width, box.height) > 3 * THICKEST_RULE
+            found.rules += [side.turned(quarters) for side in sides if stroke.value and not is_band]
             found.panels += [box] if fill.value and not is_white(handle) else []
         else:
             found.shapes.append(box)

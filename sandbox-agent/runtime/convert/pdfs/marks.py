@@ -1,14 +1,22 @@
 """Rules that change what words mean: the bar of a fraction or a root, and a line that strikes out."""
 
+from collections import defaultdict
+from itertools import groupby
+
 from maths import fraction, term
 
-from pdfs.words import Box, Line, Word, bounds, text_of
+from pdfs.words import Box, Line, PageText, Word, bounds, text_of
 
 MOST_RULES = 150
+#: In points above the baseline.
+DEEPEST_STRIKE = 16
 
 
-def apply_rules(lines: list[Line], rules: list[Box]) -> list[Line]:
+def apply_rules(source: PageText, rules: list[Box]) -> list[Line]:
+    lines = source.lines()
     level = [rule for rule in rules if rule.width > max(rule.height, 2)]
+    if level:
+        strike_out(source, lines, level)
     if len(level) > MOST_RULES:
         return lines
     # The narrowest first, which in an equation is the innermost.
@@ -21,10 +29,9 @@ def apply_rules(lines: list[Line], rules: list[Box]) -> list[Line]:
         if not below or bounds(above + below).width < rule.width - 0.8 * below[0].box.height:
             continue
         beside = [word for word in near if -1.5 < word.box.gap_to(rule) < 1.5 * word.box.height]
-        if struck := [word for word in below if 0.12 < (y - word.baseline) / word.box.height < 0.4]:
-            struck[0].text = f"~~{struck[0].text}"
-            struck[-1].text += "~~"
-        elif signs := [word for word in beside if word.text.endswith("√") and abs(word.box.right - rule.left) < 3]:
+        if any(runs_through(rule, word) for word in below):
+            continue
+        if signs := [word for word in beside if word.text.endswith("√") and abs(word.box.right - rule.left) < 3]:
             signs[0].text = signs[0].text[:-1]
             lines = replace(lines, below, f"√{term(text_of(below))}", below[0])
         # The rule over a column's total has no text on its own level, as a fraction's bar has.
@@ -32,6 +39,36 @@ def apply_rules(lines: list[Line], rules: list[Box]) -> list[Line]:
             text = fraction(text_of(above), text_of(below))
             lines = replace(lines, above + below, f"({text})" if "/" in text else text, hosts[0])
     return lines
+
+
+def strike_out(source: PageText, lines: list[Line], rules: list[Box]) -> None:
+    """Also within a word: where 30 was changed to 45, the page has "3045"."""
+    by_level: dict[int, dict[int, Line]] = defaultdict(dict)
+    for index, line in enumerate(lines):
+        for word in line:
+            by_level[round(word.baseline)][index] = line
+    struck: set[range] = set()
+    for rule in rules:
+        near = {at: line for drop in range(DEEPEST_STRIKE) for at, line in by_level[round(rule.top) - drop].items()}
+        for line in near.values():
+            crossed = [word for word in line if runs_through(rule, word)]
+            # A rule that goes on beyond the words belongs to a table or a chart.
+            if not crossed or bounds(crossed).width < rule.width - 0.8 * crossed[0].box.height:
+                continue
+            line[:] = [piece for word in line for piece in (source.cut(word, rule) if word in crossed else [word])]
+            middles = ((word, (word.box.left + word.box.right) / 2) for word in line if runs_through(rule, word))
+            struck |= {word.span for word, middle in middles if rule.left < middle < rule.right}
+    for line in lines if struck else ():
+        for is_struck, same in groupby(line, lambda word: word.span in struck):
+            if is_struck:
+                run = list(same)
+                run[0].text = f"~~{run[0].text}"
+                run[-1].text += "~~"
+
+
+def runs_through(rule: Box, word: Word) -> bool:
+    rise = (rule.bottom + rule.top) / 2 - word.baseline
+    return 0.12 < rise / word.box.height < 0.4 and word.box.gap_to(rule) < -1
 
 
 def replace(lines: list[Line], words: Line, text: str, host: Word) -> list[Line]:

@@ -31,7 +31,7 @@ def page_parts(request: Request, page: pdfium.PdfPage, number: int, scans: Scans
     graphics = graphics_of(page, source.quarters)
     lost = len(NO_LETTER.findall(source.text))
     is_garbled = lost > len(source.text) / 5
-    lines = [] if is_garbled else apply_rules(source.lines(), graphics.rules)
+    lines = [] if is_garbled else apply_rules(source, graphics.rules)
     is_drawn = is_garbled or (not lines and has_figures(graphics))
     if is_drawn:
         yield scans.page(page, number)
@@ -46,8 +46,12 @@ def page_parts(request: Request, page: pdfium.PdfPage, number: int, scans: Scans
         if is_line:
             text = lines_text([line for line in blocks if isinstance(line, list)])
             yield Part(NO_LETTER.sub("\ufffd", text), page=number)
-        for box, made in (block for block in blocks if isinstance(block, tuple)):
-            yield Part(made, page=number) if made else scans.picture(page, number, box.turned(-source.quarters))
+        parts = (
+            Part(made, page=number) if made else scans.picture(page, number, box.turned(-source.quarters))
+            for box, made in (block for block in blocks if isinstance(block, tuple))
+        )
+        for part, same in groupby(parts):
+            yield from [part] if part.text.startswith("[Not shown") else same
     remarks = [
         f"[Described as: {text}]" for text in (descriptions_of(page) if is_drawn or has_figures(graphics) else ())
     ]

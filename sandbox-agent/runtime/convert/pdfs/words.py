@@ -13,9 +13,10 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 from signs import Look, in_font, join_runs
 
-# PDFium marks a hyphen at the end of a line with U+FFFE or U+0002.
-HYPHENS = {0xFFFE: "-", 2: "-"}
-WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
+#: PDFium gives these for a hyphen at the end of a line, but also for a shape whose letter it does not know.
+HYPHEN_OR_UNKNOWN = re.compile(r"[\ufffe\x02]")
+HYPHEN = "\ufffe"
+WORD = re.compile(r"[^\s\ufffe]+\ufffe?|\ufffe")
 RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 #: Either could be raised in the middle of a word, or be a letter of a font of symbols.
 NEEDS_A_LOOK = re.compile(r"[^\d.,]\d|\d[^\d.,]|[\uf000-\uf0ff]")
@@ -69,6 +70,8 @@ class Word:
     #: What the file has before it: nothing, a space or a line's end.
     before: str = " "
     is_field: bool = False
+    #: Where its letters are in the page's text.
+    span: range = range(0)
 
 
 type Line = list[Word]
@@ -85,6 +88,9 @@ class PageText:
         if len(self.text) != length:
             codes = (raw.FPDFText_GetUnicode(self.handle, index) for index in range(length))
             self.text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+        self.text = HYPHEN_OR_UNKNOWN.sub(
+            lambda found: HYPHEN if raw.FPDFText_IsHyphen(self.handle, found.start()) else "\ufffd", self.text
+        )
         sample = (index for index in range(0, length, length // 40 + 1) if not self.text[index].isspace())
         angles = Counter(round(raw.FPDFText_GetCharAngle(self.handle, index) / math.pi * 2) for index in sample)
         self.quarters = angles.most_common(1)[0][0] % 4 if angles else -page.get_rotation() // 90 % 4
@@ -109,7 +115,17 @@ class PageText:
         # A font that is drawn from bitmaps has a size in units of its own.
         if not box.height / 3 < size < box.height * 20:
             size = max(box.height, 1)
-        return Word(text, Box(box.left, baseline - size / 4, box.right, baseline + size * 0.85), baseline, before)
+        box = Box(box.left, baseline - size / 4, box.right, baseline + size * 0.85)
+        return Word(text, box, baseline, before, span=range(start, end))
+
+    def cut(self, word: Word, rule: Box) -> list[Word]:
+        """Into the letters that lie along the rule, and those that do not."""
+        pieces: list[Word] = []
+        for _, same in groupby(word.span, lambda index: rule.left < sum(self.box(index)[::2]) / 2 < rule.right):
+            run = list(same)
+            text = "".join(map(self.letter, run))
+            pieces.append(self.word(text, run[0], run[-1] + 1, word.baseline, "" if pieces else word.before))
+        return pieces if len(pieces) > 1 else [word]
 
     def letter(self, index: int) -> str:
         letter = self.text[index]
@@ -190,7 +206,7 @@ def text_of(words: Line) -> str:
                 runs.append((" ", ""))
         runs.append((word.text, look))
         base = base if look else word
-    text = join_runs(runs).translate(HYPHENS)
+    text = join_runs(runs).replace(HYPHEN, "-")
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

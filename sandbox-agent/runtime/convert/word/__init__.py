@@ -18,8 +18,8 @@ def read(request: Request) -> Document:
     main = main_part(request.path)
     notes = ["Word document."]
     if has_tracked_changes(main):
-        way = "" if request.whole else " To see them, set page."
-        notes.append(f"It has tracked changes, shown as if accepted.{way}")
+        listed = "" if request.whole else " Each is named after its paragraph or table."
+        notes.append(f"It has tracked changes, shown as if accepted.{listed}")
     return Document(notes, map(Part, texts(request, main)))
 
 
@@ -64,4 +64,4 @@ def asides(body: Body, part: PackagePart, kind: str) -> Iterator[str]:
     for entry in part.root:
         if text := body.one_line(entry):
             author = attribute(entry, "author")
-            yield f"[^{kind[0]}{attribute(entry, 'id')}]: {f'{author}: ' if author else ''}{text}\n"
+            yield f"{body.styles.note_mark(kind, entry)}: {f'{author}: ' if author else ''}{text}\n"

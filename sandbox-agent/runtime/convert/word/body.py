@@ -11,6 +11,7 @@ from ooxml import Element, PackagePart, attribute, children, every, find, is_on,
 from reading import Request
 from signs import Look, in_font, join_runs
 
+from word.changes import changes_in
 from word.forms import Field, settle_controls
 from word.styles import Styles
 
@@ -41,7 +42,9 @@ class Body:
         listed = list(children(elements))
         for element in listed:
             settle_controls(element)
-        return "".join(map(self.block, listed))
+        # Whoever keeps the text, as a search index does, must not find what was deleted.
+        is_kept = self.drawings.request.whole
+        return "".join(self.block(element) + ("" if is_kept else changes_in(element)) for element in listed)
 
     def block(self, element: Element, nested: bool = False) -> str:
         match tag(element):
@@ -154,7 +157,7 @@ class Body:
         """Anything in a run but its letters."""
         match name := tag(element):
             case "footnoteReference" | "endnoteReference" | "commentReference":
-                return f"[^{name[0]}{attribute(element, 'id')}]"
+                return self.styles.note_mark(name, element)
             case "ruby":
                 return f"{join_runs(self.runs(find(element, 'rubyBase')))}({join_runs(self.runs(find(element, 'rt')))})"
             case "inline" | "anchor":

@@ -21,6 +21,7 @@ class Styles:
         self.definitions = index("numbering", "abstractNum", "abstractNumId")
         self.counters: dict[str, dict[int, int]] = defaultdict(dict)
         self.begun: set[tuple[str, int]] = set()
+        self.notes: dict[str, dict[str, int]] = defaultdict(dict)
         self.found: dict[tuple[str, str], Element | None] = {}
 
     def lineage(self, style: str) -> list[str]:
@@ -48,6 +49,11 @@ class Styles:
         named = re.fullmatch(r"title|heading (\d)", attribute(self.inherited(style, "name")).lower())
         rank = int(named[1] or 1) if named else int(setting("pPr/outlineLvl") or LEVELS) + 1
         return ("#" * rank + " " if rank <= LEVELS else "  " * level) + (f"{label} " if label else "")
+
+    def note_mark(self, kind: str, note: Element) -> str:
+        """Footnotes, endnotes and comments are numbered as they come, whatever ids the file gives them."""
+        numbers = self.notes[kind[0]]
+        return f"[^{kind[0]}{numbers.setdefault(attribute(note, 'id'), len(numbers) + 1)}]"
 
     def definition_of(self, list_id: str) -> str:
         own = value(self.lists.get(list_id), "abstractNumId")
