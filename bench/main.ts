@@ -9,6 +9,7 @@ const PARTS: Record<string, () => Promise<Figure[]>> = {
   skills: async () => (await import('./skills.ts')).benchSkills(report),
   sandbox: async () => (await import('./sandbox.ts')).benchSandbox(report),
   snapshots: async () => (await import('./snapshots.ts')).benchSnapshots(report),
+  reading: async () => (await import('./reading.ts')).benchReading(report),
   approvals: async () => (await import('./approvals.ts')).benchApprovals(report),
   'long-tasks': async () => (await import('./long-tasks.ts')).benchLongTasks(report),
   adapter: async () => (await import('./adapter.ts')).benchAdapter(report),
