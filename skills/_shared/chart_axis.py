@@ -125,10 +125,13 @@ def axis_below(chart: Chart, font: Font, length: float) -> LabelAxis | None:
         if max(map(len, ticks.values())) <= 3:
             return LabelAxis(count, list(range(count)), ticks)
     widest = max(map(font.width, labels))
-    if chart.has_bars and count > 12 and length / count >= font.size * 1.8 and widest <= font.size * 7:
-        return LabelAxis(count, list(range(count)), {slot: [text] for slot, text in enumerate(labels)}, slanted=True)
     is_sequence = all(any(map(str.isdigit, label)) for label in labels) and count > 12
-    if chart.kind == "line" or chart.second or (is_sequence and chart.kind != "waterfall"):
+    must_stand = chart.kind == "line" or bool(chart.second)
+    # A reader can tell what lies between two months or numbers, but not between two names.
+    most_ems = 12 if must_stand and not is_sequence else 7 if chart.has_bars and count > 12 else 0
+    if length / count >= font.size * 1.8 and widest <= font.size * most_ems:
+        return LabelAxis(count, list(range(count)), {slot: [text] for slot, text in enumerate(labels)}, slanted=True)
+    if must_stand or (is_sequence and chart.kind != "waterfall"):
         return thinned(labels, font, length) if widest < length / 2 else None
     return None
 

@@ -4,7 +4,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ from common import Problem
 Spec = dict[str, Any]
 Locate = Callable[[str], str | Path]
 DATE = re.compile(r"(\d{4})[-/年](\d\d?)(?:月|[-/月](\d\d?)日?(?:[ T]00:00:00)?)?")
+# Exports carry these, and XML cannot.
+CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f]")
 
 
 def as_list(given: Any) -> list[Any]:
@@ -40,14 +44,18 @@ def read_figures(spec: Spec, locate: Locate) -> tuple[list[Any], dict[str, Value
             raise Problem(f'The series "{name}" must be a list of {len(labels)} numbers, one for each label.')
         if all(value is None for value in values):
             raise Problem(f'The series "{name}" holds no number.')
-    return labels, series
+    return labels, {label_text(name): list(values) for name, values in series.items()}
 
 
 def from_file(spec: Spec, locate: Locate) -> tuple[list[Any], dict[str, Values]]:
     # Only here, because pandas takes longer to load than a whole deck takes to make.
     from tables import column_of, read_table, table_options
 
-    table = read_table(locate(str(spec["data"])), **table_options(spec))
+    try:
+        table = read_table(locate(str(spec["data"])), totals=spec.get("type") == "waterfall", **table_options(spec))
+    except Problem as problem:
+        hint = ' In a chart block, write an option without its dashes, as in "keep": 7.' * (" --" in str(problem))
+        raise Problem(f"{problem}{hint}") from None
     x = column_of(table, spec.get("x", table.columns[0]))
     wanted = as_list(spec.get("y")) or [name for name in table.select_dtypes("number") if name != x]
     names = [column_of(table, name, numeric=True) for name in wanted + as_list(spec.get("y2"))]
@@ -62,20 +70,22 @@ def from_file(spec: Spec, locate: Locate) -> tuple[list[Any], dict[str, Values]]
 def label_text(label: object) -> str:
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
-    return str(label).removesuffix(" 00:00:00")
+    return "" if label is None else CONTROL.sub(" ", str(label)).removesuffix(" 00:00:00")
 
 
 def as_date(text: str) -> date | None:
-    match = DATE.fullmatch(text)
-    try:
-        return date(int(match[1]), int(match[2]), int(match[3] or 1)) if match else None
-    except ValueError:
-        return None
+    if match := DATE.fullmatch(text):
+        with suppress(ValueError):
+            return date(int(match[1]), int(match[2]), int(match[3] or 1))
+    for spelling in ("%b %Y", "%B %Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(text, spelling).date()
+    return None
 
 
 def read_dates(labels: list[str]) -> list[date]:
     """None of them unless each label is a date of its own."""
-    dates = [day for day in map(as_date, labels) if day]
+    dates = [day for day in takewhile(bool, map(as_date, labels)) if day]
     # 2009/10, 2010/11 and 2011/12 are financial years.
     seasons = all(label[5:] == f"{(day.year + 1) % 100:02}" for label, day in zip(labels, dates, strict=False))
     return dates if len(set(dates)) == len(labels) > 1 and not seasons else []
@@ -101,25 +111,41 @@ def find_label(chart: Chart, given: object) -> int:
     return chart.labels.index(choose(text, chart.labels, "label"))
 
 
+def floor_of(chart: Chart) -> float:
+    """A round value well below a waterfall's lowest level, or zero if its steps can be seen from there."""
+    levels = [end for _, end in chart.spans().values()]
+    levels += [end for band in chart.bands if band.axis == "y" for end in (band.start, band.end)]
+    low, reach = min(levels), max(levels) - min(levels)
+    if 0 not in chart.totals or not 0 < reach < low / 3:
+        return 0
+    step = 10.0 ** math.floor(math.log10(reach))
+    return math.floor((low - reach * 0.6) / step) * step
+
+
 def settle_totals(chart: Chart, given: Any) -> None:
     """Works out each total of a waterfall, or holds it against the steps that lead to it."""
     if len(chart.series) > 1:
         raise Problem("A waterfall takes one series: the start, each change with its sign, and the end.")
     [values] = chart.series.values()
     names = [label_text(name) for name in as_list(given)]
-    # The table reader leaves a last row out when it is the sum of the others.
     if names and names[-1] not in chart.labels:
         chart.labels.append(names[-1])
         values.append(None)
     chart.totals = {0, len(values) - 1} if given is None else {find_label(chart, name) for name in names}
     decimals = max(len(f"{value:.6f}".rstrip("0").partition(".")[2]) for value in values if value is not None)
-    level, steps = 0.0, 0
+    level, steps, suspect = 0.0, 0, ""
     for index, (label, value) in enumerate(zip(chart.labels, values, strict=True)):
         if index not in chart.totals or index == 0:
             if value is None:
                 raise Problem(f'"{label}" has no value. Give one, or list it in "totals" to have it worked out.')
+            suspect = label if steps > 1 and value and math.isclose(value, level) else suspect
             level, steps = level + value, steps + 1
         elif value is None:
+            if suspect:
+                raise Problem(
+                    f'"{suspect}" is the sum of what comes before it. If it is a total, list it in "totals". If it '
+                    f'is a step, give the value of "{label}".'
+                )
             values[index] = round(level, 9)
         # Each figure may have been rounded.
         elif abs(value - level) > min((steps + 1) * 0.5 * 10**-decimals, 0.02 * abs(value)) + 1e-9:
@@ -128,4 +154,4 @@ def settle_totals(chart: Chart, given: Any) -> None:
                 'step itself, name the totals, as in "totals": ["Start", "End"]. A last one that is new is added.'
             )
         else:
-            level, steps = value, 1
+            level, steps, suspect = value, 1, ""

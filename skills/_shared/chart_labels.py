@@ -144,7 +144,8 @@ def connectors(plan: Plan) -> list[Rule]:
 def dashes(plan: Plan, start: Point, end: Point) -> list[Rule]:
     """A level line, with a gap wherever it would strike a value through."""
     way, rules = int(plan.sideways), []
-    for box in sorted((text.box for text in plan.texts if text.box.is_crossed(start, end)), key=lambda box: box[way]):
+    struck = (text.box for text in plan.texts if text.box.padded(-2).is_crossed(start, end))
+    for box in sorted(struck, key=lambda box: box[way]):
         before, after = (
             (start[0], at) if way else (at, start[1]) for at in (box[way] - 3, box[way] + box[way + 2] + 3)
         )
@@ -207,7 +208,7 @@ def place_annotation(plan: Plan, annotation: Annotation) -> bool:
         for side in sides:
             for text, leader in annotation_places(plan, annotation.text, target, side, distance):
                 others = [*(text.box for text in plan.texts), *plan.bars.values()]
-                inside = plan.plot.inset(0, -plan.font.size / 2).holds(text.box)
+                inside = plan.plot.inset(-plan.font.size / 2, -plan.font.size / 2, -plan.font.size / 2).holds(text.box)
                 crossed = any(box.is_crossed(*leader) for box in others)
                 crossed |= any(text.box.is_crossed(*line) for line in avoided)
                 if inside and not crossed and is_free(plan, text.box.padded(-2)):

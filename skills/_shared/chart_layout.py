@@ -59,7 +59,7 @@ def value_range(chart: Chart, names: list[str], headroom: float) -> tuple[float,
     values = [value for name in names for value in chart.series[name] if value is not None]
     if is_first and chart.has_bars:
         # A bar that does not start at zero exaggerates differences.
-        values = [0, *(end for span in chart.spans().values() for end in span)]
+        values = [chart.floor, *(end or chart.floor for span in chart.spans().values() for end in span)]
     values += [end for band in chart.bands if band.axis == "y" and is_first for end in (band.start, band.end)]
     low, high = min(values), max(values)
     if not is_first and low > 0:
@@ -119,6 +119,10 @@ def set_scales(plan: Plan, room: Box, headroom: float) -> None:
     high += spare if not plan.shows_scale or chart.highlighted else 0
     most = int(room.width * 0.55 / widest) if plan.sideways else int(room.height / font.size / 3.2)
     plan.scale = scale_for(low, high, numbers, min(max(most, 2), 6) if plan.shows_scale else 40)
+    if chart.floor:
+        # The heading has named it, so the steps are counted from there.
+        above = scale_for(0, high - low, numbers, plan.scale.count + 1)
+        plan.scale = replace(above, low=low, numbers=numbers)
     if chart.second:
         low, high = value_range(chart, chart.second, headroom)
         plan.second_scale = scale_for(low, high, plan.numbers[chart.second[0]], max(plan.scale.count, 2), exactly=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from chart_model import Chart
 from chart_plan import GAP, Plan, Text
-from chart_scale import Numbers, numbers_for
+from chart_scale import Numbers, decimals_needed, numbers_for
 from geometry import Box
 from text_size import Font
 
@@ -22,9 +22,12 @@ def add_heading(plan: Plan, year: str = "") -> float:
     chart, top = plan.chart, 2.0
     name = chart.first[0] if len(chart.series) == 1 and not chart.title else ""
     unit = "" if chart.second or (chart.unit == "%" and chart.title) else chart.unit
-    below = ("，" if chart.chinese else ", ").join(
-        part for part in (name, unit, year if year not in chart.title else "") if part
-    )
+    unit = f"单位：{unit}" if chart.chinese and unit else unit
+    start = plan.numbers[chart.first[0]]
+    start = replace(start, decimals=decimals_needed([chart.floor / start.divisor], 8))
+    cut = ("数值轴起点为{}" if chart.chinese else "axis starts at {}").format(start.text(chart.floor))
+    parts = (name, unit, year if year not in chart.title else "", cut if chart.floor else "")
+    below = ("，" if chart.chinese else ", ").join(part for part in parts if part)
     larger = replace(plan.font, size=plan.font.size + 2, bold=True)
     for text, font, colour in ((chart.title, larger, "ink"), (below, plan.font, "soft")):
         if text:
@@ -38,7 +41,8 @@ def legend_name(chart: Chart, name: str) -> str:
         return name
     left, right = ("左轴", "右轴") if chart.chinese else ("left", "right")
     parts = (chart.second_unit, right) if name in chart.second else (chart.unit, left)
-    return f"{name} ({', '.join(filter(None, parts))})"
+    told = [part for part in parts if part]
+    return f"{name}（{'，'.join(told)}）" if chart.chinese else f"{name} ({', '.join(told)})"
 
 
 def add_legend(plan: Plan, top: float) -> float:

@@ -44,6 +44,8 @@ class Chart:
     annotations: list[Annotation] = field(default_factory=list)
     bands: list[Band] = field(default_factory=list)
     totals: set[int] = field(default_factory=set)
+    # Where the axis of a waterfall starts, if its steps would be slivers beside whole totals.
+    floor: float = 0
     decimals: int | None = None
     chinese: bool = False
 
@@ -63,6 +65,9 @@ class Chart:
         if index is not None and index in self.point_colours and name not in self.second:
             return self.point_colours[index]
         return self.series_colours[name]
+
+    def line_width(self, name: str) -> float:
+        return 1.5 if self.series_colours[name] == "muted" else 2.5
 
     def spans(self) -> dict[tuple[str, int], tuple[float, float]]:
         """The values at which each bar begins and ends."""

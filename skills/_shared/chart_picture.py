@@ -72,6 +72,7 @@ class Painter:
         else:
             self.paint_axes()
             self.boxes(list(plan.bars.values()), [self.chart.colour(*key) for key in plan.bars])
+            self.boxes(plan.cuts(), ["paper"])
             self.paint_lines()
         for rule in plan.rules:
             self.line([rule.start, rule.end], "ink" if rule.dashed else "soft", 0.9, "--" if rule.dashed else "-", 3)
@@ -114,7 +115,7 @@ class Painter:
             points = [plan.points.get((name, index), (math.nan, math.nan)) for index in range(len(chart.labels))]
             layer = 2 if colour == "muted" else 2.5
             if not plan.x_scale:
-                self.line(points, colour, 2.2, layer=layer)
+                self.line(points, colour, chart.line_width(name), layer=layer)
             for size, indexes in ((4.5, plan.marked(name)), (7.5, sorted(chart.highlighted))):
                 xs, ys = ([points[index][way] for index in indexes] for way in (0, 1))
                 self.axes.scatter(xs, ys, size**2, self.colour(colour), linewidths=0, zorder=layer)

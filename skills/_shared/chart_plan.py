@@ -8,7 +8,7 @@ from chart_model import SERIES_COLOURS, Chart
 from chart_scale import Numbers, Scale
 from geometry import Box, Point
 from text_size import Font, with_minus
-from themes import WHITE, Brand, contrast, legible, mix
+from themes import WHITE, Brand, contrast, distance, legible, mix
 
 LINE_HEIGHT = 1.25
 GAP = 8
@@ -108,6 +108,13 @@ class Plan:
             return indexes
         return [at for at in indexes if (name, at - 1) not in self.points and (name, at + 1) not in self.points]
 
+    def cuts(self) -> list[Box]:
+        """A gap across each total that is not drawn to its full length."""
+        bars = [bar for (_, index), bar in self.bars.items() if self.chart.floor and index in self.chart.totals]
+        if self.sideways:
+            return [Box(bar.left + 8, bar.top - 1, 4, bar.height + 2) for bar in bars]
+        return [Box(bar.left - 1, bar.bottom - 12, bar.width + 2, 4) for bar in bars]
+
     def place_marks(self) -> None:
         chart = self.chart
         lanes = 1 if chart.is_stacked else len(chart.first)
@@ -115,7 +122,7 @@ class Plan:
             lane = 0 if chart.is_stacked else chart.first.index(name)
             gap = bar_gap(lanes)
             near, far = ((gap / 2 + lane + edge) / (lanes + gap) for edge in (0, 1))
-            corners = self.at(self.along(index, near), start), self.at(self.along(index, far), end)
+            corners = self.at(self.along(index, near), start or chart.floor), self.at(self.along(index, far), end)
             self.bars[name, index] = Box.between(*corners)
         for name in chart.second if chart.has_bars else chart.series:
             for index, value in enumerate(chart.series[name]):
@@ -132,7 +139,14 @@ def colours_of(brand: Brand) -> dict[str, str]:
     """By the names that a chart gives them."""
     series = [*brand.series, *(mix(colour, WHITE, 0.5) for colour in brand.series)]
     greys = {"ink": brand.ink, "soft": brand.soft, "muted": brand.muted, "rule": brand.rule, "paper": WHITE}
-    return {**dict(zip(SERIES_COLOURS, series, strict=False)), **greys, "good": brand.positive, "bad": brand.negative}
+    total = brand.soft if looks_like_a_change(series[0], brand) else series[0]
+    signs = {"good": brand.positive, "bad": brand.negative, "total": total}
+    return {**dict(zip(SERIES_COLOURS, series, strict=False)), **greys, **signs}
+
+
+def looks_like_a_change(colour: str, brand: Brand) -> bool:
+    """In a red or green brand's own colour, a waterfall's totals would read as losses or gains."""
+    return min(distance(colour, brand.positive), distance(colour, brand.negative)) < 90
 
 
 def text_colour(colours: dict[str, str], wanted: str, fill: str) -> str:

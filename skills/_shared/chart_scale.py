@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 # The divisor, its name, and Office's code. Office divides only by thousands, so 万 and 亿 move the point by hand.
-SHORT = ((10**9, "bn", ""), (10**6, "M", ""))
+SHORT = ((10**9, "bn", ""), (10**6, "M", ""), (10**3, "k", ""))
 SHORT_CHINESE = ((10**8, "亿", r"0\.00,,"), (10**4, "万", r"0\.0,"))
 
 
@@ -42,7 +42,7 @@ def decimals_needed(values: Sequence[float], most: int) -> int:
 def numbers_for(values: Sequence[float], unit: str, decimals: int | None, chinese: bool) -> Numbers:
     sizes = [abs(value) for value in values if value] or [1.0]
     numbers = Numbers(suffix="%" if unit == "%" else "")
-    if max(sizes) >= 10**6 and decimals is None:
+    if max(sizes) >= 10**5 and decimals is None:
         for divisor, name, code in SHORT_CHINESE if chinese else SHORT:
             if max(sizes) >= divisor and min(sizes) >= divisor / 20:
                 if code:
@@ -69,7 +69,8 @@ class Scale:
 
     @property
     def ticks(self) -> list[float]:
-        return [round(self.low / self.step + index) * self.step for index in range(self.count + 1)]
+        exact = (self.low + index * self.step for index in range(self.count + 1))
+        return [tick if abs(tick) > self.step / 1e6 else 0 for tick in exact]
 
     def share(self, value: float) -> float:
         return (value - self.low) / (self.step * self.count)
@@ -84,6 +85,8 @@ def scale_for(low: float, high: float, numbers: Numbers, most: int, exactly: boo
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
         if last - first <= most:
             break
+    if numbers.suffix == "k" and max(-first, last) * step >= 10**6:
+        numbers = Numbers(0, "M", 10**6)
     if not numbers.fixed_code:
         numbers = replace(numbers, decimals=decimals_needed([step / numbers.divisor], 12))
     elif not math.isclose(round(step / numbers.divisor, numbers.decimals), step / numbers.divisor):

@@ -9,6 +9,7 @@ from chart_data import (
     Spec,
     as_list,
     find_label,
+    floor_of,
     is_number,
     label_text,
     read_dates,
@@ -43,10 +44,11 @@ COLOURS = {"accent": "series1", "contrast": "series2", "good": "good", "bad": "b
 def to_chart(spec: object, locate: Locate = str) -> Chart:
     if not isinstance(spec, dict):
         raise Problem(f'A chart is an object whose "type" is one of {", ".join(KINDS)}.')
+    spec = {option: value for option, value in spec.items() if value is not None or option not in OPTIONS}
     kind = check_options(spec)
     labels, series = read_figures(spec, locate)
-    chart = Chart(kind, str(spec.get("title", "")), str(spec.get("unit", "")), list(map(label_text, labels)), series)
-    chart.x_name, chart.second_unit = str(spec.get("x", "")), str(spec.get("unit2", ""))
+    title, unit, x_name, second_unit = (label_text(spec.get(option)) for option in ("title", "unit", "x", "unit2"))
+    chart = Chart(kind, title, unit, list(map(label_text, labels)), series, x_name, second_unit=second_unit)
     chart.chinese = bool(CJK.search(json.dumps([chart.title, chart.unit, *series], ensure_ascii=False)))
     chart.decimals = spec.get("decimals")
     if chart.decimals is not None and (type(chart.decimals) is not int or not 0 <= chart.decimals <= 8):
@@ -55,11 +57,14 @@ def to_chart(spec: object, locate: Locate = str) -> Chart:
     chart.second = [choose(by_folded.get(str(y).casefold(), y), series, "series") for y in as_list(spec.get("y2"))]
     if not chart.first or ("unit2" in spec and not chart.second):
         raise Problem('"y2" names the series of the second axis, and at least one must stay on the first.')
+    if len(chart.first) == 1:
+        chart.kind = {"stacked": "bar", "stackedh": "barh"}.get(kind, kind)
     arrange(chart, spec, labels)
     set_colours(chart, spec)
     chart.annotations = [to_annotation(chart, entry) for entry in entries(spec, "annotations", "x", "text", "series")]
     chart.bands = [to_band(chart, entry) for entry in entries(spec, "bands", "x", "y", "text")]
     chart.bands += [to_line(entry) for entry in entries(spec, "lines", "y", "text")]
+    chart.floor = floor_of(chart) if kind == "waterfall" else 0
     return chart
 
 
@@ -125,7 +130,7 @@ def set_colours(chart: Chart, spec: Spec) -> None:
     wanted = as_list(spec.get("highlight"))
     picked = [name for name in wanted if isinstance(name, str) and name in chart.series]
     chart.highlighted = {find_label(chart, name) for name in wanted if name not in picked}
-    coloured = dict(zip(picked or chart.series, SERIES_COLOURS, strict=False))
+    coloured = dict(zip(picked or chart.series, ("total",) if chart.totals else SERIES_COLOURS, strict=False))
     chart.series_colours = {name: coloured.get(name, "muted") for name in chart.series}
     values = chart.series[chart.first[0]]
     by_point = len(chart.first) == 1 and chart.kind not in ("line", "scatter")
@@ -168,7 +173,7 @@ def to_annotation(chart: Chart, entry: Spec) -> Annotation:
     name, index = choose(entry.get("series", chart.first[0]), chart.series, "series"), find_label(chart, entry["x"])
     if chart.series[name][index] is None:
         raise Problem(f'"{name}" has no value at "{entry["x"]}" for the annotation to point to.')
-    return Annotation(name, index, str(entry["text"]))
+    return Annotation(name, index, label_text(entry["text"]))
 
 
 def to_band(chart: Chart, entry: Spec) -> Band:
@@ -178,10 +183,10 @@ def to_band(chart: Chart, entry: Spec) -> Band:
         ends = [find_label(chart, end) for end in ends]
     if ("x" in entry) == ("y" in entry) or len(ends) != 2 or not all(map(is_number, ends)):
         raise Problem('A band is as in {"x": ["2025-06", "2025-08"], "text": "Strike"}, or has "y": [90, 110].')
-    return Band(axis, min(ends), max(ends), str(entry.get("text", "")))
+    return Band(axis, min(ends), max(ends), label_text(entry.get("text")))
 
 
 def to_line(entry: Spec) -> Band:
     if not is_number(entry.get("y")):
         raise Problem('A line is as in {"y": 100, "text": "Target"}.')
-    return Band("y", entry["y"], entry["y"], str(entry.get("text", "")))
+    return Band("y", entry["y"], entry["y"], label_text(entry.get("text")))

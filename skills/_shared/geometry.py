@@ -28,6 +28,10 @@ class Box(NamedTuple):
         return self.top + self.height
 
     @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
     def centre(self) -> Point:
         return self.left + self.width / 2, self.top + self.height / 2
 

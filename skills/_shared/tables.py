@@ -41,10 +41,13 @@ def table_options(given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: given.get(name) for name in OPTIONS}
 
 
-def read_table(path: str | Path, sheet: str | None = None, header: int | str | None = None, **options: Any) -> Any:
+def read_table(
+    path: str | Path, sheet: str | None = None, header: int | str | None = None, *, totals: bool = False, **options: Any
+) -> Any:
     """A DataFrame of numbers, dates and text. Whatever was left out or assumed is told on standard error.
 
-    Its `attrs` give, by column, the `units` of number formats and the rows that held `errors`.
+    Its `attrs` give, by column, the `units` of number formats and the rows that held `errors`. With `totals`, the
+    rows that sum up others stay, for a caller that adds nothing up.
     """
     check_options(options)
     choice = {"sheet": sheet, "table": options.get("table"), "encoding": options.get("encoding")}
@@ -52,7 +55,7 @@ def read_table(path: str | Path, sheet: str | None = None, header: int | str | N
     grid = load_grid(str(path), choice, options.get("cells"), options.get("separator"))
     lines = header_lines(grid, header)
     names = name_columns(grid, lines)
-    body, headings = choose_rows(grid, lines, names, options)
+    body, headings = choose_rows(grid, lines, names, options, totals)
     columns = {name: {line: cell_at(row, at) for line, row in body.items()} for at, name in enumerate(names) if name}
     errors = {name: take_errors(name, cells, grid.notes) for name, cells in columns.items()}
     if headings:
@@ -115,7 +118,7 @@ def name_columns(grid: Grid, header: list[int]) -> list[str]:
 
 
 def choose_rows(
-    grid: Grid, header: list[int], names: list[str], options: Mapping[str, Any]
+    grid: Grid, header: list[int], names: list[str], options: Mapping[str, Any], totals: bool
 ) -> tuple[dict[int, Cells], list[int]]:
     given: dict[str, Lines] = {name: options.get(name) for name in ("keep", "skip")}
     keep, skip = (parse_lines(lines, name, max(grid.rows)) for name, lines in given.items())
@@ -130,7 +133,8 @@ def choose_rows(
                 "Quote the cell that holds a separator, or give --header."
             )
     mark = options.get("decimal") or ("," if grid.separator == ";" else ".")
-    left_out |= find_totals(grid, body, names, mark, keep, skip) | dict.fromkeys(skip & body.keys(), "as asked")
+    left_out |= {} if totals else find_totals(grid, body, names, mark, keep, skip)
+    left_out |= dict.fromkeys(skip & body.keys(), "as asked")
     if options.get("hidden") == "skip":
         left_out = dict.fromkeys(grid.hidden & body.keys() - keep, "hidden") | left_out
     tell_left_out(grid, left_out)

@@ -56,6 +56,7 @@ def layout(box: Box, whole: Box, inner: bool = False, sized: bool = True) -> str
 def add_drawing(part: Any, plan: Plan, palette: Palette, texts: list[Text]) -> str:
     """Bands, lines and annotations go inside the chart, so that they move and grow with it. Gives their relation."""
     shapes = [(area, "rect", palette["soft"].fill(0.12) + NO_LINE, "") for area in plan.areas]
+    shapes += [(cut, "rect", palette["paper"].fill() + NO_LINE, "") for cut in plan.cuts()]
     for rule in plan.rules:
         look = stroke(palette["ink" if rule.dashed else "soft"], 1.25 if rule.dashed else 0.75, rule.dashed)
         shapes.append((Box.between(rule.start, rule.end), "line", look, ""))

@@ -44,7 +44,7 @@ def bar_look(plan: Plan, palette: Palette, name: str) -> str:
 
 def line_look(plan: Plan, palette: Palette, name: str) -> str:
     chart, colour = plan.chart, palette[plan.chart.colour(name)]
-    line = f"<c:spPr>{NO_LINE if plan.x_scale else stroke(colour, 2.5)}</c:spPr>"
+    line = f"<c:spPr>{NO_LINE if plan.x_scale else stroke(colour, chart.line_width(name))}</c:spPr>"
 
     def marker(size: int) -> str:
         dot = tags(symbol="circle", size=size) + f"<c:spPr>{colour.fill()}{NO_LINE}</c:spPr>"
@@ -52,11 +52,11 @@ def line_look(plan: Plan, palette: Palette, name: str) -> str:
 
     marked = plan.marked(name)
     is_all = len(marked) == sum(other == name for other, _ in plan.points)
-    sizes = dict.fromkeys([] if is_all else marked, 6) | dict.fromkeys(chart.highlighted, 10)
+    sizes = dict.fromkeys([] if is_all else marked, 6) | dict.fromkeys(chart.highlighted, 11)
     points = "".join(
         f"<c:dPt>{tags(idx=row_of(plan, index))}{marker(size)}{line}</c:dPt>" for index, size in sorted(sizes.items())
     )
-    return line + marker(6 * is_all) + points + value_labels(plan, palette, name)
+    return line + marker((8 if plan.x_scale else 6) * is_all) + points + value_labels(plan, palette, name)
 
 
 def label(plan: Plan, index: int, content: str) -> str:

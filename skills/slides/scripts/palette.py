@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from chart_model import SERIES_COLOURS
+from chart_plan import looks_like_a_change
 from drawingml import first
-from themes import LEGIBLE, Brand, contrast, luminance
+from themes import LEGIBLE, Brand, contrast, distance, luminance
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,13 @@ class Palette:
         away, accents = -1 if is_light else 1, [self.slot(f"accent{number}") for number in range(1, 7)]
         wash = replace(paper, brightness=away * 0.045 if is_light else 0.08)
         visible = accents if is_light else [accent.legible_on(paper, 2.5) for accent in accents]
-        series = [*visible, *(replace(accent, brightness=0.6) for accent in accents)]
-        carries_text = max(contrast(visible[0].hex, colour.hex) for colour in (ink, paper)) >= LEGIBLE
+        # The second series is most often seen against the first, and many palettes begin with two of one hue.
+        apart = next((accent for accent in visible[1:] if distance(accent.hex, visible[0].hex) > 150), visible[1])
+        series = [visible[0], apart, *(accent for accent in visible[1:] if accent is not apart)]
+        series += [replace(accent, brightness=0.6) for accent in accents]
+        # Black can be read on a middle blue, but looks muddy there. A darker blue under white does not.
+        is_middle = is_light and contrast(visible[0].hex, paper.hex) > 2.7
+        carries_text = not is_middle and max(contrast(visible[0].hex, one.hex) for one in (ink, paper)) >= LEGIBLE
         self.named = {
             **dict(zip(SERIES_COLOURS, series, strict=True)),
             "ink": ink,
@@ -65,6 +71,7 @@ class Palette:
             "good": Colour(brand.positive).legible_on(paper, 3),
             "bad": Colour(brand.negative).legible_on(paper, 3),
         }
+        self.named["total"] = self.named["soft" if looks_like_a_change(series[0].hex, brand) else "series1"]
 
     def __getitem__(self, name: str) -> Colour:
         return self.named.get(name) or Colour(name)
