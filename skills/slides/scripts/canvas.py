@@ -4,6 +4,7 @@ import copy
 from dataclasses import replace
 from typing import Any
 
+from artwork import clear_of
 from common import Problem
 from drawingml import EMU, box_of, element, emu, move, remove
 from geometry import Box, Point
@@ -47,26 +48,33 @@ class Canvas:
         if not fitting:
             raise TooLong(max(tried[-1], key=lambda one: one.height(room.width)).paragraphs)
         whole = [settings for settings in fitting if all(one.keeps_words(room.width) for one in settings)] or fitting
-        return next(
-            (settings for settings in whole[:3] if not any(one.strands(room.width) for one in settings)), whole[0]
-        )
+        return min(whole[:3], key=lambda settings: sum(one.strands(room.width) for one in settings))
 
-    def fill_placeholder(self, shape: Any, text: list[Paragraph], smallest: float) -> Setting:
-        """In the template's own size and place, unless the text needs a smaller size."""
+    def fill_placeholder(self, shape: Any, text: list[Paragraph], smallest: float, phrased: bool = False) -> Setting:
+        """In the template's own size and place, unless the text needs a smaller size or a logo is in the way."""
         style = self.template.style_of(self.layout, shape)
-        room = box_of(shape).inset(*style.insets)
+        if (clear := clear_of(self.layout, box_of(shape))) != box_of(shape):
+            move(shape, clear)
+        room = clear.inset(*style.insets)
         # A template may draw a box tighter around one line than the line is high.
         one_line = self.setting([Paragraph([Span("字" if self.chinese else "x")])], style.sizes[0], style).height(999)
         if room.height > one_line * 0.75:
             room = room._replace(height=max(room.height, one_line))
         sizes = list(sizes_between(style.sizes[0], max(smallest * self.zoom, SMALLEST)))
         [setting] = self.fit([text], room, sizes, style)
+        setting = setting.phrased(room.width) if phrased else setting
         setting.write(shape.text_frame, self.palette, self.language)
         return setting
 
-    def set_title(self, title: str) -> None:
+    def set_title(self, title: str, is_front: bool) -> None:
         if (shape := title_of(self.slide)) is not None and title:
-            self.title = self.fill_placeholder(shape, [Paragraph([Span(title)])], 16)
+            self.title = self.fill_placeholder(shape, [Paragraph([Span(title)])], 16, phrased=is_front)
+
+    def title_dangles(self, size: float) -> bool:
+        if not self.title or size > self.title.size:
+            return False
+        room = box_of(title_of(self.slide)).inset(*self.title.style.insets)
+        return replace(self.title, size=size).ends_on_one_word(room.width)
 
     def shrink_title(self, size: float) -> None:
         if self.title and size < self.title.size:
@@ -135,7 +143,8 @@ class Canvas:
         for shape in list(self.slide.placeholders):
             if shape.element.tag.endswith("}sp") and not shape.text_frame.text:
                 remove(shape.element)
-        for shape in self.layout.placeholders:
+        is_cover = len(self.template.deck.slides) == 1
+        for shape in () if is_cover else self.layout.placeholders:
             if kind_of(shape) in FEET[1:3] and (kind_of(shape) == "sldNum" or shape.text_frame.text or footer):
                 self.add_foot(shape, footer)
 

@@ -32,7 +32,7 @@ def set_metrics(canvas: Canvas, rows: list[Cells], room: Box, largest: float, te
     colours = ("", "") if fill == "strong" else ("accent", "soft")
     figures = [Paragraph(row[0], bold=True, colour=colours[0], in_heading_font=True) for row in rows]
     for size in canvas.sizes(largest, 14):
-        small = max(min(canvas.sizes(text, text)[0], round(size * 0.5)), canvas.sizes(12, 12)[0])
+        small = max(min(canvas.sizes(text, text)[0], round(size * 0.62)), canvas.sizes(12, 12)[0])
         cards = [
             filled(
                 replace(figure, scale=size / small), Paragraph(label), Paragraph(note, scale=0.85, colour=colours[1])
@@ -78,7 +78,7 @@ def draw_comparison(canvas: Canvas, given: Columns, box: Box) -> None:
     room = inner.inset(top=head)
     bodies = canvas.fit([column[1:] for column in given.columns], room, canvas.sizes(min(22, 27 - 2.5 * count), 12))
     longest = [body for body in bodies if len(body.paragraphs) > 1] or bodies
-    gap = min(body.spread(room.width, room.height * 0.9, 1.6).gap for body in longest)
+    gap = min(body.spread(room.width, room.height * 0.8, 1.8).gap for body in longest)
     bodies = [replace(body, gap=gap) for body in bodies]
     box = centred(box, max(head + tallest(bodies, room.width) + 3 * margin, 300 * canvas.zoom))
     # A heading in bold marks the choice that is recommended.
@@ -98,7 +98,10 @@ def draw_process(canvas: Canvas, rows: list[Cells], box: Box) -> None:
     column = box.columns(len(rows), gap)[0]
     names = [[Paragraph(name, bold=True, in_heading_font=True)] for name, _ in rows]
     heads = canvas.fit(names, Box(0, 0, column.width - 2 * margin - point / 2, head - 8), canvas.sizes(22, 12))
-    numbers = (Paragraph([Span(str(number))], scale=1.9, bold=True, colour="accent") for number in range(1, 9))
+    numbers = (
+        Paragraph([Span(str(number))], scale=1.9, bold=True, colour="accent", in_heading_font=True)
+        for number in range(1, 9)
+    )
     details = [filled(number, Paragraph(detail)) for number, (_, detail) in zip(numbers, rows, strict=False)]
     room = column.inset(top=head + gap).padded(margin)
     bodies = canvas.fit(details, room, canvas.sizes(22 if len(rows) < 5 else 18, 12)) if has_details else []

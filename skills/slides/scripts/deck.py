@@ -2,6 +2,7 @@
 
 import math
 
+from artwork import clear_of
 from canvas import Canvas, TooLong
 from cards import draw_big_number, draw_comparison, draw_metrics, draw_process, draw_timeline
 from charts import Chart
@@ -16,6 +17,7 @@ from pictures import draw_picture
 from prose import draw_quote, draw_sources, draw_subtitle, draw_takeaway, draw_text, is_short
 from template import Template, bodies_of, title_of
 from text_size import Font
+from typesetting import sizes_between
 
 GAP = 20
 BY_KIND = {"agenda": draw_agenda, "timeline": draw_timeline, "process": draw_process}
@@ -33,10 +35,16 @@ class Deck:
                 self.add(page, page is pages[0])
             except Problem as problem:
                 raise Problem(f'The slide "{page.title[:60]}" on line {page.line}: {problem}') from None
-        # Titles of one size look planned. One very long title does not drag the others all the way down.
-        sizes = [canvas.title.size for canvas in self.ordinary if canvas.title]
-        for canvas in self.ordinary if sizes else ():
-            canvas.shrink_title(max(min(sizes), round(24 * template.zoom)))
+        self.match_titles()
+
+    def match_titles(self) -> None:
+        """Titles of one size look planned. One very long title does not drag the others all the way down."""
+        least = round(24 * self.template.zoom)
+        fitted = min((canvas.title.size for canvas in self.ordinary if canvas.title), default=least)
+        sizes = sizes_between(max(fitted, least), least)
+        size = min(sizes, key=lambda size: sum(canvas.title_dangles(size) for canvas in self.ordinary))
+        for canvas in self.ordinary:
+            canvas.shrink_title(size)
 
     def add(self, page: Page, is_cover: bool) -> None:
         canvases = []
@@ -58,7 +66,7 @@ class Deck:
     def start(self, page: Page, role: str) -> Canvas:
         layout = self.template.layout_named(page.layout) if page.layout else self.template.roles[role]
         canvas = Canvas(self.template, layout, self.chinese)
-        canvas.set_title(page.title)
+        canvas.set_title(page.title, is_front=role in ("cover", "section"))
         return canvas
 
     def finish(self, canvas: Canvas) -> Canvas:
@@ -73,7 +81,7 @@ class Deck:
             if not places:
                 raise Problem(f'The layout "{canvas.layout.name}" has no place for text.')
             title = max(places, key=lambda shape: self.template.style_of(canvas.layout, shape).sizes[0])
-            canvas.fill_placeholder(title, [Paragraph([Span(page.title)])], 16)
+            canvas.fill_placeholder(title, [Paragraph([Span(page.title)])], 16, phrased=True)
             places = [shape for shape in places if shape != title]
         else:
             title = title_of(canvas.slide)
@@ -101,7 +109,7 @@ class Deck:
         canvas = self.start(page, role)
         is_special = page.layout or role in ("agenda", "quote")
         self.ordinary += [canvas] * (not is_special)
-        box = self.template.free_area(canvas.layout) if is_special else self.template.area
+        box = self.template.free_area(canvas.layout) if is_special else clear_of(canvas.layout, self.template.area)
         # In line with the template's text, which stands a little inside its box.
         box = box.inset(*self.template.insets)
         if page.layout and title_of(canvas.slide) is None and page.title:

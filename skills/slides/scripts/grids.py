@@ -29,6 +29,11 @@ class Grid:
     # What each column has over, of the width that its texts need.
     spare: float
 
+    @property
+    def wraps(self) -> bool:
+        sized = (pair for row in self.cells for pair in zip(row, self.widths, strict=True))
+        return any(len(cell.lines(cell.paragraphs[0], width - 2 * SIDE + 1)) > 1 for cell, width in sized)
+
 
 def measure(canvas: Canvas, rows: list[list[Paragraph]], width: float, size: float, stretch: int | None) -> Grid | None:
     """None if a word or a figure would be broken. Spare width goes to the column `stretch`, or to all."""
@@ -57,9 +62,10 @@ def fit_grid(
     canvas: Canvas, rows: list[list[Paragraph]], box: Box, sizes: list[float], stretch: int | None = None
 ) -> Grid:
     grids = [grid for size in sizes if (grid := measure(canvas, rows, box.width, size, stretch))]
-    # Rows with some air read better than larger letters.
-    for air in (0.6, 0):
-        for grid in grids:
+    # Rows of one line, and then rows with some air, read better than larger letters.
+    unwrapped = [grid for grid in grids[:6] if not grid.wraps]
+    for air, tried in ((0.6, unwrapped), (0.6, grids), (0, grids)):
+        for grid in tried:
             if sum(grid.heights) + len(rows) * air * grid.cells[0][0].size <= box.height:
                 return grid
     raise TooLong([cell for row in rows for cell in row])
@@ -171,7 +177,7 @@ def draw_decision(canvas: Canvas, rows: list[Cells], box: Box, has_reasons: bool
     panel = box._replace(width=box.width * 0.44) if rows[1:] or has_reasons else box
     ask = Paragraph(rows[0][0], bold=True, in_heading_font=True)
     [setting] = canvas.fit([[ask]], panel.padded(margin), canvas.sizes(30, 16))
-    canvas.panel(panel, replace(setting, gap=0), "strong", margin, "ctr")
+    canvas.panel(panel, setting.phrased(panel.width - 2 * margin), "strong", margin, "ctr")
     side = box.inset(left=panel.width + margin)
     if not rows[1:]:
         return side

@@ -10,7 +10,7 @@ from palette import Colour
 from PIL import Image
 from pptx import Presentation
 from pptx.opc.constants import RELATIONSHIP_TYPE
-from themes import THEMES, WHITE, Brand, mix
+from themes import THEMES, WHITE, Brand, contrast, mix
 
 PAGE = Box(0, 0, 960, 540)
 TITLE, BODY = Box(56, 28, 848, 80), Box(56, 122, 848, 368)
@@ -96,7 +96,9 @@ def from_theme(brand: Brand) -> Any:
 def theme_xml(brand: Brand) -> str:
     # A tint of a red accent would turn every card pink.
     pale = mix(mix(brand.accent, brand.ink, 0.2 if brand.accent[:2] < brand.accent[2:4] else 0.85), WHITE, 0.945)
-    colours = {"dk1": brand.ink, "lt1": WHITE, "dk2": brand.dark, "lt2": pale}
+    # And a deep shade of yellow or orange is brown.
+    dark = brand.dark if contrast(brand.accent, WHITE) > 3 else brand.ink
+    colours = {"dk1": brand.ink, "lt1": WHITE, "dk2": dark, "lt2": pale}
     colours |= {f"accent{number}": colour for number, colour in enumerate(brand.series[:6], 1)}
     colours |= {"hlink": brand.accent_text, "folHlink": brand.soft}
     scheme = "".join(f'<a:{slot}><a:srgbClr val="{colour}"/></a:{slot}>' for slot, colour in colours.items())

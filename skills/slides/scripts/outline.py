@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import batched
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -22,8 +23,9 @@ LISTS = {
     "process": (2, 6, 1, 2, "Order | the shop sends its list"),
     "decision": (1, 5, 1, 2, "Owner | Head of Sales"),
 }
-FENCES = (*LISTS, "chart", "notes", "layout")
+FENCES = (*LISTS, "chart", "mermaid", "notes", "layout")
 SOURCE = re.compile(r"(sources?|(数据|资料)?来源)\s*[:：]", re.I)
+CODE_LINES = 12
 Cells = list[list[Span]]
 
 
@@ -149,6 +151,8 @@ def locate(folder: Path, name: str) -> Path:
 def add_fence(page: Page, kind: str, content: str, folder: Path, text: list[Paragraph]) -> None:
     if kind == "chart":
         page.visuals.append(to_chart(json.loads(content), lambda name: locate(folder, name)))
+    elif kind == "mermaid":
+        page.visuals.append(Picture(content, description=content))
     elif kind == "notes":
         page.notes.append(content)
     elif kind == "layout":
@@ -160,7 +164,9 @@ def add_fence(page: Page, kind: str, content: str, folder: Path, text: list[Para
     elif nearest(kind, FENCES, 0.75) or kind in ("quote", "comparison", "table", "section", "picture"):
         choose(kind, FENCES, "kind of block")
     else:
-        text.append(Paragraph([Span(content, code=True)]))
+        # In parts, so that a long listing can go on to a further slide.
+        parts = batched(content.splitlines(), CODE_LINES, strict=False)
+        text += [Paragraph([Span("\n".join(lines), code=True)]) for lines in parts]
 
 
 def read_entries(kind: str, content: str) -> list[Cells]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from artwork import clear_of
 from brand import Brand, open_template
 from choices import choose
 from common import Problem
@@ -18,6 +19,7 @@ from pptx.oxml import parse_xml
 TITLES = ("title", "ctrTitle")
 FEET = ("dt", "ftr", "sldNum", "hdr")
 FOR_TEXT = ("obj", "body", "subTitle")
+OF_SAMPLES = (RELATIONSHIP_TYPE.THUMBNAIL, RELATIONSHIP_TYPE.VIEW_PROPS)
 NAMES = {
     "cover": r"cover|title slide|titelfolie|封面|标题幻灯片",
     "section": r"section|divider|chapter|abschnitt|节标题|章节|过渡",
@@ -42,6 +44,8 @@ class TextStyle:
     insets: tuple[float, ...] = (0, 0, 0, 0)
     # The levels that have a bullet of their own.
     bulleted: tuple[bool, ...] = (False,) * 5
+    # Whether one of those is a number, which would rank what has no order.
+    numbered: bool = False
     inherited: bool = False
 
 
@@ -56,11 +60,7 @@ def title_of(page: Any) -> Any:
 def bodies_of(page: Any, kinds: tuple[str, ...] = FOR_TEXT) -> list[Any]:
     """The largest first, and of equals the one at the left."""
     shapes = [shape for shape in page.placeholders if kind_of(shape) in kinds]
-    return sorted(shapes, key=lambda shape: (-round(area_of(box_of(shape)) / 2000), box_of(shape).left))
-
-
-def area_of(box: Box) -> float:
-    return box.width * box.height
+    return sorted(shapes, key=lambda shape: (-round(box_of(shape).area / 2000), box_of(shape).left))
 
 
 class Template:
@@ -84,21 +84,29 @@ class Template:
         self.body_font, self.heading_font = self.family("+mn-lt"), self.family("+mj-lt")
 
     def drop_slides(self) -> None:
-        """A template's sample slides, and the sections and shows that list them."""
+        """A template's sample slides, and whatever lists them, shows them, or would keep them in the file."""
         root = self.deck.element
         for entry in root.xpath("p:sldIdLst/p:sldId"):
             remove(entry)
             self.deck.part.rels.pop(entry.rId)
         for listing in root.xpath("p:extLst/p:ext[*[local-name()='sectionLst']] | p:custShowLst"):
             remove(listing)
+        for owner in (self.deck.part, self.deck.part.package):
+            for key in [key for key, relation in owner._rels.items() if relation.reltype in OF_SAMPLES]:
+                owner._rels.pop(key)
+        for page in (one for master in self.deck.slide_masters for one in (master, *master.slide_layouts)):
+            for key in [key for key, relation in page.part.rels.items() if relation.reltype == RELATIONSHIP_TYPE.SLIDE]:
+                page.part.rels.pop(key)
+                for link in page.element.xpath(f".//*[@r:id='{key}']"):
+                    remove(link)
 
     def large_bodies(self, layout: Any) -> list[Any]:
         upright = (shape for shape in bodies_of(layout) if shape.element.ph.get("orient") != "vert")
-        return [shape for shape in upright if area_of(box_of(shape)) > 0.15 * area_of(self.page)]
+        return [shape for shape in upright if box_of(shape).area > 0.15 * self.page.area]
 
     def find_roles(self) -> dict[str, Any]:
         titled = [layout for layout in self.layouts if title_of(layout)]
-        roomy = [layout for layout in titled if area_of(self.free_area(layout)) > 0.3 * area_of(self.page)]
+        roomy = [layout for layout in titled if self.free_area(layout).area > 0.3 * self.page.area]
         if not roomy:
             raise Problem(
                 f"No layout of {self.brand.template} has a title and room for content, so slides cannot be built on "
@@ -137,10 +145,11 @@ class Template:
         boxes = [box_of(shape) for shape in self.large_bodies(layout)]
         if boxes:
             corner = min(box.left for box in boxes), min(box.top for box in boxes)
-            return Box.between(corner, (max(box.right for box in boxes), max(box.bottom for box in boxes)))
+            far = max(box.right for box in boxes), max(box.bottom for box in boxes)
+            return clear_of(layout, Box.between(corner, far))
         margin = self.page.width * 0.06
         top = box_of(title_of(layout)).bottom + 12 if title_of(layout) else margin
-        return self.page.inset(margin, top, margin, self.page.height * 0.11)
+        return clear_of(layout, self.page.inset(margin, top, margin, self.page.height * 0.11))
 
     def layout_named(self, name: str) -> Any:
         by_name = {layout.name: layout for layout in reversed(self.layouts)}
@@ -182,5 +191,6 @@ class Template:
             exact_line=amount / 100 if is_exact else 0,
             insets=tuple(map(inset, "ltrb")),
             bulleted=tuple(bullet is not None and not bullet.tag.endswith("buNone") for bullet in bullets),
+            numbered=any(bullet is not None and bullet.tag.endswith("buAutoNum") for bullet in bullets),
             inherited=True,
         )

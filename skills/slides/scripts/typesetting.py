@@ -1,5 +1,6 @@
 """Measures paragraphs, and writes them into a shape just as they were measured."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,7 @@ from text_size import Font
 # Heights of a line, of the tallest fonts that may be asked for. Those for Chinese are taller.
 LINE, CHINESE_LINE = 1.23, 1.34
 CODE_FONT = "Courier New"
+PAUSE = re.compile(r"[：，；]|: ")
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Setting:
         return Font(CODE_FONT if any(span.code for span in paragraph.spans) else family, self.size_of(paragraph), bold)
 
     def has_own_bullet(self, paragraph: Paragraph) -> bool:
-        return paragraph.kind == "bullet" and self.style.bulleted[paragraph.level]
+        return paragraph.kind == "bullet" and self.style.bulleted[paragraph.level] and not self.style.numbered
 
     def indent_of(self, paragraph: Paragraph) -> float:
         if self.has_own_bullet(paragraph):
@@ -54,10 +56,29 @@ class Setting:
         is_running = len(CJK.findall(paragraph.text)) > 8 and not self.style.bold
         return 1.1 if is_running and self.style.spacing == 1 and not self.style.exact_line else self.style.spacing
 
-    def strands(self, width: float) -> bool:
-        """Whether a paragraph ends with one Chinese character alone on a line."""
+    def strands(self, width: float) -> int:
+        """How many paragraphs end with one Chinese character alone on a line, or a statement with one word."""
+        if len(self.paragraphs) == 1 and self.paragraphs[0].in_heading_font:
+            return self.ends_on_one_word(width)
         ends = (self.lines(paragraph, width)[1:][-1:] for paragraph in self.paragraphs)
-        return any(len(end[0].rstrip("。！？")) == 1 and CJK.match(end[0]) for end in ends if end)
+        return sum(len(end[0].rstrip("。！？")) == 1 and bool(CJK.match(end[0])) for end in ends if end)
+
+    def ends_on_one_word(self, width: float) -> bool:
+        _, *later = self.lines(self.paragraphs[0], width)
+        return bool(later) and " " not in later[-1] and len(CJK.findall(later[-1])) < 4
+
+    def phrased(self, width: float) -> "Setting":
+        """A heading of two lines breaks after a colon or a Chinese comma, if it can, and not inside a phrase."""
+        paragraph = self.paragraphs[0]
+        if len(self.paragraphs) > 1 or len(paragraph.spans) != 1 or len(self.lines(paragraph, width)) != 2:
+            return self
+        text = paragraph.text
+        for pause in sorted(PAUSE.finditer(text), key=lambda found: abs(found.end() - len(text) / 2)):
+            parts = text[: pause.end()].rstrip(), text[pause.end() :]
+            broken = replace(paragraph, spans=[replace(paragraph.spans[0], text="\n".join(parts))])
+            if min(map(len, parts)) > len(text) / 5 and len(self.lines(broken, width)) == 2:
+                return replace(self, paragraphs=[broken])
+        return self
 
     def lines(self, paragraph: Paragraph, width: float) -> list[str]:
         text = paragraph.text.upper() if self.style.capitals else paragraph.text
