@@ -76,6 +76,8 @@ export async function readWhole(
     if (reading.text.length >= limits.characters) return { ...reading, cut: 'characters' };
     if (isLate) return { ...reading, cut: 'seconds' };
     const { text, member, sheet, ...rest } = line;
+    // An attachment is announced before its pages.
+    if (!text && member) continue;
     const place = { ...rest, member: member && storable(member), sheet: sheet && storable(sheet) };
     const name = describePlace(place);
     if (name !== lastPlace) {

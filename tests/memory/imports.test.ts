@@ -9,7 +9,7 @@ import { restoreDocument } from '../../core/memory/put-document.ts';
 import { now } from '../../core/platform/database.ts';
 import type { UseThrowaway } from '../../core/sandboxes/throwaway.ts';
 import { writeZip } from '../../core/skills/zip.ts';
-import { expectRightText, INPUTS, readInput } from '../support/inputs.ts';
+import { expectRightText, INPUTS, readInput, saveAs } from '../support/inputs.ts';
 import { canRecord, makeRecording, makeScan } from '../support/media.ts';
 import { FETCH_MS, fetchPrograms } from '../support/programs.ts';
 import { addMember } from '../support/team.ts';
@@ -23,6 +23,8 @@ const zipOf = (folder: string, files: Record<string, string | Buffer>) =>
     Object.entries(files).map(([path, content]) => ({ path, content: Buffer.from(content) })),
   );
 
+beforeAll(() => fetchPrograms('office', 'ocr', 'audio', 'speech'), FETCH_MS);
+
 test('files of many formats are read rightly and cited by place, and a refused one stops no other', async ({
   db,
   objects,
@@ -31,7 +33,13 @@ test('files of many formats are read rightly and cited by place, and a refused o
 }) => {
   const knowledge = openKnowledge({ db, objects }, sandboxes.throwaway, owner);
   const report = pdfOf([latin('Contents'), latin('The okapi budget rose by 12%.')]);
-  const documents = Object.fromEntries(Object.keys(INPUTS).map((name) => [name, readInput(name)]));
+  const documents = {
+    ...(await saveAs(sandboxes.throwaway, {
+      'equation.docx': ['doc', 'odt', 'rtf'],
+      'merged.xlsx': ['xls', 'ods'],
+    })),
+    ...Object.fromEntries(Object.keys(INPUTS).map((name) => [name, readInput(name)])),
+  };
   const outcomes = await knowledge.add({
     'locked.pdf': pdfOf([latin('x')], LOCK),
     ...documents,
@@ -62,22 +70,20 @@ test('files of many formats are read rightly and cited by place, and a refused o
 });
 
 describe.runIf(canRecord())('with the real engines', () => {
-  beforeAll(() => fetchPrograms('ocr', 'audio', 'speech'), FETCH_MS);
-
   test('a scan, a photo and a recording are found by a phrase in them', async ({ db, objects, sandboxes, owner }) => {
     const member = await addMember({ db, owner }, 'owner', { in: 'another workspace' });
     const knowledge = openKnowledge({ db, objects }, sandboxes.throwaway, member);
     const outcomes = await knowledge.add({
       'scan.pdf': await makeScan(['住宿上限每晚450元。', 'The thermal camera ships in March.']),
       'receipt.heic': readInput('receipt.heic'),
-      'meeting.wav': await makeRecording('<break time="40s"/> Please order the pump by Friday.'),
+      'meeting.wav': await makeRecording('Good morning. <break time="40s"/> Please order the pump by Friday.'),
     });
     expect(outcomes).toEqual({ 'scan.pdf': 'added', 'receipt.heic': 'added', 'meeting.wav': 'added' });
     expect(await knowledge.find('住宿上限')).toMatchObject({ title: 'scan.pdf', place: { page: 1, ocr: true } });
     expect(await knowledge.find('thermal camera')).toMatchObject({ place: { page: 2, ocr: true } });
     expect((await knowledge.get('receipt.heic')).text).toContain('TOTAL 41.70');
     const heard = await knowledge.find('by Friday');
-    expect(heard).toMatchObject({ title: 'meeting.wav', url: expect.stringMatching(/#t=(39|40)$/) });
+    expect(heard).toMatchObject({ title: 'meeting.wav', url: expect.stringMatching(/#t=4[0-2]$/) });
   });
 });
 

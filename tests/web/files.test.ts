@@ -1,7 +1,8 @@
 import mime from 'mime';
-import { expect } from 'vitest';
-import { expectRightText, INPUTS, readInput } from '../support/inputs.ts';
+import { beforeAll, expect } from 'vitest';
+import { expectRightText, INPUTS, readInput, saveAs } from '../support/inputs.ts';
 import { setNetwork } from '../support/network.ts';
+import { FETCH_MS, fetchPrograms } from '../support/programs.ts';
 import { test as base } from '../support/throwaways.ts';
 import { chinese, latin, LOCK, pdfOf } from './pdf.ts';
 import { createRig, publish, type Rig } from './rig.ts';
@@ -15,6 +16,8 @@ const test = base.extend<{ rig: Rig }>({
   },
 });
 
+beforeAll(() => fetchPrograms('office'), FETCH_MS);
+
 test('a PDF is read by pages under any type, and a page or a picture can be seen', async ({ rig }) => {
   await publish(rig, pdfOf([latin('Revenue rose by 12%.'), chinese('B8DBBFDA')]), 'application/octet-stream');
   const { text } = await rig.fetch({ url });
@@ -26,12 +29,13 @@ test('a PDF is read by pages under any type, and a page or a picture can be seen
   expect((await rig.fetch({ url })).images).toHaveLength(1);
 });
 
-test('documents of other formats are read rightly', async ({ rig }) => {
+test('documents of other formats are read rightly', async ({ rig, sandboxes }) => {
+  const saved = await saveAs(sandboxes.throwaway, { 'equation.docx': ['rtf'], 'merged.xlsx': ['ods'] });
   await rig.host('site.example', (request, response) => {
     const name = request.url!.slice(1);
-    response.writeHead(200, { 'content-type': mime.getType(name)! }).end(readInput(name));
+    response.writeHead(200, { 'content-type': mime.getType(name)! }).end(saved[name] ?? readInput(name));
   });
-  for (const name of Object.keys(INPUTS))
+  for (const name of Object.keys({ ...INPUTS, ...saved }))
     expectRightText(name, (await rig.fetch({ url: `site.example/${name}` })).text);
   expect((await rig.fetch({ url: 'site.example/gbk-skill.zip' })).text).toContain('参考/报销标准.md');
 });

@@ -9,6 +9,7 @@ from typing import Any
 import engines
 import numpy as np
 from PIL import Image, ImageDraw
+from reading import Unreadable
 
 RATE = 16_000
 #: Whisper hears 30 seconds at once. A stretch ends at the quietest moment between these.
@@ -47,7 +48,10 @@ class Recording:
             self.is_video = any(not stream.disposition & cover for stream in file.streams.video)
 
     def open(self) -> Any:
-        return self.av.open(self.path, options={"protocol_whitelist": "file"})
+        try:
+            return self.av.open(self.path, options={"protocol_whitelist": "file"})
+        except (self.av.InvalidDataError, EOFError):
+            raise Unreadable("it is damaged or incomplete") from None
 
     def samples(self) -> Iterator[tuple[bytes, bool]]:
         """Silence stands in for a damaged piece, so that later times stay right."""

@@ -29,7 +29,8 @@ def read(request):
         name = re.sub("-[lb]e$", "", encoding) if start.startswith("\ufeff") else encoding
         note = f"Read as {name}, not UTF-8: give Python that encoding too. If letters look wrong, set another."
     rest = iter(lambda: file.read(CHUNK) + file.readline(CHUNK), "")
-    return Document([note], map(Part, chain([start.removeprefix("\ufeff")], rest)))
+    is_plain = request.whole and encoding == "utf-8" and "\ufffd" not in start
+    return Document([] if is_plain else [note], map(Part, chain([start.removeprefix("\ufeff")], rest)))
 
 
 def decode(path):
