@@ -120,6 +120,13 @@ describe('an email', () => {
     expect(text).toMatch(/^From: "Roe, Ana" <ana@example\.com>\nTo: Wei <wei@example\.com>\nDate: Mon, 01 Jan 2024/);
     for (const part of ['Größe: 12', LOAN, 'Subject: Earlier\n\nAgreed.']) expect(text).toContain(part);
   });
+
+  test.for([
+    ['html.msg', 'Up to 10⁵ € 报价 ≥'],
+    ['rich.msg', 'Up to 10⁵'],
+  ] as const)('from Outlook, %s, is read from its formatted text', async ([name, line], { reader }) => {
+    expect(await reader.lines(name)).toContain(line);
+  });
 });
 
 test('a book gives its chapters in their order', async ({ reader }) => {
@@ -141,6 +148,7 @@ describe('a refusal', () => {
   test.for([
     ['locked.docx', 'it is encrypted'],
     ['locked.odt', 'it is encrypted'],
+    ['locked.msg', 'it is encrypted or sealed'],
     ['locked.epub', 'it is encrypted (DRM)'],
     ['huge.docx', 'it unpacks to 3,072 MB, and the limit is 2,048 MB'],
     ['huge.pdf', 'it is 501 MB, and the limit is 500 MB'],

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 ENCRYPTED = "it is encrypted. Ask for a copy without a password"
+SEALED = "it is encrypted or sealed (S/MIME or PGP). Ask for a copy that is not"
 OPEN_END = 10**9
 
 

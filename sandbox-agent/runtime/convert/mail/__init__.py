@@ -12,7 +12,7 @@ from functools import partial
 
 from markup import markdown
 from members import Member, read_all
-from reading import Document, Part, Request, Unreadable, count
+from reading import SEALED, Document, Part, Request, Unreadable, count
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 BODIES = ("text/plain", "text/html")
@@ -69,7 +69,7 @@ def load(request: Request) -> EmailMessage:
         content = file.read().removeprefix(b"\xef\xbb\xbf").lstrip()
     message = email.message_from_bytes(content, policy=email.policy.default)
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
-        raise Unreadable("it is encrypted or sealed (S/MIME or PGP). Ask for a copy that is not")
+        raise Unreadable(SEALED)
     return message
 
 

@@ -1,18 +1,24 @@
 """Outlook's .msg ([MS-OXMSG]) as an ordinary email."""
 
 import datetime
+import re
 import struct
 from email.message import EmailMessage
 from email.utils import format_datetime
 
 import olefile
+from reading import SEALED, Unreadable
 
-SUBJECT, SENDER, BODY, HTML, RTF = 0x0037, 0x0C1A, 0x1000, 0x1013, 0x1009
+from mail.outlook_rtf import decompress, wrapped_html
+
+CLASS, SUBJECT, SENDER, BODY, HTML, RTF = 0x001A, 0x0037, 0x0C1A, 0x1000, 0x1013, 0x1009
 SENDER_ADDRESSES, ADDRESSES, FILE_NAMES = (0x5D01, 0x0C1F), (0x39FE, 0x3003), (0x3707, 0x3704, 0x3001)
 NAME, RECIPIENT_TYPE, FILE_DATA, CONTENT_ID = 0x3001, 0x0C15, 0x3701, 0x3712
 SENT, RECEIVED, CODE_PAGE, HTML_CODE_PAGE = 0x0039, 0x0E06, 0x3FFD, 0x3FDE
 RECIPIENTS = {"To": 1, "Cc": 2, "Bcc": 3}
 CODE_PAGES = {65001: "utf-8", 20127: "cp1252", 28591: "cp1252", 28592: "iso8859-2", 50220: "iso2022-jp"}
+#: What the plain text would have lost.
+RICH = re.compile(rb"\\(?:trowd|super|sub|strike|pict)\b")
 EPOCH = datetime.datetime(1601, 1, 1, tzinfo=datetime.UTC)
 
 
@@ -53,7 +59,10 @@ class Storage:
 
 def load_message(path: str) -> EmailMessage:
     with olefile.OleFileIO(path, raise_defects=olefile.DEFECT_INCORRECT) as file:
-        return to_email(Storage(file, [], 32))
+        stored = Storage(file, [], 32)
+        if stored.text(CLASS).upper() == "IPM.NOTE.SMIME":
+            raise Unreadable(SEALED)
+        return to_email(stored)
 
 
 def to_email(stored: Storage) -> EmailMessage:
@@ -68,14 +77,22 @@ def to_email(stored: Storage) -> EmailMessage:
     for name, text in headers.items():
         if text:
             message[name] = " ".join(text.split())
-    html = stored.text(HTML) or stored.data(HTML).decode(stored.code_page(HTML_CODE_PAGE) or "utf-8", "replace")
-    text = html.rstrip("\0") or stored.text(BODY)
-    if not text and stored.data(RTF):
-        text = "[Not shown: the text, which Outlook stored only in its own form. Ask for the email as .eml or PDF]"
-    message.set_content(text, "html" if html else "plain")
+    set_text(message, stored)
     for attachment in stored.inner("__attach"):
         attach(message, attachment)
     return message
+
+
+def set_text(message: EmailMessage, stored: Storage) -> None:
+    html = stored.text(HTML) or stored.data(HTML).decode(stored.code_page(HTML_CODE_PAGE) or "utf-8", "replace")
+    rtf = b"" if html else decompress(stored.data(RTF))
+    if html := html.rstrip("\0") or wrapped_html(rtf):
+        message.set_content(html, "html")
+    elif RICH.search(rtf) or (rtf and rb"\fromtext" not in rtf[:200] and not stored.text(BODY)):
+        message.set_content("[Its text is in message.rtf, below]")
+        message.add_attachment(rtf, "application", "rtf", filename="message.rtf")
+    else:
+        message.set_content(stored.text(BODY))
 
 
 def attach(message: EmailMessage, stored: Storage) -> None:
