@@ -29,7 +29,8 @@ export function LookFields({ shown, editable }: { shown: Look; editable: boolean
   const t = useStrings();
   const [theme, setTheme] = useState(shown.theme);
   const [colors, setColors] = useState(shown.colors);
-  const usual = { ...THEMES[theme], chineseFont: 'Microsoft YaHei' };
+  const headingFont = shown.bodyFont ?? THEMES[theme].headingFont;
+  const usual = { ...THEMES[theme], headingFont, chineseFont: 'Microsoft YaHei' };
   return (
     <>
       <fieldset disabled={!editable} className="min-w-0">
@@ -94,9 +95,13 @@ export function LookFields({ shown, editable }: { shown: Look; editable: boolean
 /** A page is white in the console's dark theme too. */
 function Sample({ colors, headingFont, bodyFont }: (typeof THEMES)[Brand['theme']]): ReactNode {
   const t = useStrings();
+  const fallback = headingFont === 'Cambria' ? 'serif' : 'sans-serif';
   return (
     <span aria-hidden className="-ms-6.5 mt-2.5 block rounded-md border bg-[#fff] p-3 text-[#333]">
-      <span className="block text-base font-bold" style={{ color: colors[0], fontFamily: `${headingFont}, serif` }}>
+      <span
+        className="block text-base font-bold"
+        style={{ color: colors[0], fontFamily: `${headingFont}, ${fallback}` }}
+      >
         {t.sample}
       </span>
       <span className="block truncate text-xs" style={{ fontFamily: `${bodyFont}, sans-serif` }}>

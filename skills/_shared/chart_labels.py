@@ -84,6 +84,9 @@ def label_bars(plan: Plan, indexes: Iterable[int]) -> bool:
 def label_points(plan: Plan, indexes: Iterable[int]) -> bool:
     complete = True
     for key in [(name, index) for index in indexes for name in plan.chart.series if (name, index) in plan.points]:
+        # The line's name stands there.
+        if key in plan.values:
+            continue
         text, marker = value_text(plan, key), Box.around(plan.points[key], MARKER, MARKER)
         # Between two lines, a value could be taken for the other's.
         others = [point for (name, index), point in plan.points.items() if index == key[1] and name != key[0]]

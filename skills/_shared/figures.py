@@ -59,9 +59,11 @@ def make_figures(body: HtmlElement, drawing: Drawing) -> None:
                 parent.drop_tree()
     for block in body.findall(".//x-block"):
         try:
-            put_in_place_of(block, makers[block.get("kind")](block.text or "", drawing))
+            figure = makers[block.get("kind")](block.text or "", drawing)
         except (Problem, json.JSONDecodeError) as problem:
             raise Problem(f"The {block.get('kind')} block on line {block.get('line')}: {problem}") from None
+        figure.set("data-line", block.get("line"))
+        put_in_place_of(block, figure)
     for table in body.findall(".//table"):
         lay_out_columns(table)
 
@@ -117,7 +119,7 @@ def lay_out_columns(table: HtmlElement) -> None:
     widths = E.colgroup()
     for index, cells in enumerate(zip(*table.iter("tr"), strict=True)):
         head, *texts = (cell.text_content().strip() for cell in cells)
-        longest = max(map(width_of, texts), default=0)
+        longest = 24 if any(cell.findall(".//img") for cell in cells) else max(map(width_of, texts), default=0)
         word = max(map(width_of, re.findall(r"[!-~]+", " ".join([head, *texts]))), default=0)
         widths.append(E.col(width=str(max(min(longest, 36), min(word, 24), min(width_of(head), 14)) + 4)))
         if index > 0 and all(map(NUMBER.fullmatch, texts)):

@@ -79,6 +79,11 @@ def level_headings(body: HtmlElement) -> None:
         heading.tag = f"h{min(levels.index(heading.tag) + 2, 6)}"
 
 
+def plain_text(line: HtmlElement | None) -> str:
+    """Without the numbers of its footnotes, which would read as part of it: "Sales in 20251"."""
+    return "" if line is None else "".join(line.xpath(".//text()[not(ancestor::a[@role='doc-noteref'])]"))
+
+
 def serialize(element: HtmlElement) -> str:
     return str(html.tostring(element, encoding="unicode", with_tail=False))
 

@@ -11,6 +11,7 @@ import { openDatabase } from '../../core/platform/database.ts';
 import { openObjectStore } from '../../core/platform/objects.ts';
 import { withoutRemovals, yieldingToBackups } from '../../core/platform/removal-lock.ts';
 import { cast, delegate } from '../agent/support.ts';
+import { png } from '../brand/files.ts';
 import { BANK, checkBank, SERVE } from '../snapshots/bank.ts';
 import { enterPreview, PATIENCE } from '../support/computer.ts';
 import { gate } from '../support/gates.ts';
@@ -28,6 +29,9 @@ test('a backup taken mid-run, beside a database under write, restores into an em
 }) => {
   await stack.client.secrets.set('workspace', 'TOKEN', { value: 'a-long-enough-value', hosts: ['api.example.com'] });
   await stack.client.policy.set('workspace', { commands: [{ match: 'tee *', action: 'confirm' }] });
+  await stack.client.settings.setBrand({
+    logo: await stack.client.brandFiles.upload(png(), { kind: 'logo', name: 'ours.png' }),
+  });
   const [stuck, thinking] = [gate('never'), hold('Thinking', bash('cat helper.txt'))];
   const serve = `python3 /tmp/bank.py "pragma journal_mode = wal" "${SERVE}" 3000 > /dev/null 2>&1 &`;
   const requestsOf = cast(model, {
@@ -81,6 +85,7 @@ test('a backup taken mid-run, beside a database under write, restores into an em
   expect(model.requests).toHaveLength(asked);
   const database = await client.files.download(sandboxId, { path: 'app.db' });
   expect(checkBank(Buffer.from(await database.arrayBuffer()), target.folder)).toBeGreaterThan(0);
+  expect(Buffer.from(await (await client.brandFiles.download('logo')).arrayBuffer())).toEqual(png());
   expect(await client.secrets.reencrypt()).toEqual({ reencrypted: 1, problems: [] });
   await expect
     .poll(async () => (await client.audit.list({ target: terminal.id })).items[0], PATIENCE)

@@ -11,8 +11,8 @@ async function report(sandbox: TestSandbox, args: string): Promise<string> {
 }
 
 const LANGUAGES = {
-  en: { markdown: 'review.md', names: 'Sales Revenue' },
-  zh: { markdown: 'review.zh.md', names: '销售明细 收入' },
+  en: { markdown: 'review.md', names: 'Sales Revenue 1000000' },
+  zh: { markdown: 'review.zh.md', names: '销售明细 收入 10000' },
 };
 
 /** Makes the board's report from the messy workbook, as theme.* and template.*, and gives the pages of each. */
@@ -84,6 +84,9 @@ describe.runIf(process.platform === 'linux')('a report', () => {
       expect(pages.join('').replaceAll(/\s/g, '')).toMatch(
         /目录[^]*见图1[^]*表1维保服务[^]*9~11月[^]*参考资料\[1\]北风/,
       );
+    await sandbox.sh(`python ${await placeScripts(sandbox, 'web-page')}/page.py review.zh.md a.html`);
+    // Once under its bar, and once at the end of its line.
+    expect(await sandbox.sh("grep -oE '>(锅炉|维保服务)</text>' a.html | wc -l")).toBe('4\n');
   });
 
   test('is made from Markdown that also makes slides, on US paper, in Chinese too', async ({ sandbox }) => {
@@ -99,11 +102,33 @@ describe.runIf(process.platform === 'linux')('a report', () => {
     }
   });
 
+  test('prints no source of formulas, and keeps code, pictures and footnotes in their places', async ({ sandbox }) => {
+    const markdown = [
+      '# Sales in 2025[^a]\n\n[TOC]\n\n## Growth of $x^2$',
+      '$$\\begin{aligned} a &= 1 \\\\ b &= \\text{R\\&D} \\end{aligned}$$',
+      '- Run:\n\n  ```\n  make\n  ```',
+      `|a|b|\n|-|-|\n|![](wide.png)|${'Long words. '.repeat(9)}|\n\n[^a]: Audited`,
+    ];
+    await sandbox.call().write('odd.md', markdown.join('\n\n'));
+    await sandbox.sh(`python -c "from PIL import Image; Image.new('RGB', (2000, 200)).save('wide.png')"`);
+    expect(await report(sandbox, 'odd.md odd.docx')).toContain('No faults found.');
+    expect(await sandbox.sh("unzip -p odd.docx 'word/footer*.xml'")).toContain('>Sales in 2025<');
+    const xml = await sandbox.sh('unzip -p odd.docx word/document.xml');
+    expect(xml.match(/&amp;/g)).toHaveLength(1);
+    expect(xml.match(/<m:sSup>/g)).toHaveLength(2);
+    expect(xml).toContain('<w:pStyle w:val="Code"/>');
+    const [column, picture] = [/<w:gridCol w:w="(\d+)"/, /<wp:extent cx="(\d+)"/].map((each) => each.exec(xml)?.[1]);
+    expect(Number(picture) / 12_700).toBeLessThan(Number(column) / 20);
+  });
+
   test('names a formula or a diagram that cannot be read, and a page sets formulas as MathML', async ({ sandbox }) => {
     await sandbox.call().write('formula.md', '# T\n\n## A\n\n$\\frac{a}{\\nosuch}$');
     await expect(report(sandbox, 'formula.md c.docx')).rejects.toThrow(/The formula .*nosuch.* cannot be set/);
     await sandbox.call().write('diagram.md', '# T\n\n```mermaid\nflowchart LR\nA[open -->\n```');
     await expect(report(sandbox, 'diagram.md c.docx')).rejects.toThrow(/mermaid block on line 3: .*Unterminated/);
+    const steps = Array.from({ length: 14 }, (_, step) => `Step${step}`).join(' --> ');
+    await sandbox.call().write('diagram.md', `# T\n\n\`\`\`mermaid\nflowchart LR\n${steps}\n\`\`\``);
+    await expect(report(sandbox, 'diagram.md c.docx')).rejects.toThrow(/line 3 is too large to be read.*flowchart TD/);
     await sandbox.call().write('page.md', '# T\n\n## A\n\n$\\frac{a}{b}$');
     const scripts = await placeScripts(sandbox, 'web-page');
     expect(

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable
+from copy import deepcopy
 from pathlib import Path
 
 import pypdfium2
 from common import Problem
+from docx.oxml.ns import qn
 from docx.shared import Pt
 from finishing import is_styled
 from stationery import Stationery
 from word_styles import border
-from wordml import Element, element, field, field_end, field_start, paragraph, parsed, text_of, text_run
+from wordml import Element, element, field, field_end, field_start, paragraph, parsed, text_run
 
 # With more entries than this, only the first level is listed.
 MOST_ENTRIES = 22
@@ -36,8 +38,9 @@ def add_contents(blocks: list[Element], stationery: Stationery, render: Callable
     for entry in reversed(entries):
         place.addnext(entry)
     for entry, (number, page) in zip(entries, find_numbers(headings, stationery, render), strict=True):
-        title, *_, shown = entry.xpath("w:hyperlink/w:r[w:t]")
-        title.text, shown.text = f"{number} {title.text}".lstrip(), page
+        entry.xpath("w:hyperlink/w:r[w:t]")[-1].text = page
+        if number:
+            entry.find(qn("w:hyperlink")).insert(0, text_run(f"{number} "))
 
 
 def bookmark_of(heading: Element) -> str:
@@ -45,7 +48,8 @@ def bookmark_of(heading: Element) -> str:
 
 
 def to_entry(heading: Element, stationery: Stationery) -> Element:
-    runs = [text_run(f"{text_of(heading)}\t"), *field(f"PAGEREF {bookmark_of(heading)} \\h", "0")]
+    title = map(deepcopy, heading.xpath("w:r[w:t] | w:hyperlink/w:r[w:t] | m:oMath"))
+    runs = [*title, text_run("\t"), *field(f"PAGEREF {bookmark_of(heading)} \\h", "0")]
     style = stationery.styles.id_of("toc 1" if is_styled(heading, stationery, "heading 1") else "toc 2")
     entry = paragraph(style, element("hyperlink", *runs, anchor=bookmark_of(heading)))
     stop = element("tab", val="right", leader="dot", pos=round(stationery.width * 20))

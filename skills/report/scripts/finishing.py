@@ -13,6 +13,7 @@ from wordml import VALUE, Element, element, field, replace_with, text_of, text_r
 
 # A table with no more rows than this is not broken over pages.
 SHORT_TABLE = 10
+KEPT_IN_LISTS = ("Code", "Figure", "Figure Remark", "caption")
 
 
 def finish(blocks: list[Element], footnotes: Element, stationery: Stationery, chinese: bool) -> None:
@@ -22,6 +23,7 @@ def finish(blocks: list[Element], footnotes: Element, stationery: Stationery, ch
         for link in list(block.iter(qn("w:hyperlink"))):
             if anchor := link.get(qn("w:anchor")):
                 link_inside(link, anchor in captions)
+        drop_alignment_marks(block)
     keep_ends_of_lists(blocks)
     for block in blocks:
         if block.tag == qn("w:tbl"):
@@ -67,6 +69,14 @@ def link_inside(link: Element, to_caption: bool) -> None:
         style.getparent().remove(style)
 
 
+def drop_alignment_marks(block: Element) -> None:
+    """Word lines up equations at each &, but LibreOffice prints it."""
+    for row in block.iterfind(f".//{qn('m:eqArr')}/{qn('m:e')}"):
+        for run in row.findall(qn("m:r")):
+            if text_of(run) == "&":
+                row.remove(run)
+
+
 def keep_ends_of_lists(blocks: list[Element]) -> None:
     """So that no short item stands alone at the foot or the head of a page."""
     for is_list, group in groupby(blocks, lambda block: block.find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None):
@@ -77,7 +87,7 @@ def keep_ends_of_lists(blocks: list[Element]) -> None:
 
 def finish_paragraph(paragraph: Element, stationery: Stationery) -> None:
     styles, following = stationery.styles, paragraph.getnext()
-    if paragraph.xpath("w:pPr/w:numPr"):
+    if paragraph.xpath("w:pPr/w:numPr") and not is_styled(paragraph, stationery, *KEPT_IN_LISTS):
         finish_item(paragraph, stationery)
     elif paragraph.xpath("m:oMathPara"):
         paragraph.style = styles.id_of("Formula")
@@ -95,18 +105,12 @@ def finish_item(item: Element, stationery: Stationery) -> None:
     item.style = styles.id_of("List Paragraph")
     number = item.pPr.numPr
     bullets = styles.find("List Bullet")
-    if bullets is not None and bullets.xpath("w:pPr/w:numPr") and is_bullet(number, stationery):
+    if bullets is not None and bullets.xpath("w:pPr/w:numPr") and number.numId.val in stationery.bullet_lists:
         item.style = styles.id_of("List Bullet")
         if number.ilvl.val == 0:
             item.pPr.remove(number)
     if following.tag == qn("w:p") and not following.xpath("w:pPr/w:numPr"):
         item.pPr.spacing_after = Pt(8)
-
-
-def is_bullet(number: Element, stationery: Stationery) -> bool:
-    lists = stationery.document.part.numbering_part.element
-    kind = f"w:abstractNum[@w:abstractNumId = ../w:num[@w:numId='{number.numId.val}']/w:abstractNumId/@w:val]"
-    return bool(lists.xpath(f"{kind}/w:lvl[1][w:numFmt/@w:val='bullet' and normalize-space(w:lvlText/@w:val)]"))
 
 
 def finish_table(table: Element, stationery: Stationery) -> None:

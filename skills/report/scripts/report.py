@@ -12,11 +12,12 @@ from common import Problem, output_path, run
 from contents import add_contents
 from figures import Drawing
 from finishing import finish
-from manuscript import read_manuscript
+from manuscript import plain_text, read_manuscript
 from stationery import open_stationery
 from typeset import typeset
 
-CHART_INCHES = (6.4, 2.8)
+# Wider than a page: shrunk to fit, its letters are as large as a table's.
+CHART_INCHES = (7.2, 3.0)
 
 
 def main() -> None:
@@ -32,8 +33,8 @@ def main() -> None:
     if brand.template and any(path.resolve() == brand.template.resolve() for path in paths):
         raise Problem(f"The report would overwrite its template, {brand.template}. Give it another name.")
     manuscript = read_manuscript(args.markdown, Drawing(brand, args.markdown.parent, "png", CHART_INCHES))
-    subtitle = "" if manuscript.subtitle is None else manuscript.subtitle.text_content()
-    stationery = open_stationery(brand, manuscript.title.text_content(), subtitle, manuscript.chinese, args.letter)
+    title, subtitle = plain_text(manuscript.title), plain_text(manuscript.subtitle)
+    stationery = open_stationery(brand, title, subtitle, manuscript.chinese, args.letter)
     with TemporaryDirectory() as name:
         word, pdf = Path(name) / "report.docx", Path(name) / "report.pdf"
 

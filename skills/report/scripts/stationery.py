@@ -3,6 +3,7 @@
 from collections import Counter
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import docx
@@ -30,7 +31,7 @@ class Stationery:
     # The template's own cover already shows the title.
     has_cover: bool = False
 
-    @property
+    @cached_property
     def width(self) -> float:
         """Of the text on a page, in points."""
         page = self.document.sections[-1]
@@ -38,10 +39,18 @@ class Stationery:
         whole = ((page.page_width or 0) - (page.left_margin or 0) - (page.right_margin or 0)) / Pt(1)
         return (whole - 36 * (columns - 1)) / columns
 
-    @property
+    @cached_property
     def height(self) -> float:
         page = self.document.sections[-1]
         return ((page.page_height or 0) - (page.top_margin or 0) - (page.bottom_margin or 0)) / Pt(1)
+
+    @cached_property
+    def bullet_lists(self) -> set[int]:
+        """Their ids. Ask once the report's own lists are in."""
+        lists = self.document.part.numbering_part.element
+        sign = "w:lvl[1][w:numFmt/@w:val='bullet' and normalize-space(w:lvlText/@w:val)]"
+        kinds = set(map(int, lists.xpath(f"w:abstractNum[{sign}]/@w:abstractNumId")))
+        return {each.numId for each in lists.num_lst if each.abstractNumId.val in kinds}
 
 
 def open_stationery(brand: Brand, title: str, subtitle: str, chinese: bool, letter: bool) -> Stationery:
@@ -159,6 +168,9 @@ def first_section_after(cover: list[Element], body: Element) -> Element:
 def add_header_and_footer(stationery: Stationery, title: str) -> None:
     section, styles = stationery.document.sections[-1], stationery.styles
     section.different_first_page_header_footer = not stationery.has_cover
+    if stationery.brand.logo:
+        add_logo(section.header.paragraphs[0], stationery, 16)
+        add_logo(section.first_page_header.paragraphs[0], stationery, 30)
     footer = section.footer.paragraphs[0]._p
     footer.style = styles.id_of("footer")
     stops = [element("tab", val="clear", pos=each) for each in tab_stops(styles, "footer")]
@@ -166,9 +178,6 @@ def add_header_and_footer(stationery: Stationery, title: str) -> None:
     footer.extend([text_run(f"{title if width_of(title) < 90 else ''}\t"), *field("PAGE", "2")])
     # The first page has no number, so it needs no rule above one.
     section.first_page_footer.paragraphs[0]._p.style = styles.id_of("Normal")
-    if stationery.brand.logo:
-        add_logo(section.first_page_header.paragraphs[0], stationery, 30)
-        add_logo(section.header.paragraphs[0], stationery, 16)
 
 
 def tab_stops(styles: Styles, name: str) -> list[str]:

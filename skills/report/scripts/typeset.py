@@ -6,6 +6,7 @@ from pathlib import Path
 
 import docx
 from citations import put_in_place_of
+from common import Problem
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE as RELATION
 from docx.opc.oxml import serialize_part_xml
@@ -33,6 +34,10 @@ NAMES = {
 STYLE_TAGS = [qn(f"w:{kind}Style") for kind in ("p", "r", "tbl")]
 # Beyond the lists and bookmarks of any template.
 OFFSET = 20_000
+# In points.
+CELL_PADDING, LIST_INDENT = 12, 18
+# Of its natural size. Its letters are then 6 points high.
+SMALLEST_DIAGRAM = 0.62
 
 
 def typeset(manuscript: Manuscript, stationery: Stationery, folder: Path) -> tuple[list[Element], Element]:
@@ -130,6 +135,23 @@ def give_style(block: HtmlElement, name: str) -> None:
     holder.append(block)
 
 
+def fit_picture(image: HtmlElement, stationery: Stationery) -> None:
+    own_width, own_height = Image.open(picture_of(image.get("src"))).size
+    natural, room = int(image.get("width")) * 0.75, stationery.width
+    for cell in image.xpath("ancestor::td | ancestor::th"):
+        letters = [int(width) for width in cell.xpath("ancestor::table[1]/colgroup/col/@width")]
+        room = room * letters[cell.getparent().index(cell)] / sum(letters) - CELL_PADDING
+    room -= LIST_INDENT * len(image.xpath("ancestor::li"))
+    points = max(1, min(natural, room, stationery.height * 0.7 * own_width / own_height))
+    if image.getparent().get("class") == "diagram" and points < natural * SMALLEST_DIAGRAM:
+        direction = "TD" if own_width > own_height else "LR"
+        raise Problem(
+            f"The diagram on line {image.getparent().get('data-line')} is too large to be read on a page. "
+            f"Shorten its labels, split it, or turn a flowchart with `flowchart {direction}`."
+        )
+    image.attrib.update({"width": f"{points:.1f}pt", "height": f"{points * own_height / own_width:.1f}pt"})
+
+
 def to_source(manuscript: Manuscript, stationery: Stationery) -> str:
     body = deepcopy(manuscript.body)
     for heading in body.xpath(".//h2 | .//h3 | .//h4 | .//h5 | .//h6"):
@@ -138,10 +160,7 @@ def to_source(manuscript: Manuscript, stationery: Stationery) -> str:
     for rule in body.findall(".//hr"):
         rule.drop_tree()
     for image in body.iter("img"):
-        own_width, own_height = Image.open(picture_of(image.get("src"))).size
-        room = stationery.width / (len(image.xpath("ancestor::tr[1]/*")) or 1)
-        points = min(int(image.get("width")) * 0.75, room, stationery.height * 0.7 * own_width / own_height)
-        image.attrib.update({"width": f"{points:.1f}pt", "height": f"{points * own_height / own_width:.1f}pt"})
+        fit_picture(image, stationery)
     for table in body.iter("table"):
         letters = [int(column.attrib.pop("width")) for column in table.iter("col")]
         for column, count in zip(table.iter("col"), letters, strict=True):
@@ -169,4 +188,6 @@ def to_source(manuscript: Manuscript, stationery: Stationery) -> str:
     for name, line in (("Subtitle", manuscript.subtitle), ("Title", manuscript.title)):
         if line is not None and not stationery.has_cover:
             body.insert(0, styled(name, E.p(line.text or "", *deepcopy(list(line)))))
+        elif line is not None and line.xpath(".//a[@role='doc-noteref'] | .//script"):
+            raise Problem(f"The template's cover cannot hold the {name.lower()}'s footnote or formula. Move it down.")
     return "".join(map(serialize, body))

@@ -12,7 +12,7 @@ from figures import Drawing, picture_of, read_picture
 from lxml import html
 from lxml.html import HtmlElement
 from lxml.html.builder import E
-from manuscript import Manuscript, read_manuscript, run_pandoc, serialize
+from manuscript import Manuscript, plain_text, read_manuscript, run_pandoc, serialize
 
 ASSETS = Path(__file__).parent.parent / "assets"
 FILTER_FROM_ROWS = 12
@@ -63,7 +63,7 @@ def to_main(manuscript: Manuscript, brand: Brand, kind: str) -> HtmlElement:
     for table in body.findall(".//table"):
         make_sortable(table, manuscript.chinese)
     for contents in body.findall("nav"):
-        links = (E.a(heading.text_content(), href=f"#{heading.get('id')}") for heading in body.findall("h2"))
+        links = (E.a(plain_text(heading), href=f"#{heading.get('id')}") for heading in body.findall("h2"))
         contents.append(E.ol(*map(E.li, links)))
     main = E.main({"class": kind}, header)
     for block in list(body):
@@ -100,7 +100,7 @@ def main() -> None:
 <html lang="{"zh-CN" if manuscript.chinese else "en"}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(manuscript.title.text_content())}</title>
+<title>{escape(plain_text(manuscript.title))}</title>
 <style>{(ASSETS / "page.css").read_text("utf-8")}{brand_css(brand)}</style>
 {with_charts_inline(to_main(manuscript, brand, "dashboard" if args.dashboard else "article"))}
 <script>{(ASSETS / "tables.js").read_text("utf-8")}</script>

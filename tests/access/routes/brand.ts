@@ -8,7 +8,7 @@ export default {
   changeBrand: { allows: inOwnWorkspace('admin'), request: () => ({ body: { theme: 'ledger' } }) },
   uploadBrandFile: {
     allows: inOwnWorkspace('admin'),
-    request: () => ({ query: { kind: 'logo', name: 'logo.png' }, body: png() }),
+    request: () => ({ query: { kind: 'logo', name: 'logo.png' }, body: new Blob([png()]) }),
   },
   downloadBrandFile: {
     allows: inOwnWorkspace('viewer'),
