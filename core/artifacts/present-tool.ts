@@ -6,6 +6,10 @@ import { describeOutdated, outdatedIn, statPath } from '../snapshots/index.ts';
 import { splitPath } from '../snapshots/paths.ts';
 import { defineTool, type Tool } from '../tools/tool.ts';
 import { addVersion } from './artifacts.ts';
+import { storeMissingResults } from './formulas.ts';
+
+const NOT_COMPUTED =
+  " A workbook's formulas could not be computed. Tell the person that only Excel will show their results.";
 
 export const createPresentFiles = (deps: Pick<Services, 'db' | 'objects'>): Tool =>
   defineTool({
@@ -23,9 +27,15 @@ export const createPresentFiles = (deps: Pick<Services, 'db' | 'objects'>): Tool
       short: ['When you have saved a chart or a document, call present_files with its path.'],
     },
     title: ({ paths }) => `Present ${paths.join(', ')}`,
-    async run({ paths }, { sandbox: { saver }, run: { workspaceId, conversationId, id: runId } }) {
+    async run({ paths }, { sandbox, run: { workspaceId, conversationId, id: runId } }) {
       const origin = { workspaceId, conversationId, runId };
-      const snapshot = await saver.record({ kind: 'checkpoint', title: 'Present files', conversationId, runId });
+      const isComputed = await storeMissingResults(sandbox, paths);
+      const snapshot = await sandbox.saver.record({
+        kind: 'checkpoint',
+        title: 'Present files',
+        conversationId,
+        runId,
+      });
       const files: FileInfo[] = [];
       for (const path of paths) {
         const file = await statPath(deps, snapshot, path, { follow: true });
@@ -40,6 +50,7 @@ export const createPresentFiles = (deps: Pick<Services, 'db' | 'objects'>): Tool
       const artifacts = [];
       for (const file of files) artifacts.push(await addVersion(deps.db, origin, snapshot.id, file));
       const listed = artifacts.map(({ path, version }) => `${path} (version ${version})`);
-      return { text: `Presented ${listed.join(', ')}.`, view: { kind: 'artifacts', artifacts } };
+      const text = `Presented ${listed.join(', ')}.${isComputed ? '' : NOT_COMPUTED}`;
+      return { text, view: { kind: 'artifacts', artifacts } };
     },
   });

@@ -53,8 +53,7 @@ class Calculation:
     def store_results(self, computed: Book) -> Iterator[str]:
         doubtful = []
         is_manual = bool(select(self.book.root, "x:calcPr[@calcMode = 'manual']"))
-        # Libraries that cannot compute store zeros, and ask for this.
-        has_zeros = bool(select(self.book.root, "x:calcPr[@fullCalcOnLoad = '1' or @fullCalcOnLoad = 'true']"))
+        has_zeros = asks_for_computing(self.book)
         for sheet, spot, cell, value in computed_results(self.book, computed):
             stored, before = self.book.value_of(cell), self.before.get(cell)
             if cell in self.before and stored is not None and not (has_zeros and not stored):
@@ -72,8 +71,8 @@ class Calculation:
             ask_to_compute_on_opening(self.book)
             which = ", ".join(doubtful[:8]) + (f" and {len(doubtful) - 8:,} more" if len(doubtful) > 8 else "")
             yield (
-                f"Do not quote {which}: LibreOffice does not arrive at what was stored there, or the result may spill "
-                "further. Excel will compute them when the file is opened."
+                f"Do not quote {which}: LibreOffice does not arrive at what was stored there, or the result is random "
+                "or may spill further. Excel will compute them when the file is opened."
             )
 
     def refresh_pivots(self, computed: Book) -> Iterator[str]:
@@ -119,6 +118,11 @@ def is_same(one: Value, other: Value) -> bool:
     if isinstance(one, int | float) and isinstance(other, int | float):
         return math.isclose(one, other, rel_tol=1e-13, abs_tol=1e-11)
     return one == other
+
+
+def asks_for_computing(book: Book) -> bool:
+    """Libraries that cannot compute do, and store zeros."""
+    return bool(select(book.root, "x:calcPr[@fullCalcOnLoad = '1' or @fullCalcOnLoad = 'true']"))
 
 
 def ask_to_compute_on_opening(book: Book) -> None:

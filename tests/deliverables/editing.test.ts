@@ -51,6 +51,18 @@ describe.runIf(process.platform === 'linux')('editing a workbook', () => {
     expect(await part(sandbox, 'one.xlsx', pivot)).toContain('refreshOnLoad="1"');
   });
 
+  test('its pages show what Excel stored, also where LibreOffice would compute something else', async ({
+    shared: sandbox,
+  }) => {
+    await edit(sandbox, 'contract.docx same.docx');
+    const shown = await sandbox.sh(`PYTHONPATH=${SCRIPTS} python -c "
+from office_package import Package, remove, select
+for name in ('plan.xlsx', 'invoice.xlsx'):
+    book = Package(name); remove(*select(book.xml(book.main), 'x:calcPr')); book.save('saved-' + name)"
+for name in saved-*; do python /perdure/agent/convert/pages.py $name | pdftotext -layout - -; done`);
+    expect(shown).toMatch(/ 1\.08\n.*Grand Total +100\n/s);
+  });
+
   test('new rows are taken in by sums, tables, charts, rules and sparklines', async ({ shared: sandbox }) => {
     const rows = [
       ['West', 1, 7],
@@ -147,6 +159,20 @@ describe.runIf(process.platform === 'linux')('editing a Word file', () => {
     expect(marked).toMatch(/货款应在\[三十\]\{\.deletion author="Lee".*\[四十五\]\{\.insertion/);
   });
 
+  test('a deleted paragraph takes its picture and its comment along, and a number picks one of several', async ({
+    shared: sandbox,
+  }) => {
+    await edit(sandbox, 'contract.docx noted.docx', { do: 'comment', on: '30 days', text: 'Our floor is 20' });
+    const said = await edit(
+      sandbox,
+      'noted.docx cut.docx',
+      { do: 'replace', old: ' is ', new: ' was ', where: 2 },
+      { do: 'delete', paragraph: 'Payment' },
+    );
+    expect(said).toContain('"Delivery is free of charge." → "Delivery was free of charge."');
+    expect(await sandbox.sh('unzip -l cut.docx; unzip -p cut.docx word/comments.xml')).not.toMatch(/media|Our floor/);
+  });
+
   test('any series of tracked replacements can be accepted or rejected exactly', async ({ shared: sandbox }) => {
     await edit(sandbox, 'contract.docx same.docx');
     expect(await changedParts(sandbox, 'contract.docx', 'same.docx')).toEqual(['']);
@@ -200,6 +226,7 @@ const REFUSALS: [string, object, string][] = [
   ['plan.xlsx', { do: 'set', cells: { 'Summary!B1': '12%' } }, '"12%" is text, but the cell is for numbers.'],
   ['plan.xlsx', { do: 'set', cells: { [`${ORDERS}!B8`]: 1 } }, 'B8 is merged into A8.'],
   ['contract.docx', { do: 'replace', old: 'is', new: 'was' }, '"is" is there 3 times'],
+  ['contract.docx', { do: 'replace', old: 'is', new: 'was', where: 4 }, '"where" must be from 1 to 3'],
   ['contract.docx', { do: 'delete', paragraph: 'offer ends in May' }, 'The nearest is "This offer lapses in May."'],
   ['contract.docx', { do: 'fill', values: { items: [] } }, 'These blanks have no value: client.'],
   ['review.pptx', { do: 'set_chart', slide: 3, series: { Revenue: [1] } }, 'has 1 values for 2 labels'],

@@ -69,7 +69,15 @@ book.close()"; python /perdure/agent/convert/pages.py long.xlsx > long.pdf`);
       notes: ['Page 1 of 1.', expect.stringContaining('1 "销售"')],
     });
     expect(await sandbox.sh('check-layout long.xlsx')).toBe('long.xlsx: No faults found.\n');
-    expect((await read('faults.pptx', 'all')).notes[0]).toContain('Slides 1 to 14 of 14, on one contact sheet');
+    expect((await read('faults.pptx', 'all')).notes[0]).toContain('Slides 1 to 15 of 15, on one contact sheet');
+  });
+
+  test('checks a template as it does a document', async ({ shared: sandbox }) => {
+    await sandbox.sh(`python -c "
+import docx
+made = docx.Document(); made.add_paragraph('Dear {{name}}')
+made.part._content_type = made.part.content_type.replace('document.main', 'template.main'); made.save('letter.dotx')"`);
+    expect((await sandbox.call().bash('check-layout letter.dotx')).output).toContain('page 1: placeholder: "{{name}}"');
   });
 
   test('names each file that it cannot check, and goes on to the next', async ({ shared: sandbox }) => {

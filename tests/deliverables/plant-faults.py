@@ -8,6 +8,8 @@ from PIL import Image
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Inches, Pt
 from reportlab.pdfgen.canvas import Canvas
 
@@ -53,6 +55,12 @@ def deck():
     hidden.element.set("show", "0")
     text(hidden, "第三季度收入增长了12%")
     text(slide("After the hidden one"), "TODO")
+    card = slide("A shadow, and sound").shapes.add_shape(1, *map(Inches, (0.5, 2, 4, 4.5)))
+    card.text = PROSE
+    shadow = (
+        f'<a:effectLst {nsdecls("a")}><a:outerShdw dist="90000"><a:srgbClr val="000000"/></a:outerShdw></a:effectLst>'
+    )
+    card.element.spPr.append(parse_xml(shadow))
     made.save("faults.pptx")
 
 

@@ -7,8 +7,8 @@ import type { LoadedFile } from './file.ts';
 // As their makers built them, which keeps our own build short.
 const LIBRARY = new URL('pdfjs-dist/legacy/build/pdf.min.mjs', import.meta.url).href;
 const WORKER = new URL('pdfjs-dist/legacy/build/pdf.worker.min.mjs', import.meta.url).href;
-/** Sharp at any width that the panel can have. */
-const CANVAS_WIDTH = 1600;
+/** Still sharp when the panel is widened. Shrunk by more, a canvas loses the thin strokes of its letters. */
+const OVERSAMPLING = 2;
 const PIXELS_A_POINT = 4 / 3;
 /** Safari draws no larger canvas. */
 const MOST_PIXELS = 16e6;
@@ -119,7 +119,9 @@ async function draw(
 ): Promise<Drawn> {
   const page = await pdf.getPage(number);
   const own = page.getViewport({ scale: 1 });
-  const wanted = actualSize ? PIXELS_A_POINT * devicePixelRatio : CANVAS_WIDTH / own.width;
+  const wanted = actualSize
+    ? PIXELS_A_POINT * devicePixelRatio
+    : (canvas.clientWidth * Math.max(OVERSAMPLING, devicePixelRatio)) / own.width;
   const viewport = page.getViewport({ scale: Math.min(wanted, Math.sqrt(MOST_PIXELS / (own.width * own.height))) });
   Object.assign(canvas, { width: viewport.width, height: viewport.height });
   await page.render({ canvas, viewport }).promise;

@@ -1,6 +1,5 @@
 """A workbook as one page a sheet, with its grid and headings, as on a screen. Printing would cut its charts in two."""
 
-import posixpath
 import re
 import zipfile
 import zlib
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 from lxml import etree
+from workbooks.package import Package, attribute, is_on
 
 SHOWN_ROWS = 300
 NOTE = f"Rows 1 to {SHOWN_ROWS} of"
@@ -21,39 +21,67 @@ PRINT_SETUP = """
 <headerFooter xmlns="{0}"><oddHeader>{2}</oddHeader><oddFooter/></headerFooter>"""
 OWN_SETUP = re.compile(rb"<(/?)((?:\w{1,20}:)?)(printOptions|pageMargins|pageSetup|headerFooter|rowBreaks|colBreaks)\b")
 CELL_ROW = re.compile(rb' r="[A-Z]{1,3}(\d{1,7})"[^<>]{0,80}(?<!/)>')
+# A cell's, and not an <xm:f> of a sparkline or a rule.
+FORMULA = re.compile(rb"<(?:x:)?f(?: [^<>]{0,400})?(?:/>|(?<!/)>[^<]*</(?:x:)?f>)")
+RESULT = re.compile(rb"\s{0,99}<(?:x:)?v(?: [^<>/]{0,40})?>[^<]")
 CONTENT = re.compile(rb"\n(\d+) 0 obj\n<</Length \d+ 0 R/Filter/FlateDecode>>\nstream\n")
 GRID = re.compile(rb"(/Worksheet<</MCID \d+>>BDC\n(?:0 0 0 RG\n)?)((?:[\d. ]+m [\d. ]+l S\n)+)")
 NO_GRID = re.compile(rb'showGridLines="(0|false)"')
 
 
+def sheet_parts(package: Package) -> dict[str, str | None]:
+    """By title. A module of old macros is listed as a sheet, and has no part."""
+    parts = {key: link.target for key, link in package.links(package.main).items()}
+    return {one.get("name", ""): parts.get(attribute(one, "id")) for one in package.workbook.iterfind("{*}sheets/*")}
+
+
 def lay_out(source: Path, target: Path) -> None:
     """Writes a copy that prints so. All rows stay, since formulas need them."""
-    with (
-        zipfile.ZipFile(source) as original,
-        zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy,
-    ):
-        book = etree.fromstring(original.read("xl/workbook.xml"))
-        namespace = etree.QName(book).namespace
-        links = etree.fromstring(original.read("xl/_rels/workbook.xml.rels"))
-        parts = {link.get("Id"): posixpath.join("/xl", link.get("Target"))[1:] for link in links}
+    package = Package(str(source), is_computed=False)
+    with package.archive as original, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+        book = etree.fromstring(original.read(package.main))
+        namespace, parts = etree.QName(book).namespace, sheet_parts(package)
+        # Excel shows what is stored. LibreOffice would lay pivot tables out anew, and fail on what it cannot compute.
+        as_stored = not is_on(package.setting("calcPr", "fullCalcOnLoad")) and not any(
+            lacks_results(original.read(part)) for part in parts.values() if part
+        )
         for name in book.findall("{*}definedNames/{*}definedName"):
             if name.get("name", "").startswith("_xlnm.Print_"):
                 name.getparent().remove(name)
         names = book.find("{*}definedNames")
         if names is None:
             names = etree.SubElement(book, f"{{{namespace}}}definedNames")
-        for index, sheet in enumerate(book.iterfind("{*}sheets/{*}sheet")):
-            part, title = parts[next(value for key, value in sheet.items() if key.endswith("}id"))], sheet.get("name")
-            content = original.read(part)
+        for index, (title, part) in enumerate(parts.items()):
+            if not part or "worksheets/" not in part:
+                continue
+            content = FORMULA.sub(b"", original.read(part)) if as_stored else original.read(part)
             rows = max((int(cell[1]) for cell in CELL_ROW.finditer(content)), default=0)
-            copy.writestr(part, with_print_setup(content, namespace, rows) if "worksheets/" in part else content)
+            copy.writestr(part, with_print_setup(content, namespace, rows))
             if rows > SHOWN_ROWS:
                 area = etree.SubElement(names, f"{{{namespace}}}definedName", name="_xlnm.Print_Area")
                 area.set("localSheetId", str(index))
                 area.text = "'{}'!$1:${}".format(title.replace("'", "''"), SHOWN_ROWS)
-        copy.writestr("xl/workbook.xml", etree.tostring(book))
-        for part in set(original.namelist()) - set(copy.namelist()):
+        copy.writestr(package.main, etree.tostring(book))
+        left_out = stored_pivots(package) if as_stored else set()
+        for part in set(original.namelist()) - set(copy.namelist()) - left_out:
             copy.writestr(part, original.read(part))
+
+
+def lacks_results(sheet: bytes) -> bool:
+    empty = (formula.start() for formula in FORMULA.finditer(sheet) if not RESULT.match(sheet, formula.end()))
+    # A text may well be empty.
+    return any(b't="str"' not in sheet[sheet.rfind(b"<", 0, start) : start] for start in empty)
+
+
+def stored_pivots(package: Package) -> set[str]:
+    """Without those that Excel renews as it opens the file."""
+    return {
+        table
+        for part in filter(None, sheet_parts(package).values())
+        for table in package.targets(part, "pivotTable")
+        for cache in package.targets(table, "pivotCacheDefinition")
+        if not is_on(package.xml(cache).get("refreshOnLoad"))
+    }
 
 
 def with_print_setup(sheet: bytes, namespace: str, rows: int) -> bytes:

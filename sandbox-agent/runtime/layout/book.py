@@ -1,12 +1,14 @@
 """Faults of an Excel file. Values are checked in every cell, and the look in the rows that are rendered."""
 
-import posixpath
+import io
 import re
+import tempfile
 import zipfile
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any
 
 import openpyxl
@@ -15,9 +17,10 @@ from faults import Fault, Kind
 from ink import Page, Run, plain
 from lettering import check_lettering, leftovers
 from lxml import etree
-from office import converted
+from office import run_converter
 from pages import as_pdf, sheet_names
-from sheet_pages import NOTE, SHOWN_ROWS
+from sheet_pages import NOTE, SHOWN_ROWS, lay_out, sheet_parts
+from workbooks.package import Package
 
 LEAST_SIZE = 7
 NAMED_CELLS = 5
@@ -27,14 +30,16 @@ type Formulas = dict[tuple[str, str], tuple[str, str | None]]
 
 
 def check_book(path: Path) -> Iterator[Fault]:
-    titles = sheet_names(path)
-    computed = openpyxl.load_workbook(converted(str(path), "xlsx"), read_only=True, data_only=True)
+    titles, parts = sheet_names(path), sheet_parts(Package(str(path), is_computed=False))
+    computed = as_shown(path)
     cells: dict[tuple[str, Kind, str], dict[str, None]] = defaultdict(dict)
-    for title, cell, kind, message in bad_values(computed, formulas_of(path)):
+    for title, cell, kind, message in bad_values(computed, formulas_of(path, parts)):
         cells[title, kind, message][cell] = None
     for number, (title, source) in enumerate(zip(titles, pdfium.PdfDocument(as_pdf(path)), strict=True), 1):
-        sheets = [sheet for sheet in computed.worksheets if sheet.title == title]
-        shown = [cell for sheet in sheets for row in sheet.iter_rows(max_row=SHOWN_ROWS) for cell in row]
+        # A chart that is a sheet of its own has no cells, and is scaled to its page.
+        if "worksheets/" not in (parts.get(title) or ""):
+            continue
+        shown = [cell for row in computed[title].iter_rows(max_row=SHOWN_ROWS) for cell in row]
         texts = {cell.coordinate: cell.value for cell in shown if cell.data_type == "s" and cell.value}
         for cell, kind, message in bad_looks(Page(source, number), texts):
             cells[title, kind, message][cell] = None
@@ -42,6 +47,14 @@ def check_book(path: Path) -> Iterator[Fault]:
         more = f" and {len(found) - NAMED_CELLS:,} more" if len(found) > NAMED_CELLS else ""
         place = f"sheet {title} {', '.join(list(found)[:NAMED_CELLS])}{more}".strip()
         yield Fault(kind, titles.index(title) + 1 if title in titles else None, message, place)
+
+
+def as_shown(path: Path) -> Any:
+    """With the values that its pages show."""
+    with tempfile.TemporaryDirectory() as folder:
+        lay_out(path, laid_out := Path(folder, "sheets.xlsx"))
+        run_converter(str(laid_out), computed := Path(folder, "computed.xlsx"))
+        return openpyxl.load_workbook(io.BytesIO(computed.read_bytes()), read_only=True, data_only=True)
 
 
 def bad_values(computed: Any, formulas: Formulas) -> Iterator[tuple[str, str, Kind, str]]:
@@ -70,21 +83,21 @@ def bad_values(computed: Any, formulas: Formulas) -> Iterator[tuple[str, str, Ki
             )
 
 
-def formulas_of(path: Path) -> Formulas:
+def formulas_of(path: Path, parts: dict[str, str | None]) -> Formulas:
     """Each with its stored value, by sheet and cell."""
     formulas = {}
     with zipfile.ZipFile(path) as archive:
-        links = etree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        parts = {link.get("Id"): posixpath.join("/xl", link.get("Target"))[1:] for link in links}
-        for sheet in etree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
-            part, shared = parts[next(value for key, value in sheet.items() if key.endswith("}id"))], {None: ""}
+        for title, part in parts.items():
+            if not part:
+                continue
+            shared = {None: ""}
             for _, row in etree.iterparse(archive.open(part), tag="{*}row"):
                 for formula in row.iterfind("{*}c/{*}f"):
                     cell = formula.getparent()
                     text = formula.text or shared.get(formula.get("si"), "")
                     shared.setdefault(formula.get("si"), text)
                     stored = cell.findtext("{*}v")
-                    formulas[sheet.get("name"), cell.get("r")] = (
+                    formulas[title, cell.get("r")] = (
                         text,
                         stored if stored or cell.get("t") == "str" else None,
                     )
@@ -103,14 +116,18 @@ def bad_looks(page: Page, texts: dict[str, str]) -> Iterator[tuple[str, Kind, st
     # LibreOffice does not even draw the end of a long text that has no room.
     drawn, at = plain("".join(run.text for run in page.runs)), 0
     starts = {grid.cell_of(run) for run in page.runs}
+    cut_rows = set()
     for cell, text in texts.items():
         if (found := drawn.find(plain(text), at, at + 2000)) >= 0:
             at = found
         elif cell in starts and plain(text) not in drawn:
+            cut_rows.add(cell.lstrip(ascii_uppercase))
             yield cell, "clipped", CUT_OFF
     # A very wide sheet is scaled down to fit its page.
     for run, fault in check_lettering(page, LEAST_SIZE if max(page.box) < 6500 else 0):
-        if fault.kind not in ("placeholder", "formula"):
+        # The last letter of a text that is cut off is drawn, unseen, into the next cell.
+        is_spill = "printed over" in fault.message and grid.cell_of(run).lstrip(ascii_uppercase) in cut_rows
+        if fault.kind not in ("placeholder", "formula") and not is_spill:
             is_cut = fault.kind in ("clipped", "overflow")
             message = CUT_OFF if is_cut else fault.message
             yield grid.cell_of(run), "clipped" if is_cut else fault.kind, message

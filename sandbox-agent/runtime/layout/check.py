@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import re
 import sys
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,9 +13,11 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "convert"))
 
 from faults import Fault
 from kinds import kind_of
+from office import converted
 from reading import Unreadable, explain
 
 SHOWN_OF_A_KIND = 4
+USUAL_TYPE = re.compile(rb"(?:ml\.document|ml\.presentation|presentation\.macroEnabled)\.main\+xml")
 
 
 def faults_in(path: Path) -> Iterator[Fault]:
@@ -22,7 +26,7 @@ def faults_in(path: Path) -> Iterator[Fault]:
         case "pptx":
             from deck import check_deck
 
-            return check_deck(path)
+            return check_deck(in_usual_form(path, kind))
         case "xlsx":
             from book import check_book
 
@@ -30,12 +34,20 @@ def faults_in(path: Path) -> Iterator[Fault]:
         case "docx" | "pdf":
             from paper import check_paper
 
-            return check_paper(path, is_word=kind == "docx")
+            return check_paper(path if kind == "pdf" else in_usual_form(path, kind), is_word=kind == "docx")
     raise Unreadable("it is damaged, or is not a .pptx, .docx, .xlsx or .pdf file")
 
 
+def in_usual_form(path: Path, kind: str) -> Path:
+    """python-docx and python-pptx open no template, no Word file with macros, and nothing in the Strict format."""
+    with zipfile.ZipFile(path) as archive:
+        is_strict = b"purl.oclc.org/ooxml" in archive.read("_rels/.rels")
+        is_usual = USUAL_TYPE.search(archive.read("[Content_Types].xml"))
+    return path if is_usual and not is_strict else Path(converted(str(path), kind))
+
+
 def place_of(path: Path, fault: Fault) -> str:
-    return fault.place or f"{'slide' if path.suffix.lower().startswith('.ppt') else 'page'} {fault.page}"
+    return fault.place or f"{'slide' if path.suffix.lower().startswith(('.pp', '.pot')) else 'page'} {fault.page}"
 
 
 def describe(path: Path, faults: list[Fault]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pypdfium2 as pdfium
 from faults import Fault, Kind, quoted
-from ink import Box, Page, hull, plain
+from ink import Box, Page, Run, hull, plain
 from lettering import check_lettering
 from pages import as_pdf
 from pptx import Presentation
@@ -16,7 +16,7 @@ from shapes import Shape, shapes_of
 
 # On a slide of the usual height.
 LEAST_SIZE, STATEMENT_SIZE, USUAL_HEIGHT = 9, 26, 540
-TOLERANCE = 3
+TOLERANCE, SHADOW_REACH = 3, 10
 TITLES, FURNITURE = ("title", "ctrTitle"), ("dt", "ftr", "sldNum", "hdr")
 MOST_NAMED_BARS = 20
 
@@ -28,6 +28,7 @@ def check_deck(path: Path) -> Iterator[Fault]:
     document = pdfium.PdfDocument(as_powerpoint_shows(path, deck))
     for number, slide in enumerate(deck.slides, 1):
         page = Page(document[number - 1], number)
+        page.runs = [run for run in page.runs if not is_shadow(run, page)]
         shapes = shapes_of(slide, page)
         found = [*overflows(shapes, page), *overlaps(shapes, page), *unfilled(shapes), *lost_labels(shapes, page)]
         if number > 1 and slide.slide_layout.element.get("type") not in ("title", "secHead"):
@@ -55,6 +56,17 @@ def as_powerpoint_shows(path: Path, deck: Any) -> Path:
         return as_pdf(copy.name)
 
 
+def is_shadow(run: Run, page: Page) -> bool:
+    """LibreOffice draws a shape's shadow with a copy of its text, which the shape then covers."""
+    twins = (one for one in page.runs if one.text == run.text and one.box.beyond(run.box)[0] < SHADOW_REACH)
+    return any(
+        run.glyphs[0].layer < item.layer < twin.glyphs[0].layer and twin.box.share_in(item.box) > 0.5
+        for twin in twins
+        if twin is not run
+        for item in page.drawings
+    )
+
+
 def name_of(shape: Shape) -> str:
     if shape.figure or not shape.text:
         return f"the {shape.figure or 'shape'} {quoted(shape.source.name)}"
@@ -76,7 +88,9 @@ def overflows(shapes: list[Shape], page: Page) -> Found:
             )
         elif shape.glyphs and not shape.figure and (frame := frame_of(shape, shapes[:index])):
             distance, side = shape.ink.beyond(frame)
-            if distance > TOLERANCE:
+            # No one sees half a line pass an edge that is not drawn.
+            is_unmarked = frame is shape.box and not shape.is_drawn
+            if distance > max(TOLERANCE, is_unmarked * shape.glyphs[0].size / 2):
                 where = f"{distance:.0f} pt past the {side} of its box"
                 yield "overflow", f"{name_of(shape)} runs {where}. Shorten it, enlarge the box, or split the slide."
 

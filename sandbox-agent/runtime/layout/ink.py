@@ -95,6 +95,8 @@ class Drawing(NamedTuple):
     box: Box
     layer: int
     is_picture: bool
+    is_solid: bool
+    """Not just an outline."""
 
 
 class Page:
@@ -105,7 +107,7 @@ class Page:
         self.box = Box(0, 0, right - self._left, self._top - bottom)
         objects = list(page.get_objects())
         self.drawings = [
-            Drawing(self._place(item), layer, item.type == raw.FPDF_PAGEOBJ_IMAGE)
+            Drawing(self._place(item), layer, item.type == raw.FPDF_PAGEOBJ_IMAGE, is_solid(item))
             for layer, item in enumerate(objects)
             if item.type in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH)
         ]
@@ -168,6 +170,11 @@ class Page:
             if glyph.text.isalnum() and glyph.box.height * scale >= 5:
                 rows = np.flatnonzero(ink[top:bottom, max(0, left - 1) : right + 1].any(axis=1))
                 glyph.is_seen = len(rows) > 0 and bool(rows[-1] - rows[0] + 1 >= 0.6 * glyph.box.height * scale)
+
+
+def is_solid(item: pdfium.PdfObject) -> bool:
+    fill, stroke = ctypes.c_int(), ctypes.c_int()
+    return not raw.FPDFPath_GetDrawMode(item, fill, stroke) or bool(fill.value)
 
 
 def address_of(pointer: Any) -> int | None:

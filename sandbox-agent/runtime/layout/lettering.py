@@ -46,7 +46,7 @@ def collisions(page: Page) -> Iterator[Finding]:
     pairs: dict[tuple[Run, Run], set[int]] = defaultdict(set)
     for run in (run for run in page.runs if not is_watermark(run)):
         for glyph in run.glyphs:
-            if not glyph.text.isalnum() or glyph.box.share_in(page.box) == 0:
+            if not glyph.text.isalnum() or not glyph.is_seen or glyph.box.share_in(page.box) == 0:
                 continue
             left, top, right, bottom = (int(edge // CELL_POINTS) for edge in glyph.box)
             for cell in product(range(left, right + 1), range(top, bottom + 1)):
@@ -81,10 +81,10 @@ def unseen(page: Page) -> Iterator[Finding]:
         distance, side = box.beyond(page.box)
         if distance > 0:
             fault = Fault("overflow", page.number, f"{text} runs off the {side} of the page. Shorten or move it.")
-        elif any(item.layer > lost[-1].layer and box.share_in(item.box) > 0.5 for item in page.drawings):
+        elif any(one.is_solid and one.layer > lost[-1].layer and box.share_in(one.box) > 0.5 for one in page.drawings):
             fault = Fault("overlap", page.number, f"{text} is covered by a picture, chart or shape. Move one of them.")
         elif len(lost) < sum(glyph.text.isalnum() for glyph in run.glyphs):
-            fault = Fault("clipped", page.number, f"{text} is cut off. Give it more room, or shorten it.")
+            fault = Fault("clipped", page.number, f"{text} is partly cut off or hidden. Give it more room.")
         else:
             fault = Fault("clipped", page.number, f"{text} is cut off, or has the colour of its ground.")
         yield run, fault

@@ -38,7 +38,7 @@ class Shape:
     @property
     def paragraphs(self) -> list[str]:
         found = self.source.element.xpath(".//a:p")
-        texts = ("".join(paragraph.xpath("a:r/a:t/text()")) for paragraph in found)
+        texts = ("".join(one.text or " " for one in paragraph.xpath("a:r/a:t | a:br")) for paragraph in found)
         return [text for text in texts if text.strip()]
 
     @property

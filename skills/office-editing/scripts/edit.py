@@ -90,7 +90,7 @@ def main() -> None:
         # lxml refuses control characters with a ValueError.
         except (Problem, ValueError) as problem:
             raise Problem(f"Change {number}: {str(problem).rstrip('.')}. Nothing was written.") from None
-    notes = editor.finish() if isinstance(editor, BookEditor) else []
+    notes = [] if isinstance(editor, DeckEditor) else editor.finish()
     if any(part.startswith("_xmlsignatures/") for part in package.names):
         notes.append("The file was signed. Any change voids that signature.")
     differences = list(describe(original, package, editor.moves if isinstance(editor, BookEditor) else []))

@@ -61,7 +61,7 @@ class DeckEditor(SlideList):
         return found[0]
 
     def do_replace(
-        self, old: str, new: str, slide: int | str | None = None, all: bool = False, where: str | None = None
+        self, old: str, new: str, slide: int | str | None = None, all: bool = False, where: str | int | None = None
     ) -> None:
         for match in reversed(find(paragraphs_in(*self.roots(slide)), old, every=all, where=where)):
             self.writer.replace(match, old, new)
@@ -91,7 +91,7 @@ class DeckEditor(SlideList):
             old[0].addprevious(new)
         remove(*old)
 
-    def do_set_cell(self, slide: int | str, row: str, column: int, text: str, where: str | None = None) -> None:
+    def do_set_cell(self, slide: int | str, row: str, column: int, text: str, where: str | int | None = None) -> None:
         cells = select(self.row(slide, row, where), "a:tc[not(@hMerge)]")
         if not 1 <= column <= len(cells):
             raise Problem(f"That row has {len(cells)} cells, so there is no column {column}.")
@@ -99,17 +99,17 @@ class DeckEditor(SlideList):
         self.writer.overwrite(Match(first, 0, len(text_of(first))), text)
         remove(*rest)
 
-    def do_insert_row(self, slide: int | str, after: str, cells: list[Any], where: str | None = None) -> None:
+    def do_insert_row(self, slide: int | str, after: str, cells: list[Any], where: str | int | None = None) -> None:
         model = self.row(slide, after, where)
         model.addnext(row_like(model, cells))
 
-    def do_delete_row(self, slide: int | str, row: str, where: str | None = None) -> None:
+    def do_delete_row(self, slide: int | str, row: str, where: str | int | None = None) -> None:
         target = self.row(slide, row, where)
         if len(select(target, "../a:tr")) == 1:
             raise Problem('That is the only row. Use "delete_shape".')
         remove(target)
 
-    def row(self, slide: int | str, text: str, where: str | None) -> Element:
+    def row(self, slide: int | str, text: str, where: str | int | None) -> Element:
         paragraphs = select(self.package.xml(self.part(slide)), "//a:tr//a:p")
         return select(find(paragraphs, text, where=where)[0].paragraph, "ancestor::a:tr")[0]
 

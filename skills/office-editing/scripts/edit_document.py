@@ -9,6 +9,8 @@ from paragraphs import Match, find, is_fallback, paragraphs_in, placed_runs, tex
 from tracking import Tracker, child, settle
 from writer import Writer, paragraph_like, row_like
 
+NOTES, DRAWN = ("footnote", "endnote", "comment"), ("image", "chart", "oleObject", "package")
+
 
 def stories_of(package: Package) -> list[str]:
     return [package.main, *package.linked(package.main, "header", "footer", "footnotes", "endnotes")]
@@ -24,14 +26,37 @@ class DocumentEditor:
         settings = [package.xml(part) for part in package.linked(package.main, "settings")]
         is_on = any(select(root, "w:trackRevisions[not(@w:val = '0' or @w:val = 'false')]") for root in settings)
         self.writer = self.tracker if track or is_on else Writer()
+        self.at_first = self.references()
 
-    def paragraph(self, text: str, where: str | None) -> Match:
+    def references(self) -> set[tuple[str, str, str]]:
+        """Each as the part that it stands in, what it leads to, and the id."""
+        found = set()
+        for part, root in zip(stories_of(self.package), self.roots, strict=True):
+            found |= {(part, "link", str(key)) for key in select(root, "//@r:*")}
+            found |= {("", kind, str(key)) for kind in NOTES for key in select(root, f"//w:{kind}Reference/@w:id")}
+        return found
+
+    def finish(self) -> list[str]:
+        """What only deleted text led to must not travel with the file."""
+        package = self.package
+        for part, kind, key in self.at_first - self.references():
+            if kind == "link":
+                for link in (link for link in package.links(part) if link.id == key and link.kind in DRAWN):
+                    package.unlink(link)
+                continue
+            for notes in package.linked(package.main, f"{kind}s"):
+                remove(*select(package.xml(notes), "*[@w:id = $id]", id=key))
+            for root in self.roots if kind == "comment" else ():
+                remove(*select(root, "(//w:commentRangeStart | //w:commentRangeEnd)[@w:id = $id]", id=key))
+        return []
+
+    def paragraph(self, text: str, where: str | int | None) -> Match:
         """A table of contents repeats the headings, but is never what is meant."""
         listed = "w:pPr/w:pStyle[starts-with(@w:val, 'TOC')] | w:hyperlink[starts-with(@w:anchor, '_Toc')]"
         own = [one for one in paragraphs_in(*self.roots) if not select(one, listed)]
         return find(own, text, where=where)[0]
 
-    def do_replace(self, old: str, new: str, all: bool = False, where: str | None = None) -> None:
+    def do_replace(self, old: str, new: str, all: bool = False, where: str | int | None = None) -> None:
         matches = find(paragraphs_in(*self.roots), old, every=all, where=where)
         for match in reversed(matches):
             release(match)
@@ -43,7 +68,7 @@ class DocumentEditor:
         after: str | None = None,
         before: str | None = None,
         style: str | None = None,
-        where: str | None = None,
+        where: str | int | None = None,
     ) -> None:
         if (after is None) == (before is None):
             raise Problem('Give either "after" or "before", with some text of a paragraph.')
@@ -57,25 +82,25 @@ class DocumentEditor:
             (model.addprevious if after is None else last.addnext)(new)
             self.writer.add_block(last := new)
 
-    def do_delete(self, paragraph: str, where: str | None = None) -> None:
+    def do_delete(self, paragraph: str, where: str | int | None = None) -> None:
         self.writer.delete_block(self.paragraph(paragraph, where).paragraph)
 
-    def do_insert_row(self, after: str, cells: list[Any], where: str | None = None) -> None:
+    def do_insert_row(self, after: str, cells: list[Any], where: str | int | None = None) -> None:
         model = self.row(after, where)
         model.addnext(row := row_like(model, cells))
         self.writer.add_block(row)
 
-    def do_delete_row(self, row: str, where: str | None = None) -> None:
+    def do_delete_row(self, row: str, where: str | int | None = None) -> None:
         self.writer.delete_block(self.row(row, where))
         remove(*select(self.roots[0], "//w:tbl[not(.//w:tr)]"))
 
-    def do_set_cell(self, row: str, column: int, text: str, where: str | None = None) -> None:
+    def do_set_cell(self, row: str, column: int, text: str, where: str | int | None = None) -> None:
         cells = select(self.row(row, where), "w:tc | w:sdt/w:sdtContent/w:tc")
         if not 1 <= column <= len(cells):
             raise Problem(f"That row has {len(cells)} cells, so there is no column {column}.")
         self.overwrite(paragraphs_in(cells[column - 1]), text)
 
-    def do_comment(self, on: str, text: str, where: str | None = None) -> None:
+    def do_comment(self, on: str, text: str, where: str | int | None = None) -> None:
         match = self.paragraph(on, where)
         if select(match.paragraph, "ancestor::w:hdr | ancestor::w:ftr | ancestor::w:txbxContent"):
             raise Problem("Word takes no comment in a header, a footer or a text box. Put it on the text nearby.")
@@ -120,7 +145,7 @@ class DocumentEditor:
         for paragraph in rest:
             self.writer.delete_block(paragraph)
 
-    def row(self, text: str, where: str | None) -> Element:
+    def row(self, text: str, where: str | int | None) -> Element:
         in_tables = [
             one for one in paragraphs_in(*self.roots) if select(one, "ancestor::w:tr") and not is_fallback(one)
         ]

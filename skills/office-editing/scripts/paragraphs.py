@@ -11,7 +11,9 @@ from office_package import Element, make, remove, select, tag
 
 # One for one, so that places in the text stay the same.
 LOOKALIKES = str.maketrans("\u00a0\u202f\u2009\u3000‘’“”‑–", "    ''\"\"--")
-WORD = re.compile(r"[0-9A-Za-zÀ-ӿ]+(?:[.,][0-9]+)*|.", re.DOTALL)
+WORD = re.compile(
+    r"[0-9A-Za-zÀ-ӿ]+(?:[.,][0-9]+)*|[〇零一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟]+|.", re.DOTALL
+)
 MOST_COMPARED_WORDS = 2000
 TEXTS, PROPERTIES = (tag("w:t"), tag("a:t")), (tag("w:rPr"), tag("a:rPr"))
 SIGNS = {tag("w:tab"): "\t", tag("w:br"): "\n", tag("w:cr"): "\n", tag("w:noBreakHyphen"): "-"}
@@ -56,8 +58,10 @@ def is_fallback(paragraph: Element) -> bool:
     return bool(select(paragraph, "ancestor::mc:Fallback"))
 
 
-def find(paragraphs: Sequence[Element], wanted: str, *, every: bool = False, where: str | None = None) -> list[Match]:
-    """`where` is some other text of the same paragraph, or of the same row of a table."""
+def find(
+    paragraphs: Sequence[Element], wanted: str, *, every: bool = False, where: str | int | None = None
+) -> list[Match]:
+    """`where` is some other text of the same paragraph, or of the same row of a table. A number counts the matches."""
     if not wanted:
         raise Problem("The text to look for is empty.")
     pattern = re.compile(re.escape(wanted.translate(LOOKALIKES)))
@@ -66,20 +70,33 @@ def find(paragraphs: Sequence[Element], wanted: str, *, every: bool = False, whe
         Match(paragraph, *found.span())
         for paragraph, text in texts.items()
         for found in pattern.finditer(text.translate(LOOKALIKES))
-        if where is None or where.translate(LOOKALIKES) in surroundings(paragraph).translate(LOOKALIKES)
+        if not isinstance(where, str) or where.translate(LOOKALIKES) in surroundings(paragraph).translate(LOOKALIKES)
     ]
     shown = [match for match in matches if not is_fallback(match.paragraph)]
     if not matches:
         nearest = get_close_matches(wanted, [text[:500] for text in texts.values()], 1, 0.3)
         hint = f' The nearest is "{nearest[0]}".' if nearest else ""
-        beside = f' beside "{where}"' if where else ""
+        beside = f' beside "{where}"' if isinstance(where, str) else ""
         raise Problem(
             f'No paragraph has "{wanted}"{beside}. It must lie within one, without its number or bullet.{hint}'
         )
+    if isinstance(where, int):
+        if not 1 <= where <= len(shown):
+            raise Problem(f'"where" must be from 1 to {len(shown)}, since "{wanted}" is there so many times.')
+        return [shown[where - 1], *copies_of(shown[where - 1], matches)]
     if len(shown) > 1 and not every:
         places = "; ".join(f'"{texts[one.paragraph][max(0, one.start - 25) : one.end + 25]}"' for one in shown[:4])
-        raise Problem(f'"{wanted}" is there {len(shown)} times: {places}. Quote more of it, or add "where".')
+        raise Problem(f'"{wanted}" is there {len(shown)} times: {places}. Add "where", with other text or a number.')
     return matches
+
+
+def copies_of(match: Match, matches: list[Match]) -> list[Match]:
+    """The same place in the second copy of its text box."""
+    for box in select(match.paragraph, "ancestor::mc:AlternateContent[1]"):
+        first, second = (select(box, f"mc:{name}//*[self::w:p or self::a:p]") for name in ("Choice", "Fallback"))
+        twins = [twin for one, twin in zip(first, second, strict=False) if one is match.paragraph]
+        return [one for one in matches if one.paragraph in twins and one.start == match.start]
+    return []
 
 
 def surroundings(paragraph: Element) -> str:
