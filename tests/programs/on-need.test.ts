@@ -44,11 +44,11 @@ onEachBackend((test, settings) => {
   const tampered = setOf('tampered');
   tampered.files[0]!.sha256 = '0'.repeat(64);
   const python = setOf('library', { finish: LIBRARY, programs: [], modules: ['greetings'] });
-  const brief = setOf('brief');
+  const [brief, awaited] = [setOf('brief'), setOf('heldawaited')];
   const offline = setOf('offline', { npm: ['greeter@1.0.0'] });
   // After defineSet, which would let this machine's own registry take its place.
   offline.settings = { NPM_CONFIG_REGISTRY: `${MIRROR}/down`, npm_config_registry: `${MIRROR}/down` };
-  const sets = [shared, resumed, killed, tampered, python, brief, offline];
+  const sets = [shared, resumed, killed, tampered, python, brief, awaited, offline];
   beforeAll(() => {
     listSets().push(...sets);
     return () => {
@@ -152,8 +152,19 @@ print(fresh.WORD)`;
     expect(await sandbox.sh('cat outputs/version; touch uploads/a; ls /mnt/user-data/uploads/')).toBe('2a\n');
   });
 
-  // On Linux the host builds the sets for either back end.
+  // The rest does not depend on the back end, since on Linux the host builds the sets for both.
   if (settings.PERDURE_SANDBOX !== 'bubblewrap') return;
+
+  test("a skill's own timeout on a program does not run out during the fetch", async ({ sandbox }) => {
+    const content = Buffer.from("import subprocess; subprocess.run(['heldawaited', 'Eve'], timeout=2)");
+    await sandbox.backend.putReadOnly(sandbox.id, 'hasty-1', [{ path: 'run.py', content }]);
+    const output = sandbox.sh('python /perdure/skills/hasty-1/run.py');
+    await expect.poll(() => downloadsOf(awaited)).toHaveLength(1);
+    // Past that timeout.
+    await sleep(2100);
+    downloadsOf(awaited)[0]?.release();
+    expect(await output).toBe('Hello, Eve\n');
+  });
 
   test('a worker that is killed while it fetches leaves nothing that passes for the set', async ({ sandboxes }) => {
     const build = `await (await import('./core/sandboxes/on-need/build.ts')).buildOnHost(${JSON.stringify(killed)}, () => {})`;
