@@ -1,6 +1,7 @@
 """Writes the documents that office.test.ts converts into the working folder. Their links lead to the given address."""
 
 import sys
+import uuid
 import zipfile
 from pathlib import Path
 
@@ -11,7 +12,10 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from PIL import Image
 from pptx.chart.data import CategoryChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Inches
 
 SITE = sys.argv[1]
@@ -25,6 +29,11 @@ data = CategoryChartData()
 data.categories = ["Lisbon", "Oslo"]
 data.add_series("Sales", [3, 5])
 slide.shapes.add_chart(XL_CHART_TYPE.COLUMN_CLUSTERED, Inches(1), Inches(2), Inches(8), Inches(5), data)
+number = slide.shapes.add_textbox(0, 0, Inches(1), Inches(1)).text_frame.paragraphs[0]._p
+number.append(parse_xml(f'<a:fld {nsdecls("a")} id="{{{uuid.UUID(int=1)}}}" type="slidenum"><a:t>#</a:t></a:fld>'))
+deck.slide_layouts[5].background.fill.solid()
+deck.slide_layouts[5].background.fill.fore_color.rgb = RGBColor(255, 240, 200)
+deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = "Last"
 deck.save("deck.pptx")
 
 book = openpyxl.Workbook()

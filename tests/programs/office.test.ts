@@ -29,9 +29,9 @@ onEachBackend((test, settings) => {
     const sh = await withDocuments(sandbox);
     const engine = await sh(`office-convert deck.pptx ~/slide.png --pages 2-9; ${ENGINE}`);
     const text = await sh('office-convert deck.pptx ~/third.pdf --pages 3; pdftotext ~/third.pdf -');
-    expect(text).toMatch(/^第三页\n.*Lisbon.*Oslo/s);
+    expect(text).toMatch(/^3\n+第三页\n.*Lisbon.*Oslo/s);
     expect(await sh(ENGINE)).toBe(engine);
-    expect(await sh('ls -A ~')).toBe('slide-2.png\nslide-3.png\nthird.pdf\n');
+    expect(await sh('ls -A ~')).toBe('slide-2.png\nslide-3.png\nslide-4.png\nthird.pdf\n');
     expect(await sh('command -v soffice')).toBe('/perdure/agent/on-need/bin/soffice\n');
   });
 
@@ -57,6 +57,28 @@ onEachBackend((test, settings) => {
     expect((await sh('office-convert macro.fodt ~/a.txt; cat ~/a.txt')).trim()).toBe('As saved');
     await sh('office-convert page.html ~/page.pdf');
     expect((await sh('cat /tmp/asked')).match(/"[A-Z]+ \S+/g)).toEqual(['"GET /ready']);
+  });
+
+  test('a slide that is drawn alone looks as it does in the whole deck', async ({ sandbox }) => {
+    const sh = await withDocuments(sandbox);
+    await sh('office-convert deck.pptx ~/whole.pdf && office-convert ~/whole.pdf ~/whole.png --pages 3');
+    await sh('office-convert deck.pptx ~/alone.png --pages 3');
+    expect(await sh('cmp ~/alone.png ~/whole.png && echo same')).toBe('same\n');
+  });
+
+  test('pandas writes Parquet although it started before PyArrow was fetched', async ({ sandbox }) => {
+    const script = `
+import sys, sitecustomize
+path = sys.path[:]
+sys.path[:] = [folder for folder in path if '/programs/' not in folder]
+import pandas
+assert 'pyarrow' not in sys.modules
+sys.path[:] = path
+sitecustomize.fetch('extras')
+pandas.DataFrame({'town': ['Oslo']}).to_parquet('a.parquet')
+print(pandas.read_parquet('a.parquet').town[0])`;
+    await sandbox.call().write('script.py', script);
+    expect(await sandbox.sh('python script.py')).toBe('Oslo\n');
   });
 
   test('a file that cannot be converted is named with the cause, and the target stays', async ({ sandbox }) => {

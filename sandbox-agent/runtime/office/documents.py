@@ -1,12 +1,14 @@
 """Opens and saves documents through LibreOffice's API, UNO, which has no types."""
 
 import contextlib
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import uno  # type: ignore[import-not-found]
 import unohelper  # type: ignore[import-not-found]
+from excerpt import excerpt
 from job import FILTERS, Job, Problem
 
 type Desktop = Any
@@ -100,7 +102,10 @@ def save(document: Any, job: Job) -> None:
 
 
 def convert(desktop: Desktop, job: Job) -> None:
-    document = load(desktop, Path(job["source"]))
+    source = Path(job["source"])
+    if pages := re.fullmatch(r"([1-9]\d*)-(\d+)", str(job["options"].get("PageRange"))):
+        source = excerpt(source, int(pages[1]), int(pages[2]))
+    document = load(desktop, source)
     try:
         save(document, job)
     finally:

@@ -29,7 +29,11 @@ def fetch(programs: str) -> str:
     """Why it failed, if it did."""
     import subprocess
 
-    return subprocess.run(["/perdure/agent/bin/need", programs], stderr=subprocess.PIPE, text=True, check=False).stderr
+    done = subprocess.run(["/perdure/agent/bin/need", programs], stderr=subprocess.PIPE, text=True, check=False)
+    # A pandas that started without PyArrow takes it for a very old one, and breaks it with a patch for those.
+    if compatibility := sys.modules.get("pandas.compat"):
+        vars(compatibility)["pa_version_under14p1"] = False
+    return done.stderr
 
 
 def is_only_probing() -> bool:
