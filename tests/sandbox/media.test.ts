@@ -23,7 +23,11 @@ async function put({ connection }: TestSandbox, name: string, content: Buffer): 
 async function startProvider(sandbox: TestSandbox): Promise<AsyncDisposable> {
   const script = await put(sandbox, 'provider.py', beside('media-provider.py'));
   const id = await sandbox.sh(`python ${script} > requests.log 2>&1 & until [ -e ready ]; do sleep 0.1; done; echo $!`);
-  return { [Symbol.asyncDispose]: async () => void (await sandbox.sh(`kill ${id}`)) };
+  return {
+    async [Symbol.asyncDispose]() {
+      await sandbox.sh(`kill ${id}`);
+    },
+  };
 }
 
 async function addSkill(sandbox: TestSandbox): Promise<void> {
