@@ -19,6 +19,7 @@ export const createPresentFiles = (deps: Pick<Services, 'db' | 'objects'>): Tool
     brief: 'Hand files that you made over to the person.',
     input: z.object({ paths: z.array(z.string().min(1)).min(1).max(50).describe('Files in /workspace.') }),
     leadOnly: true,
+    // Storing a workbook's results is safe to repeat, and the call takes its own snapshot.
     effect: 'reads',
     exemptFromSkills: () => true,
     writtenBy: 'us',
