@@ -15,6 +15,8 @@ from markdown_html import to_html
 
 HEADINGS = ".//h1 | .//h2 | .//h3 | .//h4 | .//h5 | .//h6"
 FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)+---\n")
+ODD_SPACE_AFTER_MARK = re.compile(r"^(#{1,6}|[-*]|\d{1,3}\.)[\u00a0\u3000]", re.MULTILINE)
+KANA_OR_HANGUL = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
 # No XML file can hold them.
 CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -35,13 +37,14 @@ def read_manuscript(path: Path, drawing: Drawing) -> Manuscript:
         raise Problem(f"{path} is not UTF-8 text. Write the content as Markdown.") from None
     # Empty lines keep the numbers of the others right.
     text = FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), CONTROLS.sub(" ", text))
+    text = ODD_SPACE_AFTER_MARK.sub(r"\1 ", text)
     if not text.strip():
         raise Problem(f"{path} is empty.")
     body = html.fragment_fromstring(to_html(text), create_parent="div")
     if not len(body) or body[0].tag != "h1":
         raise Problem("Start with the title, as a line such as `# Sales in 2025`.")
     prose = "".join(body.xpath(".//text()[not(ancestor::x-block or ancestor::x-definition or ancestor::pre)]"))
-    chinese = len(CJK.findall(prose)) > len(prose) / 10
+    chinese = len(CJK.findall(prose)) > len(prose) / 10 > len(KANA_OR_HANGUL.findall(prose))
 
     for link in body.findall(".//a"):
         if not re.match(r"https?://|mailto:", link.get("href", "")):

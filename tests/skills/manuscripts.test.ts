@@ -39,6 +39,8 @@ describe.runIf(process.platform === 'linux')("a report's Markdown", () => {
       '\\(a_1\\) in \\[1\\]': `${formula('a_1')} in [1]`,
       '$$\na\n- b\n=\nc\n$$': 'mode=display">a\n- b\n=\nc<',
       '$2x-1$ is $0.5$': `${formula('2x-1')} is ${formula('0.5')}`,
+      '##\u3000Part\n\n-\u00A0One': 'Part</h2><ul>',
+      '売上は伸びました[@a]\n\n[@a]: Ann': '>Sources</h2>',
       '这是*重点*。': '这是<em>重点</em>。',
       '**结论：**增长': '<strong>结论：</strong>增长',
       'R&D <b onclick=x> [a](file:///x)': 'R&amp;D &lt;b onclick=x&gt; [a]',
