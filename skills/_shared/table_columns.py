@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Any
+from itertools import pairwise, takewhile
 
 from cells import is_error, is_number
-from totals import KEY
+from table_grid import Cell
+from total_signs import KEY
 
-type Column = dict[int, Any]
+type Column = dict[int, Cell]
 
 
 def list_lines(lines: Iterable[int], most: int = 8) -> str:
@@ -30,7 +31,7 @@ def take_errors(name: str, cells: Column, notes: list[str]) -> set[int]:
     return {line for lines in errors.values() for line in lines}
 
 
-def fill_merged_numbers(name: str, cells: Column, covered: Column, notes: list[str]) -> None:
+def fill_merged_numbers(name: str, cells: Column, covered: dict[int, float], notes: list[str]) -> None:
     """A year that is merged over its rows belongs to each of them. An amount does not."""
     if KEY.search(name):
         cells.update(covered)
@@ -47,11 +48,19 @@ def fill_down(cells: Column) -> None:
         above = cells[line] = above if cell is None else cell
 
 
+def find_unfilled(columns: dict[str, Column], notes: list[str]) -> list[str]:
+    """Such columns stand at the left, unlike remarks."""
+    found = list(takewhile(lambda name: is_unfilled(columns[name]), columns))
+    notes += [f'"{name}" is often empty. If that means the same as above, give --fill "{name}".' for name in found]
+    return found
+
+
 def is_unfilled(cells: Column) -> bool:
     """As a merged column is once it has been saved as CSV: each label only on the first row of its group."""
     labels = [cell for cell in cells.values() if cell is not None]
     starts_filled = next(iter(cells.values()), None) is not None
-    return starts_filled and len(labels) <= len(cells) * 0.75 and not any(map(is_number, labels))
+    repeats = any(cell is not None and cell == above for above, cell in pairwise(cells.values()))
+    return starts_filled and len(labels) <= len(cells) * 0.75 and not repeats and not any(map(is_number, labels))
 
 
 def unify_labels(name: str, cells: Column, exact: bool, notes: list[str]) -> None:
@@ -61,13 +70,16 @@ def unify_labels(name: str, cells: Column, exact: bool, notes: list[str]) -> Non
     alike = defaultdict(list)
     for label, _ in counts.most_common():
         alike["".join(unicodedata.normalize("NFKC", label).casefold().split())].append(label)
-    joined, apart, usual = [], [], {}
+    joined, apart, usual = [], [], dict[Cell, str]()
     for labels in (labels for labels in alike.values() if len(labels) > 1):
         listed = ", ".join(f'"{label}" ×{counts[label]}' for label in labels[:6])
         if exact or not is_one_label(labels):
             apart.append(listed)
         else:
-            best = max(labels, key=lambda label: (counts[label], label == spaced(label), not label.islower()))
+            best = max(
+                labels,
+                key=lambda label: (counts[label], label == spaced(label), not label.islower(), not label.isupper()),
+            )
             joined.append(f'{listed} as "{spaced(best)}"')
             usual.update(dict.fromkeys(labels, spaced(best)))
     if usual:

@@ -1,6 +1,7 @@
 """The cells of a file, from the same reader that `read_file` uses."""
 
 import csv
+import datetime
 import io
 import os
 import pickle
@@ -12,7 +13,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any
 
 from cells import tidy
 from common import Problem
@@ -21,7 +21,8 @@ from common import Problem
 RUNTIMES = (Path("/perdure/agent"), Path(__file__).resolve().parent.parent.parent / "sandbox-agent/runtime")
 ONE_AT_A_TIME = threading.Lock()
 
-type Cells = list[Any]
+type Cell = str | float | datetime.date | None
+type Cells = list[Cell]
 
 
 @dataclass
@@ -47,16 +48,14 @@ def filled(row: Cells) -> Cells:
     return [cell for cell in row if cell is not None]
 
 
-def cell_at(row: Cells, column: int) -> Any:
+def cell_at(row: Cells, column: int) -> Cell:
     return row[column] if column < len(row) else None
 
 
 def load_grid(path: str, choice: dict[str, str | None], cells: str | None, separator: str | None) -> Grid:
     """`choice` holds the sheet, the table and the encoding."""
     reply = ask_reader({"path": path, "folder": os.getcwd(), **choice})
-    if "problem" in reply:
-        raise Problem(reply["problem"])
-    grid = Grid(**reply) if "rows" in reply else read_delimited(path, reply["encoding"], separator)
+    grid = reply if isinstance(reply, Grid) else read_delimited(path, reply, separator)
     if area := cells or grid.area:
         crop(grid, area)
     tidied = ((line, list(map(tidy, row))) for line, row in grid.rows.items())
@@ -74,17 +73,21 @@ def reader(owner: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
 
-def ask_reader(request: dict[str, str | None]) -> dict[str, Any]:
+def ask_reader(request: dict[str, str | None]) -> Grid | str:
+    """For a text file, it only finds the encoding."""
     with ONE_AT_A_TIME:
         process = reader(os.getpid())
         assert process.stdin and process.stdout
         try:
             pickle.dump(request, process.stdin)
             process.stdin.flush()
-            return dict(pickle.load(process.stdout))
+            reply = pickle.load(process.stdout)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             reader.cache_clear()
             raise Problem(f"Cannot read {request['path']}: the reader ended, probably for lack of memory.") from None
+    if "problem" in reply:
+        raise Problem(reply["problem"])
+    return Grid(**reply) if "rows" in reply else str(reply["encoding"])
 
 
 def crop(grid: Grid, area: str) -> None:
@@ -125,7 +128,7 @@ def read_delimited(path: str, encoding: str, separator: str | None) -> Grid:
             f"The file cannot be split into cells ({error}). Look for a quote that is never closed."
         ) from None
     # It takes all the lines that follow into one cell.
-    last = "".join(rows[max(rows)][-1:]) if rows else ""
+    last = "".join(map(str, rows[max(rows)][-1:])) if rows else ""
     if last.endswith(("\n", "\r")) and not text.rstrip().endswith('"'):
         raise Problem(f'The quote before "{last[:30].splitlines()[0]}" is never closed. Mend it in a copy of the file.')
     return Grid(rows, notes, separator)
@@ -133,7 +136,7 @@ def read_delimited(path: str, encoding: str, separator: str | None) -> Grid:
 
 def split(text: str, separator: str) -> dict[int, Cells]:
     lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows = {}
+    rows: dict[int, Cells] = {}
     for row in lines:
-        rows[lines.line_num] = row
+        rows[lines.line_num] = list(row)
     return rows

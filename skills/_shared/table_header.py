@@ -17,7 +17,7 @@ def has_values(row: Cells) -> bool:
     return any(not re.fullmatch(r"(19|20)\d\d", str(cell)) for cell in values)
 
 
-def header_lines(grid: Grid, given: int | str | None) -> list[int]:
+def header_lines(grid: Grid, given: object) -> list[int]:
     if given is None:
         return extend(grid, find_header(grid.rows))
     found = re.fullmatch(r"(\d+)(?:-(\d+))?", str(given))

@@ -1,6 +1,7 @@
 """Tells a table's own rows from titles, headings, totals and remarks."""
 
 import re
+import shlex
 from collections import defaultdict
 
 from cells import is_number
@@ -14,17 +15,35 @@ HEADING = "a heading"
 #: With more of one kind, lines are named by their numbers alone.
 MOST_QUOTED = 12
 
-type Lines = str | int | list[int] | None
 
-
-def parse_lines(given: Lines, option: str, last: int) -> set[int]:
-    lines: set[int] = set()
-    for part in map(str, given) if isinstance(given, list) else str(given or "").replace(",", " ").split():
+def parse_lines(given: object, option: str, rows: dict[int, Cells]) -> set[int]:
+    """A label stands for all the lines that have it."""
+    text, lines, last = "" if given is None else str(given), set[int](), max(rows)
+    parts = map(str, given) if isinstance(given, list | tuple) else re.split(r",|(?<=\d) +(?=\d)", text)
+    for part in filter(None, map(str.strip, parts)):
         found = re.fullmatch(r"(\d+)(?:-(\d+))?", part)
-        if not found or int(found[1]) > last:
-            raise Problem(f'"{part}" is no line of the table. Give --{option} like 7 or 7,12,20-25.')
-        lines.update(range(int(found[1]), min(int(found[2] or found[1]), last) + 1))
+        if found and int(found[1]) <= last:
+            lines.update(range(int(found[1]), min(int(found[2] or found[1]), last) + 1))
+        elif labelled := {line for line, row in rows.items() if part in row}:
+            lines |= labelled
+        else:
+            raise Problem(f'"{part}" is no line or label of the table. Give --{option} like 7,12,20-25 or World.')
     return lines
+
+
+def name_lines(grid: Grid, lines: set[int]) -> str:
+    """Many lines are named by the labels that only they have."""
+    places = defaultdict(set)
+    for line, row in grid.rows.items() if len(lines) > MOST_QUOTED else ():
+        for cell in row:
+            if isinstance(cell, str):
+                places[cell].add(line)
+    labels, left = [], set(lines)
+    for label, own in places.items():
+        if len(own & left) > 2 and own <= lines and not re.search(r",|^[-\d]|\d +\d|\n", label):
+            labels.append(label)
+            left -= own
+    return shlex.quote(",".join([*labels, *map(str, sorted(left))]))
 
 
 def find_clutter(grid: Grid, header: list[int], width: int) -> dict[int, str]:
@@ -66,7 +85,8 @@ def find_totals(
     doubts = {line: why for line, why in sorted(verdict.doubts.items()) if line not in skip | keep}
     if doubts:
         listed = [f"Line {line} ({quote(grid, line)}): {why}." for line, why in list(doubts.items())[:MOST_QUOTED]]
-        lines = ",".join(map(str, doubts))
+        listed += [f"And {len(doubts) - MOST_QUOTED:,} more."] * (len(doubts) > MOST_QUOTED)
+        lines = name_lines(grid, set(doubts))
         ways = f"Give --skip {lines} to leave out, or --keep {lines} to count. A line can go to either."
         raise Problem("\n".join(["Ambiguous: a sum would be wrong if these are totals or summaries.", *listed, ways]))
     grid.notes += verdict.notes[:MOST_QUOTED]

@@ -4,25 +4,32 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 from cells import type_columns
 from common import Problem
-from table_columns import Column, fill_down, fill_merged_numbers, is_unfilled, list_lines, take_errors, unify_labels
+from table_columns import Column, fill_down, fill_merged_numbers, find_unfilled, list_lines, take_errors, unify_labels
 from table_grid import Cells, Grid, cell_at, filled, load_grid
 from table_header import column_names, header_lines
-from table_rows import HEADING, Lines, find_clutter, find_totals, parse_lines, tell_left_out
+from table_rows import HEADING, find_clutter, find_totals, parse_lines, tell_left_out
 
-OPTIONS: dict[str, dict[str, Any]] = {
+
+class Option(TypedDict, total=False):
+    help: str
+    action: str
+    choices: list[str]
+
+
+OPTIONS: dict[str, Option] = {
     "sheet": {"help": "of a workbook"},
     "table": {"help": "the name of a workbook's table, or the number of a document's"},
     "cells": {"help": "the range that holds the table, such as A3:F40"},
     "header": {"help": "the line that names the columns, or lines such as 3-4; 0 if none does"},
-    "skip": {"help": "lines to leave out, such as 7,12,20-25"},
-    "keep": {"help": "lines to count, though they look like totals"},
-    "fill": {"action": "append", "help": "a column whose empty cells mean the same as the one above"},
+    "skip": {"help": "lines to leave out, such as 7,12,20-25, or a label that they have"},
+    "keep": {"help": "lines or labels to count, though they look like totals"},
+    "fill": {"action": "append", "help": "a column whose empty cells mean the same as the one above, or none"},
     "hidden": {"choices": ["keep", "skip"], "help": "rows that are hidden or filtered out; kept unless told"},
     "labels": {"choices": ["alike", "exact"], "help": "exact keeps apart labels that differ in case or spacing"},
     "decimal": {"choices": [".", ","]},
@@ -37,22 +44,22 @@ def add_table_options(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name}", **settings)
 
 
-def table_options(given: Mapping[str, Any]) -> dict[str, Any]:
+def table_options(given: Mapping[str, object]) -> dict[str, object]:
     return {name: given.get(name) for name in OPTIONS}
 
 
 def read_table(
-    path: str | Path, sheet: str | None = None, header: int | str | None = None, *, totals: bool = False, **options: Any
-) -> Any:
+    path: str | Path, sheet: object = None, header: object = None, *, totals: bool = False, **options: object
+) -> pd.DataFrame:
     """A DataFrame of numbers, dates and text. Whatever was left out or assumed is told on standard error.
 
-    Its `attrs` give, by column, the `units` of number formats and the rows that held `errors`. With `totals`, the
-    rows that sum up others stay, for a caller that adds nothing up.
+    Its `attrs` give, by column, the `units` of number formats, the rows that held `errors`, and what is `unfilled`.
+    With `totals`, the rows that sum up others stay, for a caller that adds nothing up.
     """
     check_options(options)
-    choice = {"sheet": sheet, "table": options.get("table"), "encoding": options.get("encoding")}
-    choice = {name: None if value is None else str(value) for name, value in choice.items()}
-    grid = load_grid(str(path), choice, options.get("cells"), options.get("separator"))
+    texts = {name: str(value) for name, value in {**options, "sheet": sheet}.items() if value is not None}
+    choice = {name: texts.get(name) for name in ("sheet", "table", "encoding")}
+    grid = load_grid(str(path), choice, texts.get("cells"), texts.get("separator"))
     lines = header_lines(grid, header)
     names = name_columns(grid, lines)
     body, headings = choose_rows(grid, lines, names, options, totals)
@@ -61,6 +68,7 @@ def read_table(
     if headings:
         columns = add_sections(grid, columns, headings)
     mend_columns(grid, columns, names, options)
+    unfilled = [] if options.get("fill") else find_unfilled(columns, grid.notes)
     table = pd.DataFrame(
         type_columns(columns, options.get("decimal"), options.get("dates"), grid.separator, grid.notes)
     )
@@ -68,13 +76,14 @@ def read_table(
         name: [at for at, line in enumerate(body) if line in bad] for name, bad in errors.items() if bad
     }
     table.attrs["units"] = {name: grid.units[at] for at, name in enumerate(names) if at in grid.units}
+    table.attrs["unfilled"] = dict.fromkeys(unfilled, True)
     tell_total_columns(table, grid.notes)
     for note in grid.notes:
         print(f"Note: {note}", file=sys.stderr)
     return table
 
 
-def check_options(options: Mapping[str, Any]) -> None:
+def check_options(options: Mapping[str, object]) -> None:
     for name, value in options.items():
         if name not in OPTIONS:
             raise Problem(f'There is no option "{name}". There are: {", ".join(OPTIONS)}.')
@@ -82,10 +91,10 @@ def check_options(options: Mapping[str, Any]) -> None:
             raise Problem(f'"{name}" is {" or ".join(map(repr, OPTIONS[name]["choices"]))}, not {value!r}.')
 
 
-def column_of(table: Any, name: object, numeric: bool = False) -> str:
+def column_of(table: pd.DataFrame, name: object, numeric: bool = False) -> str:
     found = find_name(table, name)
     if numeric and not pd.api.types.is_numeric_dtype(table[found]):
-        raise Problem(f'"{name}" does not hold only numbers. Mend it in a copy of the file.')
+        raise Problem(f'"{name}" does not hold only numbers. Mend it in a copy of the file, or give --cells.')
     return found
 
 
@@ -110,7 +119,7 @@ def name_columns(grid: Grid, header: list[int]) -> list[str]:
     given, last, names = column_names(grid, header), max(header, default=0), list[str]()
     used = {at for line, row in grid.rows.items() if line > last for at, cell in enumerate(row) if cell is not None}
     for at in range(max(len(given), max(used, default=0) + 1)):
-        name = cell_at(given, at) or (f"column {at + 1}" if at in used else "")
+        name = "".join(given[at : at + 1]) or (f"column {at + 1}" if at in used else "")
         names.append(f"{name} ({at + 1})" if name and name in names else name)
     if len(set(filter(None, given))) < len(list(filter(None, given))):
         grid.notes.append("Some columns have the same name. If tables stand side by side, give --cells for one.")
@@ -118,10 +127,9 @@ def name_columns(grid: Grid, header: list[int]) -> list[str]:
 
 
 def choose_rows(
-    grid: Grid, header: list[int], names: list[str], options: Mapping[str, Any], totals: bool
+    grid: Grid, header: list[int], names: list[str], options: Mapping[str, object], totals: bool
 ) -> tuple[dict[int, Cells], list[int]]:
-    given: dict[str, Lines] = {name: options.get(name) for name in ("keep", "skip")}
-    keep, skip = (parse_lines(lines, name, max(grid.rows)) for name, lines in given.items())
+    keep, skip = (parse_lines(options.get(name), name, grid.rows) for name in ("keep", "skip"))
     clutter = find_clutter(grid, header, len(list(filter(None, names))))
     left_out = {line: why for line, why in clutter.items() if line not in keep}
     body = {line: row for line, row in grid.rows.items() if line > max(header, default=0) and line not in left_out}
@@ -132,7 +140,7 @@ def choose_rows(
                 f"Line {wide} has more cells than the header on line {header[-1]}. "
                 "Quote the cell that holds a separator, or give --header."
             )
-    mark = options.get("decimal") or ("," if grid.separator == ";" else ".")
+    mark = str(options.get("decimal") or ("," if grid.separator == ";" else "."))
     left_out |= {} if totals else find_totals(grid, body, names, mark, keep, skip)
     left_out |= dict.fromkeys(skip & body.keys(), "as asked")
     if options.get("hidden") == "skip":
@@ -159,9 +167,11 @@ def add_sections(grid: Grid, columns: dict[str, Column], headings: list[int]) ->
     return {name: {line: sections[line] for line in lines}} | columns
 
 
-def mend_columns(grid: Grid, columns: dict[str, Column], names: list[str], options: Mapping[str, Any]) -> None:
+def mend_columns(grid: Grid, columns: dict[str, Column], names: list[str], options: Mapping[str, object]) -> None:
     asked = options.get("fill") or []
-    to_fill = {find_name(columns, name) for name in ([asked] if isinstance(asked, str) else asked)}
+    to_fill = {
+        find_name(columns, name) for name in (asked if isinstance(asked, list | tuple) else [asked]) if name != "none"
+    }
     for at, name in enumerate(names):
         cells = columns.get(name, {})
         covered = {line: value for (line, column), value in grid.covered.items() if column == at and line in cells}
@@ -169,8 +179,6 @@ def mend_columns(grid: Grid, columns: dict[str, Column], names: list[str], optio
             fill_down(cells)
         elif covered:
             fill_merged_numbers(name, cells, covered, grid.notes)
-        elif name == next(filter(None, names)) and is_unfilled(cells):
-            grid.notes.append(f'"{name}" is often empty. If that means the same as above, give --fill "{name}".')
         if name and any(at in span for span in grid.hidden_columns):
             grid.notes.append(f'"{name}" is a hidden column.')
         if grid.units.get(at) == ("", " hours"):
@@ -178,7 +186,7 @@ def mend_columns(grid: Grid, columns: dict[str, Column], names: list[str], optio
         unify_labels(name, cells, options.get("labels") == "exact", grid.notes)
 
 
-def tell_total_columns(table: Any, notes: list[str]) -> None:
+def tell_total_columns(table: pd.DataFrame, notes: list[str]) -> None:
     numbers = table.head(1000).select_dtypes("number")
     values = numbers.fillna(0).to_numpy(float)
     for at in range(2, values.shape[1] if len(table) > 1 else 0):

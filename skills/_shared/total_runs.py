@@ -11,6 +11,18 @@ type Figures = NDArray[np.float64]
 #: The weight of evidence from which a row is taken for a total. A digit that comes out right weighs 1.
 SURE = 6
 NEAR_STARTS, FAR_STARTS = 4, 200
+#: The signs of a row whose formula adds up other rows.
+CERTAIN = 100
+#: In a longer table, some rows are sums of others by chance.
+SHORT = 60
+
+
+@dataclass
+class Verdict:
+    #: By line, why it is left out, or why it cannot be told.
+    totals: dict[int, str] = field(default_factory=dict)
+    doubts: dict[int, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -19,6 +31,8 @@ class Entry:
 
     line: int
     label: str
+    #: How many different cells it has beside its figures.
+    labels: int
     wording: str
     #: The evidence from all but arithmetic: its words, formulas, gaps and type.
     signs: int
@@ -36,6 +50,8 @@ class Suspect:
     #: Where the run that it sums begins, if one does.
     start: int | None = None
     digits: int = 0
+    #: By column, whether it is the sum of its run.
+    columns: list[bool] = field(default_factory=list)
     #: A later total only comes out right without it.
     is_confirmed: bool = False
     #: A later total comes out right with it counted, which may be that total's mistake.
@@ -103,7 +119,7 @@ class Runs:
             is_next = self.suspects[-1].index == index - 1
             if (
                 found
-                and (not is_repeat or index + 1 == len(self.entries))
+                and (not is_repeat or index + 1 == len(self.entries) or (found.digits > 2 and not entry.signs))
                 and (is_next or entry.signs + found.digits > 5)
             ):
                 yield found, before, True
@@ -155,8 +171,9 @@ class Runs:
         wrong = {at: sums[at] for at, (low, high) in ranges.items() if not low <= self.values[index][at] <= high}
         if wrong and signs + digits * (count > 1) - 3 * len(wrong) < 3:
             return None
+        columns = [at not in others and value == value for at, value in enumerate(self.values[index])]
         # A row is often the same as the one before it.
-        return Suspect(index, start, digits if count > 1 else 0, wrong=wrong)
+        return Suspect(index, start, digits if count > 1 else 0, columns, wrong=wrong)
 
 
 def significant(value: float, step: float) -> int:

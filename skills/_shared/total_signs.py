@@ -31,9 +31,18 @@ OVERLAP = words(
     r"|(?:gross|net|operating) (?:profit|income|margin|loss)|ebitda|ebit|ytd|year to date",
     r"^其中|^うち|毛利|净利润|营业利润|利润总额",
 )
+#: As likely a name as a total, so such a label counts only where its figures are the greatest.
+WHOLE = re.compile(
+    r"all(?! other| else)(?: \w+){0,2}|world(?:wide)?|nationwide|both sexes|persons|combined|alle|welt|tous|toutes"
+    r"|ensemble|monde|tod[oa]s|mundo|все|全国|全國|全部|全体|全體|全球|世界|전체|전국"
+)
 MONTH = re.compile(
     r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])(?:\.|uary?|ruary?|ch|z|il|[eiy]|ust|t|tember"
     r"|ober|ember)?|(?:mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?(?:day)?|[一二三四五六七八九十]+|^\w$"
+)
+#: The name of a column whose numbers are labels.
+KEY = re.compile(
+    r"(?i)(?:^|[\W_])(?:id|no|nr|code|zip|year|jahr|année|año|fy|quarter|month|week|rank)\.?$|^#$|[序编編单工学]号|代码|^[年月]份?$|年度"
 )
 RANGE = re.compile(r"(?<![\w!:])([A-Z]{1,3})(\d+)(?::([A-Z]{1,3})(\d+))?(?![\w(])")
 
@@ -50,9 +59,19 @@ def wording(label: str) -> str:
     text = normal(label)
     if TOTAL.fullmatch(text) or text in ("σ", "∑", "計", "计"):
         return "total"
+    # In a sentence or an address the word means nothing, unless it begins or ends a long label.
+    parts = text.split()
+    if "://" in text or len(parts) > 12 or len(text) > 120:
+        return ""
+    if len(parts) > 5:
+        text = f"{' '.join(parts[:2])} … {parts[-1]}"
     if TOTAL.search(text):
         return "named total"
     return "statistic" if STATISTIC.fullmatch(text) else "overlap" if OVERLAP.search(text) else ""
+
+
+def names_whole(label: str) -> bool:
+    return bool(WHOLE.fullmatch(normal(label)))
 
 
 @lru_cache(2**16)

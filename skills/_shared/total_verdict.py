@@ -1,23 +1,10 @@
 """Weighs the evidence: a row is a total, an ordinary row, or a doubt that only a person can settle."""
 
-from dataclasses import dataclass, field
 from itertools import compress, product
 
 import numpy as np
-from total_runs import SURE, Entry, Figures, Runs, Suspect, find_tiling, significant
-
-#: The signs of a row whose formula adds up other rows.
-CERTAIN = 100
-#: In a longer table, some rows are sums of others by chance.
-SHORT = 60
-
-
-@dataclass
-class Verdict:
-    #: By line, why it is left out, or why it cannot be told.
-    totals: dict[int, str] = field(default_factory=dict)
-    doubts: dict[int, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+from total_chance import check_chance
+from total_runs import CERTAIN, SHORT, SURE, Entry, Figures, Runs, Suspect, Verdict, find_tiling, significant
 
 
 def step_of(column: Figures) -> float:
@@ -29,7 +16,7 @@ def step_of(column: Figures) -> float:
 class Judge:
     def __init__(self, entries: list[Entry], figures: Figures, names: list[str], verdict: Verdict) -> None:
         self.entries, self.figures, self.names, self.verdict = entries, figures, names, verdict
-        self.marked = 0
+        self.marked = self.worded = 0
         self.steps = [step_of(column) for column in figures.T]
 
     def decide(self) -> None:
@@ -47,24 +34,27 @@ class Judge:
         share = self.share(matched)
         self.marked = sum(self.entries[suspect.index].signs >= 2 for suspect in suspects)
         chain = sum(suspect.digits + self.entries[suspect.index].signs for suspect in matched)
-        worded = sum(self.entries[suspect.index].wording.endswith("total") for suspect in matched)
+        self.worded = sum(self.entries[suspect.index].wording.endswith("total") for suspect in matched)
         for suspect in suspects:
             if suspect.start is None:
                 self.weigh_unmatched(suspect, suspects)
             else:
-                self.weigh(suspect, share, chain, worded)
+                self.weigh(suspect, share, chain)
         self.check_afterthoughts(matched)
-        self.check_tilings()
+        check_chance(self.entries, self.figures, [*suspects, *self.check_tilings()], self.verdict)
 
-    def check_tilings(self) -> None:
+    def check_tilings(self) -> list[Suspect]:
+        found: list[Suspect] = []
         if self.marked > 1 or any(entry.is_kept for entry in self.entries):
-            return
+            return found
         for way, (column, step) in product((1, -1), enumerate(self.steps)):
-            entries = self.entries[::way]
-            lines = {entries[index].line for index in find_tiling(entries, self.figures[::way, column], step)}
-            if len(lines) > len(self.verdict.totals):
-                for line in lines - self.verdict.totals.keys():
+            closing = find_tiling(self.entries[::way], self.figures[::way, column], step)
+            for index in closing if len(closing) > len(self.verdict.totals) else ():
+                at = range(len(self.entries))[::way][index]
+                if (line := self.entries[at].line) not in self.verdict.totals:
                     self.verdict.doubts.setdefault(line, f'its "{self.names[column]}" is the sum of the rows beside it')
+                    found.append(Suspect(at, at, significant(self.figures[at, column], step) - 1))
+        return found
 
     def strength(self, suspects: list[Suspect], entries: list[Entry]) -> float:
         matched = [suspect for suspect in suspects if suspect.start is not None]
@@ -102,11 +92,11 @@ class Judge:
             for suspect in [suspects[0], *others]:
                 suspect.is_confirmed |= first.signs + digits >= SURE
 
-    def weigh(self, suspect: Suspect, share: float, chain: int, worded: int) -> None:
+    def weigh(self, suspect: Suspect, share: float, chain: int) -> None:
         entry = self.entries[suspect.index]
         weight, is_end = entry.signs + suspect.digits, suspect.index in (0, len(self.entries) - 1)
         if entry.wording.endswith("total") and not entry.is_ordinary:
-            weight += 2 * (worded > 1 or is_end)
+            weight += 2 * (self.worded > 1 or is_end)
         is_chained = share == 1 and chain >= SURE + (not entry.signs) and not entry.is_ordinary
         is_sure = weight >= SURE and (entry.signs >= 3 or (entry.signs and weight > SURE and share >= 0.5))
         # One small sum in the middle of a table is likelier chance. At its end, or with others, it may not be.
@@ -141,9 +131,11 @@ class Judge:
         entry = self.entries[suspect.index]
         is_end = suspect.index in (0, len(self.entries) - 1)
         is_worded = entry.wording.endswith("total")
+        # `Total` is also a supplier, so the word and a gap are not enough in a table that has no other total.
+        is_marked = entry.signs > SURE and (self.worded > 0 or entry.labels == 1)
         if entry.signs >= CERTAIN:
             self.verdict.totals[entry.line] = "a total"
-        elif is_worded and (entry.signs > SURE or (entry.wording == "total" and is_end and self.is_largest(suspect))):
+        elif is_worded and (is_marked or (entry.signs >= 5 and is_end and self.is_largest(suspect))):
             self.verdict.totals[entry.line] = "a total"
             self.verdict.notes.append(f"Line {entry.line} ({entry.label}) is a total that its rows do not add up to.")
         elif suspect.is_confirmed and (is_worded or not entry.is_ordinary):
@@ -195,9 +187,14 @@ class Judge:
             fits = any(self.agreement(index, expected) for expected in (ends if is_name else [means]))
             above = self.entries[max(index - 1, 0)]
             follows = above.wording == "total" or above.line in self.verdict.totals
-            if entry.signs >= 2 or (index >= closing and (fits + follows > is_name)):
+            is_placed = index >= closing or fits or above.wording.endswith("total") or follows
+            if (
+                entry.signs >= CERTAIN
+                or (entry.signs >= 2 and is_placed)
+                or (index >= closing and fits + follows > is_name)
+            ):
                 self.verdict.totals[entry.line] = "a summary"
-            elif (index >= closing and (fits or not is_name)) or (above.wording.endswith("total") and not is_name):
+            elif entry.signs >= 2 or (is_placed and not is_name) or (index >= closing and fits):
                 self.verdict.doubts[entry.line] = "it reads like a summary of other rows"
             else:
                 entry.wording = ""

@@ -1,21 +1,17 @@
 """Finds the rows of a table that sum up others. It gathers the signs of each row, which the verdict weighs."""
 
-import re
 from collections import Counter
-from typing import Any
+from itertools import compress
 
 import numpy as np
 from cells import is_date, is_error, to_number
-from table_grid import Cells, Grid, cell_at
-from total_runs import Entry
-from total_signs import formula_kind, series_of, wording
-from total_verdict import CERTAIN, Judge, Verdict
+from table_grid import Cell, Cells, Grid, cell_at
+from total_groups import Groups, Whole, appended
+from total_runs import CERTAIN, Entry, Figures, Verdict
+from total_signs import KEY, formula_kind, series_of, wording
+from total_verdict import Judge, step_of
 
 SIGNS = {"total": 5, "named total": 4, "overlap": 1, "statistic": 0, "": 0}
-#: The name of a column whose numbers are labels.
-KEY = re.compile(
-    r"(?i)(?:^|[\W_])(?:id|no|nr|code|zip|year|jahr|année|año|fy|quarter|month|week|rank)\.?$|^#$|[序编編单工学]号|代码|^[年月]份?$|年度"
-)
 
 
 def figure_columns(body: dict[int, Cells], names: list[str], mark: str) -> dict[int, list[float | None]]:
@@ -42,10 +38,14 @@ def describe_rows(grid: Grid, body: dict[int, Cells], measures: list[int], kept:
         labels = [cell for cell in row if isinstance(cell, str) and wording(cell)]
         said = max(map(wording, labels), key=SIGNS.__getitem__, default="")
         present = [cell for at in others if (cell := cell_at(row, at)) is not None]
+        # `Media` or `Max` among many other labels is one of them.
+        said = "" if said == "statistic" and len(set(present)) > 3 else said
         formulas = {formula_kind(text, line, at) for at, text in grid.formulas.get(line, {}).items() if at in measures}
         # A label that is merged across columns leaves them as empty as a total does.
-        has_gaps = len(set(present)) < len(usual) and (None in shapes[line] or len(set(present)) == 1)
+        has_gaps = None in shapes[line] or len(set(present)) == 1 < len(usual)
         is_ordinary = shapes[line] == commonest and any(commonest) and not has_gaps
+        # One empty field among many is no sign of a total.
+        has_gaps = has_gaps and len(set(present)) <= max(3, len(usual) / 2)
         signs = SIGNS[said] + 2 * has_gaps + 2 * (line in bold) + 2 * (has_gaps and not present)
         if "sum" in formulas or ("statistic" in formulas and (signs or said)):
             signs = CERTAIN
@@ -58,11 +58,11 @@ def describe_rows(grid: Grid, body: dict[int, Cells], measures: list[int], kept:
         previous, group = line, first if first is not None else group
         label = " ".join(map(str, dict.fromkeys(present)))
         said, signs = ("", 0) if line in kept else (said, signs)
-        entries.append(Entry(line, label, said, signs, is_ordinary, block, line in kept))
+        entries.append(Entry(line, label, len(set(present)), said, signs, is_ordinary, block, line in kept))
     return entries
 
 
-def shape_of(cell: Any) -> str | None:
+def shape_of(cell: Cell) -> str | None:
     if cell is None:
         return None
     return "date" if is_date(cell) else series_of(str(cell))
@@ -83,4 +83,25 @@ def judge(grid: Grid, body: dict[int, Cells], names: list[str], mark: str, kept:
     entries = [entry for entry, counts in zip(described, has_figures, strict=True) if counts]
     if entries:
         Judge(entries, figures[has_figures], [names[at] for at in columns], verdict).decide()
+        labels = {at: name for at, name in enumerate(names) if name and at not in columns}
+        check_groups(body, labels, entries, figures[has_figures], verdict)
     return verdict
+
+
+def check_groups(
+    body: dict[int, Cells], names: dict[int, str], entries: list[Entry], figures: Figures, verdict: Verdict
+) -> None:
+    counts = [entry.line not in verdict.totals for entry in entries]
+    entries, figures = list(compress(entries, counts)), figures[counts]
+    steps, kept = [step_of(column) for column in figures.T], {entry.line for entry in entries if entry.is_kept}
+    wholes: list[Whole] = []
+    for at, name in names.items() if entries else ():
+        groups = Groups([cell_at(body[entry.line], at) for entry in entries], entries, figures, steps)
+        wholes += [*groups.whole_labels(name), *groups.summaries(name)]
+    for whole in [*wholes, *appended(entries, figures)]:
+        for line in set(whole.lines) - kept - verdict.totals.keys():
+            if whole.is_sure:
+                verdict.totals[line] = "a total"
+                verdict.doubts.pop(line, None)
+            else:
+                verdict.doubts.setdefault(line, whole.why)

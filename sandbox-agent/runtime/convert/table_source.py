@@ -12,7 +12,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, islice
-from typing import Any
 
 import formats
 import workbooks
@@ -23,7 +22,7 @@ from workbooks.model import Book, Covered, Figure, Sheet, Value
 from workbooks.number_formats import show
 from workbooks.xlsx_rows import NotComputed
 
-type Reply = dict[str, Any]
+type Reply = dict[str, object]
 
 
 def answer(path: str, sheet: str | None, table: str | None, encoding: str | None) -> Reply:

@@ -27,7 +27,10 @@ def describe(table):
 def group_key(table, given):
     name, _, period = given.rpartition(":")
     if period not in PERIODS:
-        return table[column_of(table, given)]
+        name = column_of(table, given)
+        if name in table.attrs["unfilled"]:
+            raise Problem(f'Ambiguous: an empty "{name}" may mean the one above. Give --fill "{name}" if so, or --fill none.')
+        return table[name]
     dates = table[column_of(table, name)]
     if not pd.api.types.is_datetime64_any_dtype(dates):
         raise Problem(f'"{name}" does not hold only dates.')

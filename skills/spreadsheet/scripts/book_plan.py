@@ -29,7 +29,8 @@ class KeyFigure:
 class Plan:
     def __init__(self, name: str, spec: Options, folder: Path) -> None:
         self.name, self.spec, self.source = name, spec, find_source(spec, folder)
-        table = read_table(self.source, **table_options(spec.given)) if self.source else from_rows(spec.items("rows"))
+        options = table_options(spec.given)
+        table = read_table(self.source, totals=False, **options) if self.source else from_rows(spec.items("rows"))
         #: The column of a formula is empty until it has been computed.
         self.table: pd.DataFrame = choose_columns(table, spec.pairs("columns")) if "columns" in spec else table
         if not 0 < len(table) <= MOST_ROWS:

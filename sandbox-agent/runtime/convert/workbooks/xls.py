@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from typing import Any
 
 import xlrd
 from reading import ENCRYPTED, Unreadable
@@ -26,13 +25,14 @@ def open_xls(path: str) -> Book:
         font = book.font_list[style.font_index]
         styles.append(Style(meaning_of(code, book.datemode == 1), font.weight >= 700, bool(font.struck_out)))
     sheets: list[Sheet] = [XlsSheet(sheet, styles) for sheet in book.sheets()]
-    names = {name.name: name.formula_text or "" for name in book.name_obj_list if not (name.builtin or name.hidden)}
+    shown = (name for name in book.name_obj_list if not (name.builtin or name.hidden))
+    names = {name.name: name.result.text for name in shown if getattr(name, "result", None)}
     note = 'Of this old format, formulas, charts and pictures are not listed. To see the pages, set page="all".'
     return Book(sheets, names, [note])
 
 
 class XlsSheet(Sheet):
-    def __init__(self, sheet: Any, styles: list[Style]) -> None:
+    def __init__(self, sheet: xlrd.sheet.Sheet, styles: list[Style]) -> None:
         self.sheet, self.styles = sheet, styles
         self.name, self.is_hidden = sheet.name, sheet.visibility != 0
         self.extent = Area(1, 0, sheet.nrows, sheet.ncols - 1) if sheet.nrows and sheet.ncols else None
@@ -51,7 +51,7 @@ class XlsSheet(Sheet):
                 is_struck=any(style.is_struck for _, style in filled),
             )
 
-    def value(self, cell: Any) -> Value:
+    def value(self, cell: xlrd.sheet.Cell) -> Value:
         if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
             meaning = self.styles[cell.xf_index].meaning
             return meaning(cell.value) if meaning else float(cell.value)
