@@ -40,6 +40,22 @@ test('what is dropped from a page, and its pictures, are named where they stood,
   expect((await read(PAGE, true)).text.match(/\[Left out.*/g)).toEqual(['[Left out: hidden text (2 words)]']);
 });
 
+test.for([
+  ['Now <span style="text-decoration: line-through">80</span> 60', 'Now ~~80~~ 60'],
+  ['Now <span class="line-through">80</span> 60', 'Now ~~80~~ 60'],
+  ['<style>.a, span.was { color: red; text-decoration: line-through }</style><span class="b was">80</span>', '~~80~~'],
+  ['At 10<span style="vertical-align: super">5</span> cells', 'At 10<sup>5</sup> cells'],
+  ['<input type="checkbox" checked> Insured <input type="radio"> By air', '☒ Insured ☐ By air'],
+  ['Size: <select><option>Small<option selected>Large</select>', 'Size: Large (chosen from: Small, Large)'],
+  ['Deposit: <input value="385"><input type="hidden" value="7"> euros', 'Deposit: 385 euros'],
+  ['<ol type="a" start="3"><li>Spares<li value="5">Valves</ol>', '- c) Spares\n- e) Valves'],
+  ['<ol style="list-style-type: upper-roman" start="14"><li>Terms</ol>', '- XIV) Terms'],
+])('what only a look or a form says is kept: %s', async ([html, expected]) => {
+  expect((await read(`<article>${prose('harbour')}<div>${html}</div>${prose('quay')}</article>`)).text).toContain(
+    expected,
+  );
+});
+
 test('whatever the page, each of its texts is either given or named, and none is both', async () => {
   const wrappers = [
     '<p>*</p>',

@@ -76,6 +76,7 @@ test.for([
   ['GBK, by the header', gbk(`<p>${CHINESE}`), 'text/html; charset="GB2312"', CHINESE],
   ['GBK, undeclared', gbk(`<p>${CHINESE}`), 'text/html', CHINESE],
   ['GBK, as a CSV', gbk(CHINESE), 'text/csv', CHINESE],
+  ['an encoding that nobody named', western('Café;3'), 'text/csv', 'Its encoding was guessed'],
   [
     'Shift_JIS, by a late meta tag',
     createMultibyteEncoder('shift_jis')(`<!--${' '.repeat(3000)}--><meta charset=shift_jis><p>${JAPANESE}`),

@@ -4,16 +4,23 @@ import { analyse } from 'chardet';
 import sniffEncoding from 'html-encoding-sniffer';
 
 const SAMPLE_BYTES = 200_000;
+const UNDECLARED = 'undeclared';
 
 /** As a browser does: by the byte order mark, the header, the document's own declaration, and last by a guess. */
 export function decode(bytes: Buffer, charset: string | undefined, isHtml: boolean): { text: string; notes: string[] } {
-  const encoding = sniffEncoding(bytes, {
+  const declared = sniffEncoding(bytes, {
     transportLayerEncodingLabel: charset,
-    defaultEncoding: isUtf8(bytes) ? 'utf-8' : guess(bytes),
+    defaultEncoding: UNDECLARED,
     ...(isHtml ? { maxPrescanBytes: SAMPLE_BYTES } : { xml: true }),
   });
+  const isGuess = declared === UNDECLARED && !isUtf8(bytes);
+  const encoding = isGuess ? guess(bytes) : declared === UNDECLARED ? 'utf-8' : declared;
   const text = legacyHookDecode(bytes, encoding);
-  return { text, notes: text.includes('\uFFFD') ? [`Some of it is not valid ${encoding}, and shows as \uFFFD.`] : [] };
+  const notes = [
+    isGuess && `Its encoding was guessed: ${encoding}. If letters look wrong, download it with curl and use read_file.`,
+    text.includes('\uFFFD') && `Some of it is not valid ${encoding}, and shows as \uFFFD.`,
+  ];
+  return { text, notes: notes.filter((note) => note !== false) };
 }
 
 function guess(bytes: Buffer): string {

@@ -3,6 +3,7 @@ import type { Job, Outcome } from './job.ts';
 
 const LOOKS_LIKE_HTML = /^\s*<(!doctype html|html|head|body|meta|title|!--)/i;
 const PICTURE = { type: /^image\/(?!svg)/, starts: ['\x89PNG', '\xff\xd8\xff', 'GIF87a', 'GIF89a'] };
+const XML_WORKBOOK = 'urn:schemas-microsoft-com:office:spreadsheet';
 const DOCUMENT = {
   type: /^(audio\/|video\/|font\/|message\/rfc822)/,
   starts: ['%PDF-', 'PK\x03\x04', '\xd0\xcf\x11\xe0', '{\\rtf'],
@@ -16,7 +17,9 @@ export async function readDocument(bytes: Buffer, job: Job): Promise<Outcome> {
     types.test(type) || starts.some((signature) => start.trimStart().startsWith(signature));
   if (isOf(PICTURE)) return { file: 'picture' };
   const isMail = !type.includes('html') && /\.eml$/i.test(new URL(job.url).pathname);
-  if (isOf(DOCUMENT) || isMail || (type === 'application/pdf' && start.includes('%PDF-'))) return { file: 'document' };
+  const isWorkbook = start.includes('<?xml') && start.includes(XML_WORKBOOK) && !/<html/i.test(start);
+  const isPdf = type === 'application/pdf' && start.includes('%PDF-');
+  if (isOf(DOCUMENT) || isMail || isWorkbook || isPdf) return { file: 'document' };
 
   const vague = type === '' || /^application\/(octet-stream|pdf|zip|msword|vnd\.(ms-|openxml|oasis))/.test(type);
   const isHtml = type.includes('html') || (vague && LOOKS_LIKE_HTML.test(start.replaceAll(/[^ -~]/g, '')));

@@ -4,10 +4,14 @@ export interface PageNode {
   textContent: string;
   childNodes: PageNode[];
   getAttribute(name: string): string | null;
+  hasAttribute(name: string): boolean;
   querySelector(selector: string): PageNode | null;
   querySelectorAll(selector: string): PageNode[];
   closest(selector: string): PageNode | null;
-  replaceWith(text: string): void;
+  replaceWith(content: string | PageNode): void;
+  append(...nodes: PageNode[]): void;
+  prepend(text: string): void;
+  ownerDocument: { createElement(name: string): PageNode };
 }
 
 export const FORMULA = 'math, .katex, .MathJax, mjx-container';

@@ -4,6 +4,7 @@ import { parse, serialize } from 'parse5';
 import { markDropped, piecesOf, type Piece } from './clutter.ts';
 import { nameFigures, NOT_SHOWN, tidyFigures } from './figures.ts';
 import type { Job, Reading } from './job.ts';
+import { spellOut } from './signs.ts';
 
 const KEEP_EVERYTHING = {
   contentSelector: 'body',
@@ -42,6 +43,7 @@ export async function readHtml(source: string, { url, full }: Job): Promise<Read
 async function extract(html: string, url: string, full: boolean): Promise<DefuddleResponse & { pieces: Piece[] }> {
   const { document } = parseHTML(html);
   nameFigures(document, url);
+  spellOut(document);
   const pieces = piecesOf(document);
   // Of the three elements after the heading, it drops a short one with a date as a byline, and no option stops that.
   for (const heading of document.querySelectorAll('h1'))
