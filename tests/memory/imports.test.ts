@@ -45,6 +45,12 @@ test('files of many formats are read rightly and cited by place, and a refused o
     ...documents,
     'cut.docx': readInput('equation.docx').subarray(0, 900),
     'report.pdf': report,
+    'offer.eml': [
+      'MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n',
+      '--b\n\nSee the offer.',
+      '--b\nContent-Type: application/pdf; name=offer.pdf\n\n%PDF-1.7 cut',
+      '--b--\n',
+    ].join('\n'),
     'gbk-skill.zip': readInput('gbk-skill.zip'),
     'export.zip': await zipOf('wiki', {
       '.env': 'KEY=1',
@@ -56,6 +62,7 @@ test('files of many formats are read rightly and cited by place, and a refused o
     'locked.pdf': expect.stringMatching(/^refused: .* encrypted/),
     'cut.docx': expect.stringMatching(/^refused: It is damaged/),
     'report.pdf': 'added',
+    'offer.eml': expect.stringMatching(/^added: Not read: offer.pdf, since it is damaged/),
     'export.zip': 'unpacked: Hidden and system files were left out: wiki/.env.',
     'wiki/blank.md': 'refused: It is empty, or has no text.',
     'wiki/2019/café.md': 'added',

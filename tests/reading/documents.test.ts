@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { AGENT_FOLDER } from '../../contracts/sandbox-protocol-constants.ts';
+import { placeScripts } from '../skills/scripts.ts';
 import { expectRightText, INPUTS } from '../support/inputs.ts';
 import { testWithDocuments } from './support.ts';
 
@@ -46,6 +47,14 @@ describe('a PDF', () => {
     ]);
   });
 
+  test('gives the table reader a table that runs over pages as one, and the next table apart', async ({ reader }) => {
+    const table = `python ${await placeScripts(reader.sandbox, 'data-analysis')}/table.py ledger.pdf`;
+    expect(await reader.sandbox.sh(`${table} --table 1 --sum Paid 2>&1`)).toMatch(
+      /page 1, up to page 2[^]*all,60,7800\b/,
+    );
+    expect(await reader.sandbox.sh(`${table} --table 2 --sum 2031`)).toContain('all,2,1850');
+  });
+
   test('gives the choices and comments of a form', async ({ reader }) => {
     expect((await reader.lines('choices.pdf')).slice(1, -1)).toEqual([
       'Colour: [colour: Green]',
@@ -82,6 +91,12 @@ describe('a PDF', () => {
     ]);
     await expect(reader.see('joined.pdf', { page: '3-2' })).rejects.toThrow('"3-2" is no page');
   });
+});
+
+test('two files of one name in a zip do not run together', async ({ reader }) => {
+  const script = "import zipfile; z = zipfile.ZipFile('twice.zip', 'w'); z.writestr('n', '12'); z.writestr('n', '34')";
+  await reader.sandbox.sh(`python -W ignore -c "${script}; z.close()"`);
+  expect((await reader.lines('twice.zip')).slice(2, -1)).toEqual(['# File: n', '12', '# File: 2-n', '34']);
 });
 
 describe('an email', () => {

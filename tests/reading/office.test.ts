@@ -55,6 +55,28 @@ test('Word gives numbering, equations, forms, merged cells and shapes, and names
   expect(picture).toMatchObject({ text: '[PNG image, 120 × 80 pixels.]', images: [{}] });
 });
 
+test('a typed digit is not joined to the equation beside it, and no field is lost', async ({ reader }) => {
+  expect((await reader.lines('recipe.docx')).slice(0, -1)).toEqual([
+    'Cut 2 5/16 inch',
+    'Take 5/16 4 times',
+    'Add 2½',
+    String.raw`Add [EQ \f(1,3)] cup`,
+    'Page 7',
+  ]);
+});
+
+test("a paragraph's style strikes or hides it, and figures on two lines of a cell stay two", async ({ reader }) => {
+  inOrder(await reader.lines('fees.docx'), [
+    '~~The fee is 900~~ a year',
+    '[hidden text: Our margin is 40]',
+    '| Pump Valve | 100; 250 |',
+  ]);
+});
+
+test('figures on a slide come in the order of their labels, though they were lined up by eye', async ({ reader }) => {
+  expect((await reader.lines('figures.pptx')).slice(1, -1)).toEqual(['42', '85', '3', 'Shops', 'Staff', 'Vans']);
+});
+
 test('Word names each tracked change, footnote and comment where it stands', async ({ reader }) => {
   expect((await reader.lines('review.docx')).slice(0, -2)).toEqual(REVIEW);
 });
@@ -100,6 +122,19 @@ test.for([
     inOrder(await reader.lines('saved'), expected);
   },
 );
+
+test("Excel 2003's XML gives its cells, in their columns", async ({ reader }) => {
+  const cell = (type: string, value: string, at = '') => `<Cell ${at}><Data ss:Type="${type}">${value}</Data></Cell>`;
+  const space = 'urn:schemas-microsoft-com:office:spreadsheet';
+  await reader.sandbox.call().write(
+    'export.xls',
+    `<?xml version="1.0"?>\n<?mso-application progid="Excel.Sheet"?>
+    <Workbook xmlns="${space}" xmlns:ss="${space}"><Worksheet ss:Name="Books"><Table>
+    <Row>${cell('String', 'Debit')}${cell('String', 'Credit')}</Row><Row>${cell('Number', '50', 'ss:Index="2"')}</Row>
+    </Table></Worksheet></Workbook>`,
+  );
+  inOrder(await reader.lines('export.xls'), ['## Sheet: Books', '1,Debit,Credit', '2,,50']);
+});
 
 test('an RTF file without its end is refused', async ({ reader }) => {
   await reader.sandbox.call().write('cut.rtf', String.raw`{\rtf1\ansi The total is 12`);

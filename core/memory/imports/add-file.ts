@@ -1,4 +1,5 @@
 import { MAX_READ_LENGTH } from '../../../contracts/knowledge.ts';
+import { splitParts, type Part } from '../../../contracts/places.ts';
 import type { Database } from '../../platform/database.ts';
 import { Refusal } from '../../platform/errors.ts';
 import { truncate } from '../../platform/text.ts';
@@ -42,7 +43,7 @@ export async function addFile(
   const onProgress = (place: string, progress: number | null): void => show({ progress, detail: place || null });
   const { cut, ...reading } = await readWhole(box, { path, name, limits: LIMITS, onProgress });
   if (cut) throw new Refusal('too_large', OVER[cut]);
-  const leftOut = describeOmissions(reading.text);
+  const leftOut = describeOmissions(reading);
   if (!reading.text.replaceAll(OMISSION, '').trim())
     throw new Refusal('invalid', leftOut ? `No text was found in it. ${leftOut}` : 'It is empty, or has no text.');
 
@@ -57,8 +58,12 @@ export async function addFile(
   });
 }
 
-function describeOmissions(text: string): string | null {
-  const all = Array.from(text.matchAll(OMISSION), ([, what = '']) => what).filter((what) => !RECOGNIZED.test(what));
+function describeOmissions(reading: { text: string; parts: Part[] }): string | null {
+  const all = splitParts(reading)
+    .flatMap(({ text, member = 'a file in it' }) =>
+      Array.from(text.matchAll(OMISSION), ([, what = '']) => what.replace(/^this file\b/, () => member)),
+    )
+    .filter((what) => !RECOGNIZED.test(what));
   if (all.length === 0) return null;
   const kinds = [...Map.groupBy(all, (what) => what)].map(
     ([what, { length }]) => `${truncate(what.replace(/\.$/, ''), 200)}${length > 1 ? ` (${length} times)` : ''}`,

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
@@ -63,10 +64,15 @@ def encoding_of(entries: list[zipfile.ZipInfo], request: Request) -> str:
 
 
 def names_of(entries: list[zipfile.ZipInfo], encoding: str) -> Iterator[str]:
+    """A file that was added twice gets a number, so that each can be told apart and asked for."""
+    seen = Counter[str]()
     for entry in entries:
         raw = legacy_name(entry)
         name = raw.decode(encoding, "replace") if raw else entry.filename
-        yield unicodedata.normalize("NFC", name.replace("\\", "/")).lstrip("/")
+        name = unicodedata.normalize("NFC", name.replace("\\", "/")).lstrip("/")
+        seen[name] += 1
+        folder, slash, last = name.rpartition("/")
+        yield f"{folder}{slash}{seen[name]}-{last}" if seen[name] > 1 and last and not CLUTTER.search(name) else name
 
 
 def legacy_name(entry: zipfile.ZipInfo) -> bytes | None:

@@ -10,6 +10,7 @@ from reading import Document, Request, Unreadable
 if TYPE_CHECKING:
     from members import Member
 
+WORKBOOKS = ("xlsx", "xls", "xlsb", "ods", "xmlss")
 # Each is imported on need, since its library takes longer to load than most files take to read.
 MODULES = {
     "text": "text",
@@ -24,9 +25,9 @@ MODULES = {
     "eml": "mail",
     "msg": "mail",
     "zip": "archives",
-    **dict.fromkeys(("xlsx", "xls", "xlsb", "ods"), "workbooks"),
+    **dict.fromkeys(WORKBOOKS, "workbooks"),
 }
-HAVE_PAGES = ("pdf", "docx", "doc", "rtf", "odt", "pptx", "ppt", "odp", "odg", "xlsx", "xls", "xlsb", "ods")
+HAVE_PAGES = ("pdf", "docx", "doc", "rtf", "odt", "pptx", "ppt", "odp", "odg", *WORKBOOKS)
 #: Zips, whose files can be named as an archive's are.
 PACKAGES = ("zip", "docx", "pptx", "xlsx", "xlsb", "ods", "epub")
 

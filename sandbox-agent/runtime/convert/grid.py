@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 NUMBER = re.compile(r"[^\w]{0,4}(?:[A-Z]{3} ?)?\d[\d.,'’ ]*(?:[^\d\s]{1,3}\)?)?")
 YEAR = re.compile(r"(?:19|20)\d\d\D?")
+#: With only a space between them, 100 above 250 would read as 100 250.
+STACKED = re.compile(r"(?<=\d)[ \t]{0,20}\n\s{0,40}(?=\d)")
 MERGED = "(merged)"
 LONGEST_REPEATED = 200
 MOST_HEADER_ROWS = 4
@@ -59,7 +61,7 @@ def lay_out(cells: list[Cell]) -> list[Row]:
 
 
 def text_of(cell: Cell | None) -> str:
-    return " ".join(cell.text.split()) if cell else ""
+    return " ".join(STACKED.sub("; ", cell.text).split()) if cell else ""
 
 
 def is_banner(row: Row) -> bool:

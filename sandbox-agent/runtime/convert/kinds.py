@@ -22,6 +22,8 @@ RECORDING = re.compile(
     rb"|\0.{3}(?:ftyp|moov|mdat|wide)|\x1a\x45\xdf\xa3|#!AMR|\x30\x26\xb2\x75|FLV\x01|\0\0\x01\xba|caff\0",
     re.DOTALL,
 )
+#: Excel 2003's XML, which business systems still export as ".xls".
+XML_WORKBOOK = re.compile(rb"\?>\s{0,20}<(?:ss:)?Workbook\s[^<>]{0,2000}urn:schemas-microsoft-com:office:spreadsheet")
 HEADER = re.compile(rb"^([\w-]{1,70}):", re.MULTILINE)
 MAIL_HEADERS = {b"received", b"return-path", b"delivered-to", b"message-id"}
 
@@ -69,6 +71,8 @@ def sniff(path: str, name: str) -> str:
 def text_kind(start: bytes, name: str) -> str:
     if start.startswith(b"{\\rtf"):
         return "rtf"
+    if start.startswith(b"<?xml") and XML_WORKBOOK.search(start):
+        return "xmlss"
     if HEADER.match(start) or start.startswith(b"From "):
         headers = {header.lower() for header in HEADER.findall(re.split(rb"\r?\n\r?\n", start)[0])}
         is_mail = b"mime-version" in headers or (b"from" in headers and headers & MAIL_HEADERS)

@@ -10,7 +10,7 @@ from reading import Document, Request, Unreadable, pages_among
 #: More could not be made out on one contact sheet.
 MOST_SHOWN = 30
 SLIDES = ("pptx", "ppt", "odp")
-WORKBOOKS = ("xlsx", "xls", "xlsb", "ods")
+WORKBOOKS = ("xlsx", "xls", "xlsb", "ods", "xmlss")
 
 
 def read(request: Request, read_text: Callable[[Request], Document]) -> Document:

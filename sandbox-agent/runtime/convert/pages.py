@@ -16,7 +16,7 @@ from reading import Unreadable, count, explain
 
 KEPT_RENDERINGS = 30
 DOCUMENTS = ("docx", "doc", "odt", "rtf", "pptx", "ppt", "odp", "odg")
-WORKBOOKS = ("xlsx", "xls", "xlsb", "ods")
+WORKBOOKS = ("xlsx", "xls", "xlsb", "ods", "xmlss")
 # In pixels. Providers scale anything larger down.
 SIDE, GAP, LABEL_HEIGHT = 1568, 12, 24
 # In points: more of a sheet than this could not be read in one picture.

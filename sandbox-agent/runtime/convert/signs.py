@@ -1,10 +1,10 @@
 """Text whose look carries its meaning: raised, lowered, struck out, or set in a font of symbols."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
-type Look = Literal["", "raised", "lowered", "struck", "hidden"]
+type Look = Literal["", "raised", "lowered", "struck", "hidden", "equation"]
 
 TICKED, UNTICKED = "☒", "☐"
 RAISED = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
@@ -35,7 +35,7 @@ def shifted(text: str, look: Look) -> str:
 def join_runs(runs: Iterable[tuple[str, Look]]) -> str:
     """Editors split a word into runs at will, so neighbours with one look are joined before it is applied."""
     texts = []
-    for look, same in groupby((run for run in runs if run[0]), lambda run: run[1]):
+    for look, same in groupby(set_apart(run for run in runs if run[0]), lambda run: run[1]):
         text = "".join(run[0] for run in same)
         if look in ("raised", "lowered"):
             text = shifted(text, look)
@@ -43,6 +43,17 @@ def join_runs(runs: Iterable[tuple[str, Look]]) -> str:
             text = text.replace(core, f"~~{core}~~" if look == "struck" else f"[hidden text: {core}]")
         texts.append(text)
     return "".join(texts)
+
+
+def set_apart(runs: Iterable[tuple[str, Look]]) -> Iterator[tuple[str, Look]]:
+    """A typed 2 and then an equation that holds 5/16 are not 25/16."""
+    before, was_drawn = "", False
+    for text, look in runs:
+        is_drawn = look == "equation" and ("/" in text or "√" in text)
+        if (is_drawn or (was_drawn and look != "raised")) and before[-1:].isdecimal() and text[0].isdecimal():
+            yield " ", ""
+        yield text, "" if look == "equation" else look
+        before, was_drawn = text, is_drawn
 
 
 def in_font(text: str, font: str) -> str:

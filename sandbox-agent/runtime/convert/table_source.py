@@ -24,6 +24,8 @@ from workbooks.xlsx_rows import NotComputed
 
 type Reply = dict[str, object]
 
+FIGURE = re.compile(r"[\W_]{0,4}\d[\W\d]{0,30}")
+
 
 def answer(path: str, sheet: str | None, table: str | None, encoding: str | None) -> Reply:
     kind = "text" if encoding else kind_of(path, path)
@@ -118,8 +120,9 @@ def from_document(request: Request, wanted: str | None) -> Reply:
 
 
 def tables_in(request: Request) -> Iterator[tuple[str, list[list[str]]]]:
-    """A table that goes on over a page or slide, under the same header, is one table."""
+    """A table that goes on over a page or slide, under the same header or under none, is one table."""
     found: list[tuple[str, list[list[str]]]] = []
+    first, last_page = "", None
     places = groupby(formats.read(request).parts, lambda part: (part.member, part.page, part.slide, part.ocr))
     for (member, page, slide, ocr), parts in places:
         place = f" in {member}" * bool(member) + f" on page {page}" * bool(page) + f" on slide {slide}" * bool(slide)
@@ -127,11 +130,29 @@ def tables_in(request: Request) -> Iterator[tuple[str, list[list[str]]]]:
         blocks = (list(block) for is_table, block in groupby(lines, lambda line: line[:1] == "|") if is_table)
         for index, block in enumerate(blocks):
             rows = [cells_of(line) for line in block if not re.fullmatch(r"[|: ]*-[-|: ]*", line)]
-            if rows and index == 0 and found and (page or slide) and found[-1][1][0] == rows[0]:
-                found[-1][1].extend(rows[1:])
-            elif rows:
-                found.append((place + ", by OCR" * ocr, rows))
+            if not rows:
+                continue
+            before = found[-1][1] if found and index == 0 and (page or slide) else [[]]
+            latest = f", up to {'page' if page else 'slide'} {page or slide}"
+            if before[0] == rows[0] or (page and last_page == (member, page - 1) and goes_on(before, rows[0])):
+                before.extend(rows[before[0] == rows[0] :])
+                found[-1] = (first + latest, before)
+            else:
+                first = place + ", by OCR" * ocr
+                found.append((first, rows))
+            last_page = (member, page)
     return iter(found)
+
+
+def goes_on(table: list[list[str]], row: list[str]) -> bool:
+    """The row has its figures where the table's last rows do. Years would be the header of another table."""
+
+    def places(cells: list[str]) -> set[int]:
+        return {at for at, cell in enumerate(cells) if FIGURE.fullmatch(cell)}
+
+    own = places(row)
+    is_header = all(re.fullmatch(r"(?:19|20)\d\d(?:[-/]\d{2,4})?", row[at]) for at in own)
+    return len(row) == len(table[0]) and not is_header and any(own <= places(above) for above in table[1:][-20:])
 
 
 def cells_of(line: str) -> list[str]:

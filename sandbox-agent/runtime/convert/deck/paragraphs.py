@@ -59,7 +59,7 @@ def runs(paragraph: Element, part: PackagePart) -> Iterator[tuple[str, Look]]:
         elif name == "br":
             yield "\n", ""
         elif name == "m":
-            yield equation(element), ""
+            yield equation(element), "equation"
 
 
 def look(properties: Element | None) -> Look:

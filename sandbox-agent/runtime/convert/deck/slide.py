@@ -11,6 +11,8 @@ TITLES = ("title", "ctrTitle")
 ARROWS = {(False, False): "—", (False, True): "→", (True, False): "←", (True, True): "↔"}
 #: In EMU: 6 by 5 inches.
 SLIDE_SIZED = 30 * 914400**2
+#: In EMU: a tenth of an inch. Boxes that were lined up by eye stand in one row.
+LEVEL = 91440
 
 
 class Slide:
@@ -54,8 +56,13 @@ class Slide:
         return "".join(f"{title}: {text.strip()}\n" for title, text in asides if text.strip())
 
     def shapes(self, group: Element | None) -> str:
-        shapes = sorted((shape for shape in children(group) if tag(shape) in SHAPES), key=self.position)
-        return "".join(map(self.shape, shapes))
+        placed = [(self.position(shape), shape) for shape in children(group) if tag(shape) in SHAPES]
+        rows: dict[int, int] = {}
+        row = None
+        for top in sorted(position[2] for position, _ in placed):
+            rows[top] = row = top if row is None or top - row > LEVEL else row
+        placed.sort(key=lambda one: (*one[0][:2], rows[one[0][2]], one[0][3], one[0][2]))
+        return "".join(self.shape(shape) for _, shape in placed)
 
     def models(self, shape: Element) -> list[Element]:
         """The placeholders of the layout and the master that a shape takes after."""

@@ -34,6 +34,8 @@ class Body:
         self.part = part
         self.styles = styles
         self.fields: list[Field] = []
+        #: The style of the paragraph at hand, if it hides or strikes its text.
+        self.marking_style = ""
 
     def one_line(self, parent: Element) -> str:
         return " ".join(self.blocks(parent).split())
@@ -49,7 +51,9 @@ class Body:
     def block(self, element: Element, nested: bool = False) -> str:
         match tag(element):
             case "p":
+                outer, self.marking_style = self.marking_style, self.styles.marking(element)
                 text = REPEATED.sub(r"\1", join_runs(self.runs(element))).strip()
+                self.marking_style = outer
                 if not text and any(find(element, f"pPr/rPr/{name}") is not None for name in ("del", "moveFrom")):
                     return ""
                 marker = self.styles.marker(element)
@@ -94,7 +98,11 @@ class Body:
             if name == "r":
                 yield from self.run(element)
             elif name in ("oMath", "oMathPara"):
-                yield piece(element), ""
+                yield piece(element), "equation"
+            elif name == "fldSimple":
+                shown = list(self.runs(element))
+                has_text = any(text.strip() for text, _ in shown)
+                yield from [*shown, (Field(element, attribute(element, "instr"), shown=has_text).ending(), "")]
             elif name == "hyperlink" and (link := self.part.link(element)):
                 text = join_runs(self.runs(element))
                 yield text if link.target.removeprefix("mailto:") in text else f"[{text}]({link.target})", ""
@@ -129,9 +137,13 @@ class Body:
             return self.fields.pop().ending()
         return ""
 
-    def setting(self, properties: Element, name: str) -> Element | None:
-        own = find(properties, name)
-        return own if own is not None else self.styles.inherited(value(properties, "rStyle"), f"rPr/{name}")
+    def setting(self, properties: Element | None, name: str) -> Element | None:
+        found = find(properties, name)
+        if found is None:
+            found = self.styles.inherited(value(properties, "rStyle"), f"rPr/{name}")
+        if found is None and self.marking_style:
+            found = self.styles.inherited(self.marking_style, f"rPr/{name}")
+        return found
 
     def letters(self, element: Element, properties: Element | None) -> str:
         if tag(element) == "sym":
@@ -140,7 +152,7 @@ class Body:
         return in_font(element.text or "", font)
 
     def look(self, properties: Element | None, text: str) -> Look:
-        if properties is None:
+        if properties is None and not self.marking_style:
             return ""
         if is_on(self.setting(properties, "vanish")):
             return "hidden"

@@ -37,6 +37,12 @@ class Styles:
             self.found[style, path] = next((setting for setting in settings if setting is not None), None)
         return self.found[style, path]
 
+    def marking(self, paragraph: Element) -> str:
+        """Its style, if that hides or strikes its text."""
+        style = value(paragraph, "pPr/pStyle")
+        paths = ("rPr/vanish", "rPr/strike", "rPr/dstrike")
+        return style if style and any(is_on(self.inherited(style, path)) for path in paths) else ""
+
     def marker(self, paragraph: Element) -> str:
         """Counts the paragraph, so it is asked once for each, in order."""
         style = value(paragraph, "pPr/pStyle")

@@ -6,7 +6,7 @@ from reading import Document, Request
 from .model import Book
 from .view import view
 
-KINDS = ("xlsx", "xls", "xlsb", "ods")
+KINDS = ("xlsx", "xls", "xlsb", "ods", "xmlss")
 
 
 def open_book(path: str, kind: str) -> Book:
