@@ -31,7 +31,9 @@ def tidy(cell):
     text = cell if cell.isascii() else re.sub(r"[\u200b\ufeff]", "", unicodedata.normalize("NFC", cell))
     text = text.replace("\0", "").strip()
     text = text[2:-1] if len(text) > 2 and text.startswith('="') and text.endswith('"') else text
-    return None if text.lower() in MISSING else text
+    # Excel's format for accounts shows zero as "$ -".
+    is_dash = "-" in text and len(text) < 40 and CURRENCY.sub("", text).strip() == "-"
+    return None if is_dash or text.lower() in MISSING else text
 
 
 def is_error(cell):
@@ -48,6 +50,8 @@ def to_number(cell, decimal):
     if not cell.isascii() and any(unicodedata.category(character) == "No" for character in cell):
         return None
     text = CURRENCY.sub("", unicodedata.normalize("NFKC", cell)).replace("−", "-").replace("’", "'").strip(" '")
+    # In 12.- and 12,– the dash stands for no cents, and is no minus.
+    text = re.sub(r"(?<=\d[.,])[-–—]{1,2}$", "00", text)
     negative = re.fullmatch(r"\((.*)\)|[-–](.*)|(.*)-", text)
     text = (negative[negative.lastindex] if negative else text.removeprefix("+")).strip()
     digits = text.removesuffix("%").strip()

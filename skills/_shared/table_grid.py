@@ -129,7 +129,8 @@ def read_delimited(path: str, encoding: str, separator: str | None) -> Grid:
         ) from None
     # It takes all the lines that follow into one cell.
     last = "".join(map(str, rows[max(rows)][-1:])) if rows else ""
-    if last.endswith(("\n", "\r")) and not text.rstrip().endswith('"'):
+    is_cut = bool(last) and text.endswith(f'"{last}') and text.count('"') % 2 == 1
+    if is_cut or (last.endswith(("\n", "\r")) and not text.rstrip().endswith('"')):
         raise Problem(f'The quote before "{last[:30].splitlines()[0]}" is never closed. Mend it in a copy of the file.')
     return Grid(rows, notes, separator)
 

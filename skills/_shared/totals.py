@@ -1,11 +1,13 @@
 """Finds the rows of a table that sum up others. It gathers the signs of each row, which the verdict weighs."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import compress
 
 import numpy as np
 from cells import is_date, is_error, to_number
 from table_grid import Cell, Cells, Grid, cell_at
+from total_closing import carried, closing
 from total_groups import Groups, Whole, appended
 from total_runs import CERTAIN, Entry, Figures, Verdict
 from total_signs import KEY, formula_kind, series_of, wording
@@ -83,9 +85,16 @@ def judge(grid: Grid, body: dict[int, Cells], names: list[str], mark: str, kept:
     entries = [entry for entry, counts in zip(described, has_figures, strict=True) if counts]
     if entries:
         Judge(entries, figures[has_figures], [names[at] for at in columns], verdict).decide()
+        check_closing(entries, figures[has_figures], verdict)
         labels = {at: name for at, name in enumerate(names) if name and at not in columns}
         check_groups(body, labels, entries, figures[has_figures], verdict)
     return verdict
+
+
+def check_closing(entries: list[Entry], figures: Figures, verdict: Verdict) -> None:
+    steps, kept = [step_of(column) for column in figures.T], {entry.line for entry in entries if entry.is_kept}
+    record(carried(entries, figures, set(verdict.totals)), kept, verdict)
+    record(closing(entries, figures, steps, set(verdict.totals)), kept, verdict)
 
 
 def check_groups(
@@ -98,7 +107,11 @@ def check_groups(
     for at, name in names.items() if entries else ():
         groups = Groups([cell_at(body[entry.line], at) for entry in entries], entries, figures, steps)
         wholes += [*groups.whole_labels(name), *groups.summaries(name)]
-    for whole in [*wholes, *appended(entries, figures)]:
+    record([*wholes, *appended(entries, figures)], kept, verdict)
+
+
+def record(wholes: Iterable[Whole], kept: set[int], verdict: Verdict) -> None:
+    for whole in wholes:
         for line in set(whole.lines) - kept - verdict.totals.keys():
             if whole.is_sure:
                 verdict.totals[line] = "a total"
