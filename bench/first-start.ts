@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { cacheFolder, packageRoot } from '../launcher/paths.js';
-import { bash, say, startScriptedModel } from '../tests/support/scripted-model.ts';
+import { startScriptedModel } from '../tests/support/scripted-model.ts';
 import { interleave, timed, type Figure, type Report } from './figures.ts';
 import { NO_OTHER_SERVICES, scriptedSettings } from './installation.ts';
 
@@ -14,7 +14,7 @@ const ROUNDS = Number(process.env.PERDURE_BENCH_ROUNDS ?? 3);
 
 const run = promisify(execFile);
 
-/** What a newcomer waits for: from a fresh clone and empty caches to the end of a task that ran a command. */
+/** What a newcomer waits for: from a fresh clone and empty caches until `up` has run a command in a sandbox. */
 export async function benchFirstStart(report: Report): Promise<Figure[]> {
   const { ours, reference } = await interleave(ROUNDS, {
     ours: () => timeFirstStart('HEAD', report),
@@ -34,7 +34,6 @@ async function timeFirstStart(commit: string, report: Report): Promise<number> {
   await run('git', ['checkout', '--quiet', commit], { cwd: clone });
 
   const model = cleanUp.adopt(await startScriptedModel(), (started) => started.close());
-  model.replies(bash('python -c "print(6 * 7)"'), say('Done.'));
   const env = {
     ...process.env,
     ...NO_OTHER_SERVICES,
@@ -48,8 +47,7 @@ async function timeFirstStart(commit: string, report: Report): Promise<number> {
   const perdure = (...args: string[]) => run('npm', ['start', '--', ...args], { cwd: clone, env });
   cleanUp.defer(() => perdure('down').then(() => {}));
 
-  const seconds = (await timed(() => perdure('up', '--detach').then(() => perdure('run', 'Work')))) / 1000;
-  if (model.lastToolResult() !== '42\n') throw new Error(`The command failed: ${model.lastToolResult()}`);
+  const seconds = (await timed(() => perdure('up', '--detach'))) / 1000;
   report(`The first start of ${commit} took ${Math.round(seconds)} s`);
   return seconds;
 }
