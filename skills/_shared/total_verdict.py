@@ -42,6 +42,16 @@ class Judge:
                 self.weigh(suspect, share, chain)
         self.check_afterthoughts(matched)
         check_chance(self.entries, self.figures, [*suspects, *self.check_tilings()], self.verdict)
+        self.check_repeats()
+
+    def check_repeats(self) -> None:
+        """One row, its subtotal and the grand total are all alike, and arithmetic cannot tell which is which."""
+        if not 1 < len(self.entries) <= 3 or self.verdict.totals or any(entry.is_kept for entry in self.entries):
+            return
+        figures = np.nan_to_num(self.figures)
+        if figures.any() and (figures == figures[0]).all():
+            for entry in self.entries:
+                self.verdict.doubts.setdefault(entry.line, "all rows have the same figures")
 
     def check_tilings(self) -> list[Suspect]:
         found: list[Suspect] = []
