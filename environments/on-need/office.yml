@@ -9,6 +9,8 @@ debian:
   - fonts-liberation
   - fonts-crosextra-carlito
   - fonts-crosextra-caladea
+  # Or a tick or a cross that is an emoji leaves a blank.
+  - fonts-symbola
 conda: [poppler=26.09.0, pandoc=3.12.1, resvg=0.47.0]
 # Draws Mermaid diagrams with no browser.
 pypi: [mmdr==0.4.0]

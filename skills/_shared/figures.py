@@ -108,10 +108,14 @@ def make_diagram(source: str, drawing: Drawing) -> HtmlElement:
 
 
 def make_metrics(source: str, _drawing: Drawing) -> HtmlElement:
-    pairs = [[part.strip() for part in line.split("|", 1)] for line in source.splitlines() if line.strip()]
-    if not 0 < len(pairs) <= 4 or any(len(pair) != 2 for pair in pairs):
-        raise Problem("Write one to four lines such as `12.4% | Growth`.")
-    return E.dl({"class": "metrics"}, *(E.div(E.dt(label), E.dd(figure)) for figure, label in pairs))
+    lines = [line.strip().strip("|") for line in source.replace("｜", "|").splitlines() if line.strip()]
+    rows = [[part.strip() for part in line.split("|")] for line in lines]
+    if not 0 < len(rows) <= 4 or any(len(row) not in (2, 3) for row in rows):
+        raise Problem("Write one to four lines such as `12.4% | Growth` or `12.4% | Growth | against 2024`.")
+    cards = (
+        E.div(E.dt(label, *([E.br(), *remark] if remark else [])), E.dd(figure)) for figure, label, *remark in rows
+    )
+    return E.dl({"class": "metrics"}, *cards)
 
 
 def lay_out_columns(table: HtmlElement) -> None:

@@ -17,6 +17,7 @@ HEADINGS = ".//h1 | .//h2 | .//h3 | .//h4 | .//h5 | .//h6"
 FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)+---\n")
 ODD_SPACE_AFTER_MARK = re.compile(r"^(#{1,6}|[-*]|\d{1,3}\.)[\u00a0\u3000]", re.MULTILINE)
 KANA_OR_HANGUL = re.compile(r"[\u3040-\u30ff\uac00-\ud7af]")
+TICK_BOXES = {"[ ] ": "☐", "[x] ": "☑"}
 # No XML file can hold them.
 CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -52,6 +53,9 @@ def read_manuscript(path: Path, drawing: Drawing) -> Manuscript:
     for paragraph in body.findall("p"):
         if paragraph.text_content().strip().lower() in ("[toc]", "[[toc]]", "[目录]"):
             put_in_place_of(paragraph, E.nav())
+    for item in body.xpath(".//li | .//li/p[1]"):
+        if box := TICK_BOXES.get((item.text or "")[:4].lower()):
+            item.text = box + item.text[3:]
     level_headings(body)
     make_figures(body, drawing)
     resolve_notes_and_sources(body, chinese)

@@ -20,6 +20,7 @@ MARKS = {
     "sub": re.compile(r"<sub>([^<]{1,80})</sub>"),
 }
 LINE_BREAK = re.compile(r"<br ?/?>")
+FIELD_NAME = re.compile(r"\*\*[^*]{1,40}(?:[:：]\*\*|\*\*[:：])")
 FORMULAS = {
     "$$": re.compile(r"\$\$([^$]{1,4000})\$\$"),
     "\\[": re.compile(r"\\\[(.{1,4000}?)\\\]", re.DOTALL),
@@ -164,6 +165,10 @@ def write_fence(_renderer: Any, tokens: list[Token], index: int, *_rest: Any) ->
 
 
 def write_soft_break(_renderer: Any, tokens: list[Token], index: int, *_rest: Any) -> str:
+    # Lines such as "**Date:** 3 May" are meant to stand one below the other.
+    ahead = "".join(token.markup or token.content for token in tokens[index + 1 : index + 6])
+    if FIELD_NAME.match(ahead):
+        return " <br>"
     return "" if index and CJK.match(tokens[index - 1].content[-1:]) else " "
 
 

@@ -3,11 +3,13 @@
 import re
 from itertools import groupby
 
+from columns import fit_columns
 from common import width_of
 from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.oxml.ns import qn
 from docx.shared import Pt
 from stationery import Stationery
+from text_size import with_minus
 from word_styles import METRIC_SIZE
 from wordml import VALUE, Element, element, field, replace_with, text_of, text_run
 
@@ -24,6 +26,8 @@ def finish(blocks: list[Element], footnotes: Element, stationery: Stationery, ch
             if anchor := link.get(qn("w:anchor")):
                 link_inside(link, anchor in captions)
         drop_alignment_marks(block)
+        mend_overbars(block)
+        set_minus_signs(block, stationery)
     keep_ends_of_lists(blocks)
     for block in blocks:
         if block.tag == qn("w:tbl"):
@@ -77,6 +81,23 @@ def drop_alignment_marks(block: Element) -> None:
                 row.remove(run)
 
 
+def mend_overbars(block: Element) -> None:
+    """LibreOffice knows only the combining form of the bar, and would draw a mean with an acute accent."""
+    for sign in block.iterfind(f".//{qn('m:accPr')}/{qn('m:chr')}"):
+        if sign.get(qn("m:val")) in ("\u203e", "\u00af"):
+            sign.set(qn("m:val"), "\u0305")
+
+
+def set_minus_signs(block: Element, stationery: Stationery) -> None:
+    code = stationery.styles.aliases.get("Code Text")
+    for paragraph in block.iter(qn("w:p")):
+        before = " "
+        for text in paragraph.iter(qn("w:t")):
+            if text.text and (code is None or text.getparent().style != code):
+                text.text = with_minus(before + text.text)[1:]
+            before = (text.text or before)[-1]
+
+
 def keep_ends_of_lists(blocks: list[Element]) -> None:
     """So that no short item stands alone at the foot or the head of a page."""
     for is_list, group in groupby(blocks, lambda block: block.find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None):
@@ -122,7 +143,10 @@ def finish_table(table: Element, stationery: Stationery) -> None:
     # Centred, it is flush with the text in every version of Word. Otherwise older files hang it into the margin.
     table.tblPr.alignment = WD_TABLE_ALIGNMENT.CENTER
     shares = [int(column.get(qn("w:w"))) for column in table.tblGrid]
-    widths = [Pt(stationery.width * share / sum(shares)) for share in shares]
+    if table.tblStyle_val == styles.aliases.get("Metrics"):
+        widths = [Pt(stationery.width / len(shares))] * len(shares)
+    else:
+        widths = [Pt(points) for points in fit_columns(table, shares, stationery)]
     for column, width in zip(table.tblGrid, widths, strict=True):
         column.w = width
     for index, row in enumerate(rows):

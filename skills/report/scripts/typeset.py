@@ -167,7 +167,7 @@ def to_source(manuscript: Manuscript, stationery: Stationery) -> str:
             column.set("style", f"width:{count / sum(letters):.2%}")
     for metrics in body.findall(".//dl"):
         cells = (
-            E.td(styled("Metric", E.p(figure.text or "")), styled("Metric Label", E.p(label.text or "")))
+            E.td(styled("Metric", E.p(figure.text or "")), styled("Metric Label", E.p(label.text or "", *label)))
             for label, figure in metrics
         )
         columns = E.colgroup(*(E.col(style=f"width:{1 / len(metrics):.2%}") for _ in metrics))
