@@ -1,5 +1,8 @@
 """Charts of Excel's own, which follow their cells."""
 
+import re
+
+from book_formats import is_text
 from book_options import CHART, Options
 from book_plan import Plan
 from book_styles import Look, Styles
@@ -19,7 +22,9 @@ TYPES = {
 }
 MOST_LABELS = 12
 #: In pixels.
-HEIGHT = 320
+HEIGHT, MOST_HEIGHT, BAR, FRAME = 320, 1600, 12, 120
+#: In characters. Longer ones would be slanted below upright bars, and leave those little room.
+SHORT_LABEL, LABELS_ACROSS = 12, 80
 
 
 class ChartMaker:
@@ -40,6 +45,14 @@ class ChartMaker:
         known = self.names if len(self.names) > 1 or kind in ("line", "scatter") else dict.fromkeys(self.labels)
         self.highlights = {choose(name, known, "label or series") for name in spec.items("highlight")}
         self.check_room()
+        longest = max(map(width_of, self.labels), default=0)
+        is_long = is_text(plan, self.across) and self.codes[self.across] == "General" and longest > SHORT_LABEL
+        self.is_lying = kind == "barh" or (
+            kind in ("bar", "stacked") and is_long and longest * len(self.labels) > LABELS_ACROSS
+        )
+        bars = 1 if kind == "stacked" else len(self.names)
+        needed = FRAME + len(self.labels) * BAR * (bars + 1) if self.is_lying else 0
+        self.height = min(max(HEIGHT, needed), MOST_HEIGHT)
 
     def check_room(self) -> None:
         colours = len(self.brand.series)
@@ -50,8 +63,8 @@ class ChartMaker:
         if len(self.names) > colours:
             raise Problem(f'A chart can tell apart {colours} of "y", and this one has {len(self.names)}.')
 
-    def make(self, book: Workbook, width: float) -> Chart:
-        chart, brand = book.add_chart(TYPES[self.kind]), self.brand
+    def make(self, book: Workbook, width: float, height: float) -> Chart:
+        chart, brand = book.add_chart(TYPES[self.kind] | (TYPES["barh"] if self.is_lying else {})), self.brand
         for name, colour in zip(self.names, brand.series, strict=False):
             chart.add_series(self.series(name) | self.paint(self.colour(name, colour)))
         heading = {"name": self.styles.heading_font, "size": 12, "bold": True, "color": f"#{brand.ink}"}
@@ -61,17 +74,17 @@ class ChartMaker:
         has_legend = len(self.names) > 1 or self.kind == "pie"
         chart.set_legend({"position": "bottom", "font": self.font} if has_legend else {"none": True})
         chart.set_chartarea({"border": {"color": f"#{brand.rule}"}})
-        chart.set_size({"width": width, "height": HEIGHT})
-        if self.kind == "barh" and self.has_labels:
+        chart.set_size({"width": width, "height": height})
+        if self.is_lying and self.has_labels:
             # Left alone, the longest bar pushes its value out of the frame.
             left = min((30 + 7 * max(map(width_of, self.labels))) / width, 0.5)
-            top, bottom = 0.16 if title else 0.05, 0.86 if has_legend else 0.95
+            top, bottom = (50 if title else 16) / height, 1 - (45 if has_legend else 16) / height
             chart.set_plotarea(
                 {"layout": {"x": left, "y": top, "width": 1 - left - 70 / width, "height": bottom - top}}
             )
         if self.kind != "pie":
-            chart.set_x_axis(self.value_axis() if self.kind == "barh" else self.label_axis())
-            chart.set_y_axis(self.label_axis() if self.kind == "barh" else self.value_axis())
+            chart.set_x_axis(self.value_axis() if self.is_lying else self.label_axis())
+            chart.set_y_axis(self.label_axis() if self.is_lying else self.value_axis())
         return chart
 
     def series(self, name: str) -> Look:
@@ -109,7 +122,12 @@ class ChartMaker:
 
     def value_axis(self) -> Look:
         grid = {"visible": not self.has_labels, "line": {"color": f"#{self.brand.rule}", "width": 0.75}}
-        axis = {"num_font": self.font, "num_format": self.code, "line": {"none": True}, "major_gridlines": grid}
+        # The steps of a wide range are whole numbers.
+        is_wide = not self.values.empty and self.values.max(axis=None) - self.values.min(axis=None) >= 20
+        code = (
+            re.sub(r"(?<=#,##0)\.0+(?![0,])", "", self.code) if is_wide and not self.spec.text("format") else self.code
+        )
+        axis = {"num_font": self.font, "num_format": code, "line": {"none": True}, "major_gridlines": grid}
         named = self.axis_name(self.names[0]) if len(self.names) == 1 else {}
         return axis | {"visible": not self.has_labels, "min": self.lowest()} | named
 
@@ -120,7 +138,7 @@ class ChartMaker:
         low, high = float(self.values.min(axis=None)), float(self.values.max(axis=None))
         if low < 0 and self.has_labels and self.kind != "stacked":
             # Room for the value beside the longest bar.
-            return low - (max(high, 0) - low) * (0.3 if self.kind == "barh" else 0.15)
+            return low - (max(high, 0) - low) * (0.3 if self.is_lying else 0.15)
         # Where all bars are nearly as long, Excel starts just below them, and small differences look large.
         return 0 if low > high * 0.8 else None
 
@@ -131,7 +149,7 @@ class ChartMaker:
             "line": {"color": f"#{self.brand.muted}"},
             "major_tick_mark": "none",
             "label_position": "low",
-            "reverse": self.kind == "barh",
+            "reverse": self.is_lying,
             # An axis of dates would move each bar's label to the start of its month.
             "text_axis": self.kind not in ("line", "scatter"),
         } | self.axis_name(self.across)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 import pandas as pd
-from book_charts import HEIGHT, ChartMaker
+from book_charts import ChartMaker
 from book_formats import column_width, figure_format, is_text, number_format, padded
 from book_formulas import compile_formula
 from book_plan import FIGURES_ROW, TOTALS, Plan
@@ -22,6 +22,7 @@ PAGE, PIXELS = 130, 7
 #: Charts go below a table of up to so many rows, and else beside it.
 SHORT = 16
 GAP = 12
+NEGATIVE_BAR = "#F2B8B5"
 MOST_CHARACTERS, MOST_COMMENTS = 32_767, 1000
 
 
@@ -204,15 +205,20 @@ class SheetWriter:
                 self.sheet.conditional_format(plan.top + 1, column, plan.last + bool(plan.totals), column, rule)
         for column in sorted(map(plan.position, plan.by_column("bars"))):
             rule = {"type": "data_bar", "bar_color": f"#{brand.muted}", "bar_solid": True, "bar_no_border": True}
+            # Excel's own is a red in which a minus sign is lost.
+            rule["bar_negative_color"] = NEGATIVE_BAR
             self.sheet.conditional_format(plan.top + 1, column, plan.last, column, rule)
 
     def place_charts(self, below: int) -> None:
-        across = 1 if self.is_list else min(len(self.charts), 2)
-        for index, spec in enumerate(self.charts):
-            maker = ChartMaker(spec, self.plan, self.styles, self.codes)
+        makers = [ChartMaker(spec, self.plan, self.styles, self.codes) for spec in self.charts]
+        height = max((maker.height for maker in makers), default=0)
+        # A chart of many bars has a scale, which finds no room beside their names in half a page.
+        is_wide = any(maker.is_lying and not maker.has_labels for maker in makers)
+        across = 1 if self.is_list or is_wide else min(len(makers), 2)
+        for index, maker in enumerate(makers):
             width = 660 if self.is_list else (sum(self.widths) * PIXELS + GAP - 4) / across
-            chart = maker.make(self.book, width - GAP)
-            offset = {"x_offset": index % across * width + 1, "y_offset": index // across * (HEIGHT + GAP)}
+            chart = maker.make(self.book, width - GAP, height)
+            offset = {"x_offset": index % across * width + 1, "y_offset": index // across * (height + GAP)}
             place = (self.plan.top + 1, len(self.widths) + 1) if self.is_list else (below, 0)
             about = {"description": maker.spec.text("title") or None, "object_position": 2}
             self.sheet.insert_chart(*place, chart, offset | about)
