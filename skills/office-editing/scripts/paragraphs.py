@@ -10,7 +10,7 @@ from common import Problem
 from office_package import Element, make, remove, select, tag
 
 # One for one, so that places in the text stay the same.
-LOOKALIKES = str.maketrans("\u00a0\u202f\u2009\u3000‘’“”‑–", "    ''\"\"--")
+LOOKALIKES = str.maketrans("\u00a0\u202f\u2009\u3000‘’“”‑–−", "    ''\"\"---")
 WORD = re.compile(
     r"[0-9A-Za-zÀ-ӿ]+(?:[.,][0-9]+)*|[〇零一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟]+|.", re.DOTALL
 )

@@ -7,6 +7,7 @@ from chart_caches import write_cache
 from common import Problem
 from office_package import Element, Package, remove, select, tag
 from sheet_cells import FORMULA, Area, Book, Value, area_of, name_of, store
+from slide_axes import as_days, figures_of, free_ends, outgrown_ends, refuse_stale_labels
 
 
 def series_of(chart: Element) -> dict[str, Element]:
@@ -15,7 +16,8 @@ def series_of(chart: Element) -> dict[str, Element]:
 
 
 def set_chart_data(package: Package, part: str, series: dict[str, Any], labels: list[Any] | None) -> None:
-    known = series_of(package.xml(part))
+    chart = package.xml(part)
+    known, labels = series_of(chart), labels and as_days(chart, labels)
     if unknown := [name for name in series if name not in known]:
         raise Problem(f'The chart has no series "{unknown[0]}". It has: {", ".join(known)}.')
     wanted: dict[Element, list[Value]] = {}
@@ -40,9 +42,13 @@ def set_chart_data(package: Package, part: str, series: dict[str, Any], labels: 
     if not (embedded := package.linked(part, "package")):
         raise Problem("The chart's data is in another file, which would overwrite these figures. Change them there.")
     book = Book(Package(io.BytesIO(package.read(embedded[0])), "The chart's workbook"))
+    # An axis that cut the old figures off was meant to.
+    before, meant = figures_of(chart), outgrown_ends(chart)
     for reference, data in wanted.items():
         write_cells(book, reference, data)
         write_cache(reference, data)
+    refuse_stale_labels(chart, before)
+    free_ends(package, part, [end for end in outgrown_ends(chart) if end not in meant])
     book.package.pack(content := io.BytesIO())
     package.write(embedded[0], content.getvalue())
 
