@@ -27,7 +27,9 @@ class Scans:
 
     def picture(self, page: pdfium.PdfPage, number: int, box: Box) -> Part:
         share = box.area / (page.get_width() * page.get_height())
-        least = SMALLEST if self.request.ocr or self.request.pages else LARGE
+        pages = self.request.pages
+        # A contact sheet is for the layout, and would wait for every chart.
+        least = SMALLEST if self.request.ocr or (pages and (self.request.whole or not pages[1:])) else LARGE
         if share >= least and looks_like_paper(render(page, box, 500 / max(box.width, box.height))):
             return self.read(page, number, box, "a picture")
         return Part(self.request.left_out("a picture", page=number) + "\n", page=number)
