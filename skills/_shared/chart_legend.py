@@ -22,6 +22,7 @@ def add_heading(plan: Plan, year: str = "") -> float:
     chart, top = plan.chart, 2.0
     name = chart.first[0] if len(chart.series) == 1 and not chart.title else ""
     unit = "" if chart.second or (chart.unit == "%" and chart.title) else chart.unit
+    unit = "" if f"({unit})" in name or f"（{unit}）" in name else unit
     unit = f"单位：{unit}" if chart.chinese and unit else unit
     start = plan.numbers[chart.first[0]]
     start = replace(start, decimals=decimals_needed([chart.floor / start.divisor], 8))

@@ -109,8 +109,10 @@ def arrange(chart: Chart, spec: Spec, labels: list[Any]) -> None:
         if chart.dates:
             reorder(chart, sorted(rows, key=chart.dates.__getitem__))
     if chart.kind == "pie":
-        if len(chart.series) > 1 or any(not value or value < 0 for value in chart.series[chart.first[0]]):
-            raise Problem("A pie takes one series of positive numbers. Use a bar chart.")
+        parts = zip(chart.labels, chart.series[chart.first[0]], strict=True)
+        unfit = next((f', and "{label}" has none' for label, value in parts if not value or value < 0), "")
+        if len(chart.series) > 1 or unfit:
+            raise Problem(f"A pie takes one series of positive numbers{unfit}. Use a bar chart.")
         if len(labels) > len(SERIES_COLOURS):
             raise Problem(f"A pie of {len(labels)} parts cannot be read. Use barh, or join the small ones.")
     if len(chart.series) > len(SERIES_COLOURS):

@@ -25,6 +25,7 @@ LISTS = {
 }
 FENCES = (*LISTS, "chart", "mermaid", "notes", "layout")
 SOURCE = re.compile(r"(sources?|(数据|资料)?来源)\s*[:：]", re.I)
+AGENDA_TITLES = ("agenda", "contents", "outline", "议程", "目录")
 CODE_LINES = 12
 Cells = list[list[Span]]
 
@@ -102,6 +103,7 @@ def read_outline(path: Path) -> list[Page]:
         raise Problem(f"{path} is empty.")
     for page in pages:
         gather_columns(page)
+        gather_agenda(page)
     fill_agendas(pages)
     return pages
 
@@ -186,6 +188,15 @@ def gather_columns(page: Page) -> None:
         ends = [*starts[1:], len(page.text)]
         page.visuals.append(Columns([page.text[start:end] for start, end in zip(starts, ends, strict=True)]))
         page.text = page.text[: starts[0]]
+
+
+def gather_agenda(page: Page) -> None:
+    """A plain list under the title "Agenda" is one."""
+    is_list = all(one.kind in ("bullet", "number") and one.level == 0 for one in page.text)
+    fits = 2 <= len(page.text) <= LISTS["agenda"][1] and all(len(one.text) <= 60 for one in page.text)
+    if page.title.lower() in AGENDA_TITLES and is_list and fits and page.is_only_text and not page.layout:
+        page.visuals.append(Entries("agenda", [[one.spans, []] for one in page.text]))
+        page.text = []
 
 
 def fill_agendas(pages: list[Page]) -> None:
