@@ -150,6 +150,9 @@ def read_numbers(name, cells, mark, notes):
     if len(currencies) > 1:
         notes.append(f'"{name}" stays text, because it mixes {" and ".join(currencies)}. Convert it before adding it up.')
         return pd.Series(list(cells.values()), dtype="str")
+    if len({"%" in str(cell) for cell in cells.values() if isinstance(cell, str) and to_number(cell, mark)}) > 1:
+        notes.append(f'"{name}" stays text, because it mixes percentages and plain numbers. Convert it before adding it up.')
+        return pd.Series(list(cells.values()), dtype="str")
     values = pd.Series([to_number(cell, mark) for cell in cells.values()], dtype="float64")
     if re.search(r"(?i)\b(date|day|datum)\b|日期", name) and values.dropna().between(20_000, 60_000).all():
         notes.append(f'"{name}" may hold Excel\'s day numbers. If so, use pd.to_datetime(…, unit="D", origin="1899-12-30").')

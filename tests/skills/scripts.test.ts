@@ -74,6 +74,7 @@ describe.runIf(process.platform === 'linux')('the built-in skills', () => {
       'no header': expect.stringMatching(/^Ambiguous: no line/),
       'a stray separator': expect.stringContaining('Line 3 has more cells'),
       'a stray word': expect.stringContaining('does not hold only numbers'),
+      'a percentage': expect.stringContaining('does not hold only numbers'),
       'two currencies': expect.stringContaining('does not hold only numbers'),
     });
   });

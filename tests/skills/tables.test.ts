@@ -74,8 +74,10 @@ describe.runIf(process.platform === 'linux')('the table reader', () => {
       '30 €,#DIV/0!',
       '4 (hidden),',
       '2,Ann,40\n3,Bo,↑',
+      '[Printed header: R&D In thousands]',
     ])
       expect(text.replaceAll(/^ *\d+\t/gm, '')).toContain(part);
+    expect(text).not.toContain('Printed footer');
     expect(await table(sandbox, 'kinds.xlsx --table Orders --sum Sum')).toMatch(
       /rows are counted: line 4[^]*all,3,34.5,1/,
     );

@@ -75,8 +75,7 @@ const western = createSinglebyteEncoder('windows-1252');
 test.for([
   ['GBK, by the header', gbk(`<p>${CHINESE}`), 'text/html; charset="GB2312"', CHINESE],
   ['GBK, undeclared', gbk(`<p>${CHINESE}`), 'text/html', CHINESE],
-  ['GBK, as a CSV', gbk(CHINESE), 'text/csv', CHINESE],
-  ['an encoding that nobody named', western('Café;3'), 'text/csv', 'Its encoding was guessed'],
+  ['an encoding that nobody named', western('<p>Café;3'), 'text/html', 'Its encoding was guessed'],
   [
     'Shift_JIS, by a late meta tag',
     createMultibyteEncoder('shift_jis')(`<!--${' '.repeat(3000)}--><meta charset=shift_jis><p>${JAPANESE}`),

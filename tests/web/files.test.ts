@@ -1,3 +1,4 @@
+import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
 import mime from 'mime';
 import { beforeAll, expect } from 'vitest';
 import { expectRightText, INPUTS, readInput, saveAs } from '../support/inputs.ts';
@@ -38,6 +39,16 @@ test('documents of other formats are read rightly', async ({ rig, sandboxes }) =
   for (const name of Object.keys({ ...INPUTS, ...saved }))
     expectRightText(name, (await rig.fetch({ url: `site.example/${name}` })).text);
   expect((await rig.fetch({ url: 'site.example/gbk-skill.zip' })).text).toContain('参考/报销标准.md');
+});
+
+test.for([
+  ['gbk', '港口今年的货物吞吐量超过了以往任何一年，这是我们在报告中看到的一个重要的变化。'],
+  ['shift_jis', '支店,売上\n東京,1200\n大阪,950'],
+] as const)('a CSV in %s that names no encoding reads as it does on disk', async ([encoding, csv], { rig }) => {
+  await publish(rig, Buffer.from(createMultibyteEncoder(encoding)(csv)), 'text/csv');
+  const { text } = await rig.fetch({ url });
+  expect(text).toContain(csv);
+  expect(text).toContain('not UTF-8');
 });
 
 test.for([

@@ -6,8 +6,14 @@ import sniffEncoding from 'html-encoding-sniffer';
 const SAMPLE_BYTES = 200_000;
 const UNDECLARED = 'undeclared';
 
+interface Decoded {
+  text: string;
+  notes: string[];
+  isGuess: boolean;
+}
+
 /** As a browser does: by the byte order mark, the header, the document's own declaration, and last by a guess. */
-export function decode(bytes: Buffer, charset: string | undefined, isHtml: boolean): { text: string; notes: string[] } {
+export function decode(bytes: Buffer, charset: string | undefined, isHtml: boolean): Decoded {
   const declared = sniffEncoding(bytes, {
     transportLayerEncodingLabel: charset,
     defaultEncoding: UNDECLARED,
@@ -20,7 +26,7 @@ export function decode(bytes: Buffer, charset: string | undefined, isHtml: boole
     isGuess && `Its encoding was guessed: ${encoding}. If letters look wrong, download it with curl and use read_file.`,
     text.includes('\uFFFD') && `Some of it is not valid ${encoding}, and shows as \uFFFD.`,
   ];
-  return { text, notes: notes.filter((note) => note !== false) };
+  return { text, isGuess, notes: notes.filter((note) => note !== false) };
 }
 
 function guess(bytes: Buffer): string {

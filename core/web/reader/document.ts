@@ -24,8 +24,10 @@ export async function readDocument(bytes: Buffer, job: Job): Promise<Outcome> {
   const vague = type === '' || /^application\/(octet-stream|pdf|zip|msword|vnd\.(ms-|openxml|oasis))/.test(type);
   const isHtml = type.includes('html') || (vague && LOOKS_LIKE_HTML.test(start.replaceAll(/[^ -~]/g, '')));
   const charset = /charset=["']?([\w:.-]+)/i.exec(job.contentType)?.[1];
-  const { text, notes } = decode(bytes, charset, isHtml);
-  if (!isHtml && !type.startsWith('text/') && text.slice(0, 1024).includes('\0')) return { file: 'document' };
+  const { text, notes, isGuess } = decode(bytes, charset, isHtml);
+  const isBinary = !type.startsWith('text/') && text.slice(0, 1024).includes('\0');
+  // The document reader guesses a short table's encoding better, and a file must read the same by every way.
+  if (!isHtml && (isBinary || isGuess)) return { file: 'document' };
   if (!isHtml) return { title: '', text: text.replaceAll(/\r\n?/g, '\n'), notes };
   const page = await (await import('./html.ts')).readHtml(text, job);
   return { ...page, notes: [...notes, ...page.notes] };

@@ -10,7 +10,7 @@ from .model import Area, Book, Remark, Row, Sheet, parse_area
 from .package import Package, attribute, is_on
 from .xlsx_drawings import comments_on, drawn_on
 from .xlsx_rows import RowReader
-from .xlsx_survey import elements, formulas_in, tail_of
+from .xlsx_survey import elements, formulas_in, print_margins, tail_of
 
 #: Of a workbook with more XML than this, the outline looks only at the start of each sheet.
 SURVEYED_BYTES = 8 * 2**20
@@ -85,6 +85,7 @@ class XlsxSheet(Sheet):
 
     def closing_remarks(self) -> list[Remark]:
         found = [Remark(0, self.failure, is_shown=True)] if self.failure else []
+        found += [Remark(0, line, is_shown=True) for line in print_margins(self.tail)]
         if sparklines := len(list(elements(self.tail, "sparkline"))):
             found.append(Remark(0, count(sparklines, "sparkline")))
         if b"conditionalFormatting" in self.tail:

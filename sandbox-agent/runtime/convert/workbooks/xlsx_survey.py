@@ -14,6 +14,20 @@ TAG = rb"<(?:\w{1,20}:)?"
 FORMULA = re.compile(
     TAG + rb'c [^<>]{0,200}?\br="([A-Z]{1,3})(\d{1,7})"[^<>]{0,200}>\s{0,99}' + TAG + rb"f\b[^<>]{0,300}>([^<]*)"
 )
+MARGIN = re.compile(TAG + rb"(?:odd|even|first)(Header|Footer)(?:\s[^<>]{0,99})?>([^<]{1,2000})")
+#: In a printed header: a font, a colour, a size, or a field such as the page's number. `&&` is an ampersand.
+MARGIN_CODE = re.compile(r'&(?:(&)|([LCRPNDTFAZG])|"[^"]{0,99}"|K[\w+-]{6}|\d{1,3}|.)')
+
+
+def print_margins(tail: bytes) -> list[str]:
+    """The words that are printed above and below each page, which may hold the table's unit."""
+    lines = []
+    for kind, raw in MARGIN.findall(tail):
+        coded = html.unescape(raw.decode(errors="replace"))
+        words = MARGIN_CODE.sub(lambda code: code[1] or " " * bool(code[2]), coded).split()
+        if set(words) - {"Page", "of", "/", "-"}:
+            lines.append(f"Printed {kind.decode().lower()}: {' '.join(words)}")
+    return list(dict.fromkeys(lines))
 
 
 def tail_of(sheet: IO[bytes]) -> bytes:
