@@ -13,8 +13,8 @@ export default defineConfig({
     reporters: ['default', new SkipReporter()],
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    // One more than two cores, since much of a test is waiting. Each of the long ones starts an installation.
-    maxWorkers: tiers.includes('long') ? 2 : 3,
+    // One more than two cores, since much of a test is waiting.
+    maxWorkers: 3,
     // Loading the packages anew would cost each file a second or two.
     isolate: false,
     unstubEnvs: true,

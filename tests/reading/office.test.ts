@@ -1,7 +1,10 @@
-import { expect } from 'vitest';
+import { beforeAll, expect } from 'vitest';
+import { FETCH_MS, fetchPrograms } from '../support/programs.ts';
 import { SALES, testWithDocuments } from './support.ts';
 
 const test = testWithDocuments('office');
+
+beforeAll(() => fetchPrograms('office'), FETCH_MS);
 
 const CLAUSES = ['1. Scope', '  1.1 Pumps', '    (a) Spares', '  1.2 Valves', '2. Payment', '  2.1 Terms'];
 const FIGURES = ['Keep CO₂ under 10⁻³ bar.', 'Dose: 5 µg', 'Price: ~~900~~ 750'];

@@ -1,11 +1,14 @@
 import * as fc from 'fast-check';
-import { describe, expect } from 'vitest';
+import { beforeAll, describe, expect } from 'vitest';
 import { THEMES } from '../../console/brand/themes.ts';
 import { BUBBLEWRAP, sharedSandboxTest } from '../sandbox/backends.ts';
+import { FETCH_MS, fetchPrograms } from '../support/programs.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
 import { placeScripts } from './scripts.ts';
 
 const test = sharedSandboxTest(BUBBLEWRAP);
+
+beforeAll(() => fetchPrograms('office'), FETCH_MS);
 
 /** The HTML that each text gives, or why it is refused. */
 async function read(sandbox: TestSandbox, texts: string[]): Promise<string[]> {

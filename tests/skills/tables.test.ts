@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect } from 'vitest';
+import { beforeAll, describe, expect } from 'vitest';
 import { BUBBLEWRAP, sharedSandboxTest } from '../sandbox/backends.ts';
 import { expectRightText, readInput } from '../support/inputs.ts';
+import { FETCH_MS, fetchPrograms } from '../support/programs.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
 import { placeScripts } from './scripts.ts';
 
 const test = sharedSandboxTest(BUBBLEWRAP);
+
+beforeAll(() => fetchPrograms('office'), FETCH_MS);
 
 async function runFixture(sandbox: TestSandbox, fixture: string, args = '') {
   const scripts = await placeScripts(sandbox, 'data-analysis', fixture);

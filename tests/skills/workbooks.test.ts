@@ -1,9 +1,12 @@
-import { describe, expect } from 'vitest';
+import { beforeAll, describe, expect } from 'vitest';
 import { BUBBLEWRAP, sharedSandboxTest } from '../sandbox/backends.ts';
+import { FETCH_MS, fetchPrograms } from '../support/programs.ts';
 import type { TestSandbox } from '../support/sandbox.ts';
 import { placeScripts } from './scripts.ts';
 
 const test = sharedSandboxTest(BUBBLEWRAP);
+
+beforeAll(() => fetchPrograms('office'), FETCH_MS);
 
 const script = async (sandbox: TestSandbox, ...fixtures: string[]) =>
   `python ${await placeScripts(sandbox, 'spreadsheet', ...fixtures)}/workbook.py`;

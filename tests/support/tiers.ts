@@ -7,16 +7,10 @@ export type Tier = 'quick' | 'product' | 'long';
 
 /** A file that starts an installation of its own is long. */
 const OWN_INSTALLATION = /\b(createInstallation|startInstallation|startStack)\(|\btestWith\w+\(\{\s*(own|env)/;
-/** So are these, which pack the product, need Docker or another server, score every task, or read many documents. */
-const LONG = [
-  'api/from-code',
-  'memory/imports',
-  'web/files',
-  'eval/{checks,command}',
-  'operations/compose',
-  'sandbox/{docker,media}',
-  'snapshots/seaweedfs',
-];
+/** So is one that needs LibreOffice or another of the large programs. */
+const LARGE_PROGRAMS = 'tests/support/programs.ts';
+/** So are these, which pack the product, need Docker or another server, or score every task. */
+const LONG = ['api/from-code', 'eval/{checks,command}', 'operations/compose', 'sandbox/docker', 'snapshots/seaweedfs'];
 
 /** A file that loads one of these needs more than a database, and so is not quick. */
 const SLOW_SUPPORT = ['support/installation', 'support/sandbox', 'support/chromium', 'models/tiny-gguf'];
@@ -29,7 +23,7 @@ export function filesOf(tiers: Tier[]): string[] {
   const files = globSync('tests/**/*.ts', { cwd: packageRoot });
   const startsOwn = (file: string) =>
     !file.startsWith('tests/support/') && OWN_INSTALLATION.test(readFileSync(join(packageRoot, file), 'utf8'));
-  const long = withImporters(files.filter(startsOwn));
+  const long = withImporters([...files.filter(startsOwn), LARGE_PROGRAMS]);
   const slow = withImporters(SLOW_SUPPORT.map((name) => `tests/${name}.ts`));
 
   function tierOf(file: string): Tier {
