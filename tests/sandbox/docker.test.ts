@@ -109,7 +109,9 @@ describe.runIf(DOCKER_HOST)('on an engine', () => {
       CpuShares: 335,
       PidsLimit: 90,
     });
-    expect(Mounts.map(({ Type }) => Type)).toEqual(['volume', 'volume', 'volume', 'volume']);
+    expect(Mounts.map(({ Type }) => Type)).toEqual(['volume', 'volume', 'volume', 'volume', 'volume']);
+    // All sandboxes share this one.
+    expect(Mounts).toContainEqual(expect.objectContaining({ Destination: '/perdure/programs', RW: false }));
   });
 
   test('an unknown runtime is refused with the known ones', async () => {
