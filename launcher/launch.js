@@ -44,11 +44,22 @@ export async function launch(work, settings) {
  */
 export async function runCli(args) {
   if (isClone()) {
-    await ensureDependencies(report);
-    await ensureBuilt(report);
+    const isStart = args[0] === 'up' && !args.includes('--help');
+    await Promise.all([ensureDependencies(report).then(() => ensureBuilt(report)), isStart && installAhead()]);
   }
   const { main } = await import(pathToFileURL(programFile('cli')).href);
   return main(args);
+}
+
+/** What `up` is about to need, while npm and the build are at work. `up` tries a failed one again, and says why. */
+async function installAhead() {
+  const { DATABASE_URL, TEMPORAL_ADDRESS, S3_ENDPOINT } = process.env;
+  try {
+    if (!(DATABASE_URL && TEMPORAL_ADDRESS && S3_ENDPOINT)) await ensurePrograms('services', report);
+    if (process.platform === 'linux') await ensurePrograms('sandbox', report);
+  } catch {
+    // Reported later, in its place.
+  }
 }
 
 /**
