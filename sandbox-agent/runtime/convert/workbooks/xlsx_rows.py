@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, iterparse
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, iterparse
 
 from .model import CellError, Row, Value, column_index, letters
 from .package import Package, Style, is_on, rich_text
@@ -25,12 +25,16 @@ class RowReader:
         self.lacks_values = False
 
     def rows(self, member: str) -> Iterator[Row]:
-        number = 0
-        for _, element in iterparse(self.package.archive.open(member)):
+        number, builder, parent = 0, TreeBuilder(), None
+        # A handle on the growing tree, so that the rows which were read can be let go.
+        holder = builder.start("holder", {})
+        for _, element in iterparse(self.package.archive.open(member), parser=XMLParser(target=builder)):
             if element.tag.endswith("}row"):
                 number = int(element.get("r") or number + 1)
                 yield self.row(element, number)
-                element.clear()
+                if parent is None:
+                    parent = holder.find(".//{*}sheetData")
+                (element if parent is None else parent).clear()
             elif element.tag.endswith("}sheetData"):
                 return
 
