@@ -111,7 +111,7 @@ describe.runIf(DOCKER_HOST)('on an engine', () => {
     });
     expect(Mounts.map(({ Type }) => Type)).toEqual(['volume', 'volume', 'volume', 'volume', 'volume']);
     // All sandboxes share this one.
-    expect(Mounts).toContainEqual(expect.objectContaining({ Destination: '/perdure/programs', RW: false }));
+    expect(Mounts).toContainEqual(expect.objectContaining({ Destination: '/perdure/sets', RW: false }));
   });
 
   test('an unknown runtime is refused with the known ones', async () => {
