@@ -87,6 +87,13 @@ describe.runIf(process.platform === 'linux')('what a model writes on its first t
     await expect(set(3, [1], ['Spring'])).rejects.toThrow('Write "Spring" as 2025-03');
     await expect(set(4, [4, 1])).rejects.toThrow('label "8" is typed');
     await expect(set(5, [-3, 400])).rejects.toThrow('would point to other values');
+
+    const large = { type: 'bar', labels: ['A', 'B'], series: { S: [250_000, 400_000] } };
+    await sandbox.call().write('a.md', `# T\n## Large\n\`\`\`chart\n${JSON.stringify(large)}\n\`\`\`\n`);
+    await sandbox.sh(`python ${await placeScripts(sandbox, 'slides')}/slides.py a.md a.pptx`);
+    const inThousands = /formatCode="[^"]*0,[^0#]/;
+    expect(await set(2, [300_000, 500_000])).toMatch(inThousands);
+    expect(await set(2, [500, 700])).not.toMatch(inThousands);
   }, 120_000);
 
   test("gives a workbook whose charts name each of many bars, and whose cells' bars hide no sign", async ({

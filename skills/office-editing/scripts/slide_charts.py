@@ -1,6 +1,7 @@
 """A slide's chart has its figures twice: in itself, and in the workbook that "Edit Data" opens."""
 
 import io
+import re
 from typing import Any
 
 from chart_caches import write_cache
@@ -8,6 +9,9 @@ from common import Problem
 from office_package import Element, Package, remove, select, tag
 from sheet_cells import FORMULA, Area, Book, Value, area_of, name_of, store
 from slide_axes import as_days, figures_of, free_ends, outgrown_ends, refuse_stale_labels
+
+#: Each comma after the last digit divides by a thousand, as in `0.0,,"M"`.
+SCALED = re.compile(r"[0#](?:\.([0#]{1,9}))?(,{1,4})(?![0#,])")
 
 
 def series_of(chart: Element) -> dict[str, Element]:
@@ -48,9 +52,20 @@ def set_chart_data(package: Package, part: str, series: dict[str, Any], labels: 
         write_cells(book, reference, data)
         write_cache(reference, data)
     refuse_stale_labels(chart, before)
+    drop_coarse_formats(chart)
     free_ends(package, part, [end for end in outgrown_ends(chart) if end not in meant])
     book.package.pack(content := io.BytesIO())
     package.write(embedded[0], content.getvalue())
+
+
+def drop_coarse_formats(chart: Element) -> None:
+    """A format in thousands would print 500 as 1k."""
+    texts = select(chart, "//c:val//c:v/text() | //c:yVal//c:v/text()")
+    largest = max((abs(float(text)) for text in texts if re.fullmatch(r"-?[\d.]+(?:[eE][+-]?\d+)?", text)), default=0)
+    for shown in select(chart, "//c:numFmt"):
+        scaled = SCALED.search(shown.get("formatCode", ""))
+        if scaled and largest < 10 * 1000 ** len(scaled[2]) / 10 ** len(scaled[1] or ""):
+            shown.set("formatCode", "General")
 
 
 def area_in(reference: Element) -> Area:
